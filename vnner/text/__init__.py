@@ -1,0 +1,1 @@
+"""Units with offsets, sentence ends, normal forms and span alignment."""

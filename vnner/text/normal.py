@@ -1,0 +1,38 @@
+"""The forms under which a word is looked up. The user's text itself is never rewritten."""
+
+import re
+import unicodedata
+
+INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
+
+_LOOK_ALIKES = str.maketrans(
+    "ÐðƉ“”„«»‘’`–—‐‑−_", "ĐđĐ" + '"' * 5 + "'" * 3 + "-" * 5 + " ", INVISIBLE
+)
+_TONES = "\u0300\u0301\u0303\u0309\u0323"
+_TONE_BEFORE_VOWEL = re.compile(
+    f"([{_TONES}])([\u0302\u0306]?(?:[aeiouyAEIOUY][\u0302\u0306\u031b]?)+)"
+)
+_MARK = re.compile("[\u0300-\u036f]")
+_STROKED = str.maketrans("đĐ", "dD")
+
+
+def spelling(word: str) -> str:
+    """`word` in NFC, without invisible characters and look-alikes, its tone in a fixed place.
+
+    Writers put the tone on different vowels (hòa, hoà), so it always goes on the last one.
+    That is not how Vietnamese is spelled, but it gives every variant the same key.
+    """
+    if word.isascii() and word.isalnum():
+        return word
+    letters = unicodedata.normalize("NFKD", word.translate(_LOOK_ALIKES))
+    if misplaced := _TONE_BEFORE_VOWEL.search(letters):
+        tone, vowels = misplaced.groups()
+        letters = letters[: misplaced.start()] + vowels + tone + letters[misplaced.end() :]
+    return unicodedata.normalize("NFC", letters).strip() or "_"
+
+
+def unaccented(word: str) -> str:
+    """`word` as typed without Vietnamese input: Đà Nẵng becomes Da Nang."""
+    if word.isascii():
+        return word
+    return _MARK.sub("", unicodedata.normalize("NFD", word)).translate(_STROKED)

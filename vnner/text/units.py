@@ -1,0 +1,63 @@
+"""Units: the small pieces into which every input is cut, whatever its own tokens are.
+
+A unit is a run of letters and digits, or any other single character. Spaces and underscores
+only separate, so `Hà_Nội`, `Hà Nội` and the two tokens `Hà`, `Nội` give the same two units.
+"""
+
+import sys
+import unicodedata
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vnner.text.normal import INVISIBLE
+
+Offsets = NDArray[np.int64]
+
+_UNSEEN, _GAP, _LETTER, _SYMBOL, _MARK, _INVISIBLE = range(6)
+# Filled as characters are met: classifying all of Unicode would take longer than start-up.
+_KINDS = np.zeros(sys.maxunicode + 1, np.uint8)
+
+
+def _kind(character: str) -> int:
+    if character in INVISIBLE:
+        return _INVISIBLE
+    category = unicodedata.category(character)
+    if character.isspace() or character == "_" or category == "Cc":
+        return _GAP
+    if category[0] == "M":
+        return _MARK
+    return _LETTER if character.isalnum() else _SYMBOL
+
+
+def code_points(text: str) -> NDArray[np.uint32]:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+
+
+def unit_offsets(text: str) -> tuple[Offsets, Offsets]:
+    """The start and the end of each unit of `text`."""
+    codes = code_points(f" {text} ")
+    kinds = _KINDS.take(codes)
+    if not kinds.all():
+        for code in set(codes[kinds == _UNSEEN].tolist()):
+            _KINDS[code] = _kind(chr(code))
+        kinds = _KINDS.take(codes)
+    if kinds.max() < _MARK:
+        return _runs(kinds)
+    # Cut as if marks and invisible characters were absent, then give each unit its last marks.
+    bases = np.flatnonzero(kinds < _MARK)
+    starts, ends = _runs(kinds[bases])
+    visible = np.flatnonzero(kinds != _INVISIBLE)
+    return bases[starts + 1] - 1, visible[np.searchsorted(visible, bases[ends + 1]) - 1]
+
+
+def _runs(kinds: NDArray[np.uint8]) -> tuple[Offsets, Offsets]:
+    """The units of a text, from the kinds of its characters with a gap added on either side."""
+    letter, solid = kinds == _LETTER, kinds != _GAP
+    cut = ~(letter[:-1] & letter[1:])
+    return (cut & solid[1:]).nonzero()[0], (cut & solid[:-1]).nonzero()[0]
+
+
+def units(text: str) -> list[str]:
+    starts, ends = unit_offsets(text)
+    return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
