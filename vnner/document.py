@@ -39,3 +39,9 @@ class Document:
         return Document(
             self.text, entities, self.tokens, self.columns, self.wrapped, self.place, self.origin
         )
+
+    def _repr_html_(self) -> str:
+        """The text with its entities highlighted, which is how Jupyter shows a document."""
+        from vnner.highlight import STYLE, highlight_entities
+
+        return f"<style>{STYLE}</style>{highlight_entities(self.text, self.entities)}"
