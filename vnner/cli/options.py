@@ -1,0 +1,110 @@
+"""The options that several commands share."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Option
+
+from vnner.formats import ReadOptions
+
+Model = Annotated[
+    str, Option("--model", "-m", metavar="MODEL", help="A model folder, or `general`.")
+]
+Threads = Annotated[
+    int | None, Option(min=1, help="The most CPU threads to use.", show_default=False)
+]
+Output = Annotated[
+    Path | None,
+    Option("--output", "-o", help="The file to write.", show_default="standard output"),
+]
+
+
+def _option(*flags: str, metavar: str | None = None, help: str) -> Any:
+    return Option(*flags, metavar=metavar, help=help, rich_help_panel="Reading files")
+
+
+# By the field of ReadOptions that each one sets.
+_READING: dict[str, Any] = {
+    "format": Annotated[
+        str | None,
+        _option("--from", metavar="FORMAT", help="The format, if not the one the content shows."),
+    ],
+    "encoding": Annotated[
+        str, _option(metavar="NAME", help="The encoding of files without a byte order mark.")
+    ],
+    "text_field": Annotated[
+        str | None, _option(metavar="NAME", help="The CSV column or JSON key of the text.")
+    ],
+    "token_column": Annotated[
+        str | None, _option(metavar="COLUMN", help="The tokens' column (from 1) or JSON key.")
+    ],
+    "tag_column": Annotated[
+        str | None, _option(metavar="COLUMN", help="The tags' column (from 1) or JSON key.")
+    ],
+    "labels": Annotated[
+        str | None,
+        _option(metavar="TAGS", help="What integer tags stand for, in order: O,B-PER,I-PER."),
+    ],
+    "paragraphs": Annotated[
+        bool, _option("--paragraphs", help="In plain text, only a blank line ends a record.")
+    ],
+    "columns": Annotated[
+        list[str] | None,
+        _option(
+            "--column",
+            metavar="COLUMN",
+            help="A further input such as POS: a column number, CoNLL-U field or JSON key.",
+        ),
+    ],
+    "unlabelled": Annotated[
+        Literal["keep", "drop"] | None,
+        _option(help="Keep or drop the records that nobody seems to have labelled."),
+    ],
+    "strict": Annotated[
+        bool, _option("--strict", help="A span that is ill-formed in its tag scheme is no entity.")
+    ],
+}
+_COMMON = ("format", "encoding", "text_field", "token_column", "tag_column", "labels")
+
+Command = Callable[..., None]
+
+
+def reading(*extra: str) -> Callable[[Command], Command]:
+    """Show a command's keyword parameter `options: ReadOptions` as an option for each field.
+
+    `extra` names the fields that the command takes beyond those common to all:
+
+        @reading("columns", "unlabelled")
+        def train(files: list[str], *, options: ReadOptions) -> None: ...
+    """
+    names = (*_COMMON, *extra)
+
+    def expand(command: Command) -> Command:
+        @functools.wraps(command)
+        def with_options(**arguments: Any) -> None:
+            given = {name: value for name in names if (value := arguments.pop(name))}
+            given["labels"] = tuple(given.get("labels", "").replace(",", " ").split())
+            given["columns"] = tuple(given.get("columns", ()))
+            command(**arguments, options=ReadOptions(**given))
+
+        parameters = [
+            parameter
+            for parameter in inspect.signature(command).parameters.values()
+            if parameter.name != "options"
+        ] + [
+            inspect.Parameter(
+                name,
+                inspect.Parameter.KEYWORD_ONLY,
+                default=getattr(ReadOptions, name) if name not in ("labels", "columns") else None,
+                annotation=_READING[name],
+            )
+            for name in names
+        ]
+        with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        with_options.__annotations__ = {each.name: each.annotation for each in parameters}
+        return with_options
+
+    return expand
