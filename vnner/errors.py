@@ -35,3 +35,9 @@ class ModelError(VnnerError):
 
 class UsageError(VnnerError):
     """Options that are out of range or contradict each other."""
+
+
+def missing_extra(name: str) -> VnnerError:
+    return VnnerError(
+        f'this needs {name}. In a clone of vnner, install it with: pip install ".[{name}]"'
+    )

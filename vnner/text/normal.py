@@ -3,6 +3,9 @@
 import re
 import unicodedata
 
+# Saved models record this name. What `spelling` returns must not change without a new one.
+NORMALISATION = "nfkc-tone-last"
+
 INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
 
 _LOOK_ALIKES = str.maketrans(

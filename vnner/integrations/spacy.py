@@ -1,0 +1,62 @@
+"""The spaCy component `vnner`. spaCy imports this at its own start, so the top stays light."""
+
+from collections.abc import Iterable, Iterator
+from itertools import tee
+
+from vnner.document import Document
+from vnner.errors import missing_extra
+
+try:
+    from spacy.language import Language
+    from spacy.tokens import Doc, Span
+    from spacy.util import filter_spans
+except ModuleNotFoundError as error:
+    raise missing_extra("spacy") from error
+
+
+class Component:
+    """Sets `doc.ents`, around any entities that are there already, and `span._.score`."""
+
+    def __init__(self, model: str, min_score: float, threads: int | None) -> None:
+        from vnner.tagging import load
+
+        self.tagger = load(model, threads)
+        self.min_score = min_score
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.tagger.labels
+
+    def __call__(self, doc: Doc) -> Doc:
+        return _annotate(doc, self.tagger(doc.text, min_score=self.min_score))
+
+    def pipe(self, docs: Iterable[Doc], *, batch_size: int = 0) -> Iterator[Doc]:
+        """`batch_size` is spaCy's to pass; the tagger batches by length itself."""
+        docs, ahead = tee(docs)
+        results = self.tagger.tag_many((doc.text for doc in ahead), min_score=self.min_score)
+        return map(_annotate, docs, results)
+
+
+def _annotate(doc: Doc, result: Document) -> Doc:
+    if not Span.has_extension("score"):
+        Span.set_extension("score", default=None)
+    spans = []
+    for start, end, label, _, score in result.entities:
+        span = doc.char_span(start, end, label, alignment_mode="expand")
+        if span and not any(token.ent_type for token in span):
+            span._.score = score
+            spans.append(span)
+    # Two entities inside one of spaCy's tokens would overlap once widened.
+    doc.ents = (*doc.ents, *filter_spans(spans))
+    return doc
+
+
+@Language.factory(
+    "vnner",
+    assigns=["doc.ents", "token.ent_iob", "token.ent_type"],
+    default_config={"model": "general", "min_score": 0.0, "threads": None},
+)
+def make_component(
+    nlp: Language, name: str, model: str, min_score: float, threads: int | None
+) -> Component:
+    return Component(model, min_score, threads)

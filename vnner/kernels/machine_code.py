@@ -1,0 +1,103 @@
+"""Calling kernels from cached machine code.
+
+numba's own cache would serve, but importing numba and waking it takes 0.6 s and 100 MB in every
+process. So numba runs once on each machine, and later processes load its output with llvmlite.
+"""
+
+import ctypes
+import hashlib
+import importlib
+import logging
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import llvmlite
+import llvmlite.binding as llvm
+import numpy as np
+from numpy.typing import NDArray
+from platformdirs import user_cache_path
+
+from vnner.files import atomic_path
+
+log = logging.getLogger(__name__)
+
+# The element type and the number of dimensions of each argument.
+Signature = tuple[tuple[np.dtype[Any], int], ...]
+
+_loading = threading.Lock()
+
+
+class Kernel:
+    """A compiled function of C-contiguous arrays. It runs without the GIL and returns an int."""
+
+    def __init__(self, module: str, name: str) -> None:
+        self._module, self._name = f"{__package__}.{module}", name
+        self._loaded: dict[Signature, Callable[..., int]] = {}
+
+    def __call__(self, *arrays: NDArray[Any]) -> int:
+        signature = tuple([(array.dtype, array.ndim) for array in arrays])
+        if signature not in self._loaded:
+            with _loading:
+                if signature not in self._loaded:
+                    self._loaded[signature] = self._load(signature)
+        arguments: list[int] = []
+        for array in arrays:
+            assert array.flags.c_contiguous
+            arguments += (array.ctypes.data, *array.shape)
+        return self._loaded[signature](*arguments)
+
+    def _load(self, signature: Signature) -> Callable[..., int]:
+        symbol = f"{self._name}_{_digest(repr(signature))}"
+        file = _cache_folder() / f"{symbol}.o"
+        engine = _engine()
+        try:
+            code = file.read_bytes()
+        except OSError:
+            from vnner.kernels.compiler import compile_kernel
+
+            _announce_compiling()
+            function = getattr(importlib.import_module(self._module), self._name)
+            code = compile_kernel(function, signature, symbol, _machine())
+            # Where nothing can be written, each process compiles for itself.
+            with suppress(OSError), atomic_path(file) as scratch:
+                scratch.write_bytes(code)
+        engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+        engine.finalize_object()
+        words = [ctypes.c_ssize_t] * sum(1 + dimensions for _, dimensions in signature)
+        return ctypes.CFUNCTYPE(ctypes.c_ssize_t, *words)(engine.get_function_address(symbol))
+
+
+@cache
+def _announce_compiling() -> None:
+    log.info("Compiling for this processor. Later runs start at once.")
+
+
+@cache
+def _cache_folder() -> Path:
+    sources = [file.read_text("utf-8") for file in sorted(Path(__file__).parent.glob("*.py"))]
+    build = _digest(repr([sources, llvmlite.__version__, llvm.get_process_triple(), _processor()]))
+    return user_cache_path("vnner") / build
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def _processor() -> tuple[str, str]:
+    return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+
+
+def _machine() -> llvm.TargetMachine:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    target = llvm.Target.from_triple(llvm.get_process_triple())
+    return target.create_target_machine(*_processor(), opt=3, jit=True)
+
+
+@cache
+def _engine() -> llvm.ExecutionEngine:
+    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())

@@ -1,0 +1,44 @@
+"""Turning the CRF's probability of a span into the share of such spans that are right."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+_EDGE = 1e-6
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """Platt scaling: a line through the log odds. The default changes nothing."""
+
+    slope: float = 1.0
+    shift: float = 0.0
+
+    def __call__(self, probabilities: Floats) -> Floats:
+        return _sigmoid(self.slope * _log_odds(probabilities) + self.shift)
+
+    @classmethod
+    def fit(cls, probabilities: Sequence[float], correct: Sequence[bool]) -> "Calibration":
+        """Logistic regression with a pull towards the default, which a tiny dev set needs."""
+        inputs = np.stack([_log_odds(np.array(probabilities)), np.ones(len(correct))], axis=1)
+        line = prior = np.array([1.0, 0.0])
+        pull = np.diag([4.0, 1.0])
+        # This bound on the curvature makes every step an improvement, unlike Newton's own steps.
+        step = np.linalg.inv(inputs.T @ inputs / 4 + pull)
+        for _ in range(2000):
+            errors = _sigmoid(inputs @ line) - np.array(correct)
+            line = line - step @ (inputs.T @ errors + pull @ (line - prior))
+        return cls(max(float(line[0]), 0.05), float(line[1]))
+
+
+def _log_odds(probabilities: Floats) -> Floats:
+    clipped = np.minimum(np.maximum(probabilities, _EDGE), 1 - _EDGE)
+    return np.log(clipped / (1 - clipped))
+
+
+def _sigmoid(values: Floats) -> Floats:
+    return 1 / (1 + np.exp(-values))

@@ -1,0 +1,55 @@
+"""From a layout to its entities, counted in units."""
+
+import numpy as np
+
+from vnner import kernels
+from vnner.model.folder import Model
+from vnner.model.vocabulary import Words
+from vnner.tagging.decoder import Decoder, Found
+from vnner.tagging.gate_cache import GateCache, Keys
+from vnner.tagging.network import Gates, Network
+from vnner.text.layout import Layout
+from vnner.text.units import Offsets, code_points
+
+_MOST_UNITS = 2**14  # at a time, which bounds memory however long a record is
+
+
+class Engine:
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._network = Network(model)
+        self._decoder = Decoder(self._network.transitions)
+        self._cache = GateCache(self._network.gate_shape, _MOST_UNITS)
+
+    def find(self, layout: Layout, *, scored: bool) -> Found:
+        columns = [layout.column(name) for name in self._model.architecture.columns]
+        keys = _word_keys(layout, columns)
+        pieces = np.concatenate([[-1], layout.piece_of_unit, [-1]])
+        spans, probabilities = [np.empty((0, 3), np.int64)], [np.empty(0)]
+        remaining = layout.bounds
+        while len(remaining) > 1:
+            first = remaining[0]
+            bounds = remaining[: remaining.searchsorted(first + _MOST_UNITS, "right")]
+            stop, remaining = bounds[-1], remaining[len(bounds) - 1 :]
+
+            def gates(positions: Offsets, first: int = first) -> Gates:
+                units = positions + first
+                words = Words(layout.forms(units), [[c[unit] for unit in units] for c in columns])
+                return self._network.gates(self._model.vocabulary.encode(words))
+
+            table, rows = self._cache.look_up(keys[first:stop], gates)
+            emissions = self._network.emissions(table, rows, bounds - first)
+            found = self._decoder.decode(emissions, bounds - first, pieces[first : stop + 2], scored)
+            found.spans[:, :2] += first
+            spans.append(found.spans)
+            probabilities.append(found.probabilities)
+        return Found(np.concatenate(spans), np.concatenate(probabilities))
+
+
+def _word_keys(layout: Layout, columns: list[list[str]]) -> Keys:
+    """A 64-bit hash of each unit's form and column values: too wide for two words to share one."""
+    keys = np.zeros(len(layout.starts), np.uint64)
+    if columns:
+        keys[:] = np.array([hash(row) for row in zip(*columns, strict=True)], np.int64)
+    kernels.hash_spans(code_points(layout.text), layout.starts, layout.ends, keys)
+    return keys

@@ -1,0 +1,68 @@
+"""A bounded table of the LSTM gates of the word types met so far."""
+
+import math
+import threading
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vnner import kernels
+from vnner.tagging.network import Gates
+from vnner.text.units import Offsets
+
+Keys = NDArray[np.uint64]
+Rows = NDArray[np.int32]
+
+_BYTES = 64 * 2**20
+
+
+class _Table:
+    """Rows are only ever added, so other threads can go on reading those they were given."""
+
+    def __init__(self, capacity: int, shape: tuple[int, int]) -> None:
+        self.gates = np.empty((capacity, *shape), np.int16)  # takes memory only as it fills
+        self.keys = np.empty(capacity, np.uint64)
+        self.uses = np.zeros(capacity, np.int64)
+        self.size = np.zeros(1, np.int64)
+        self._slots = np.full(2 ** (capacity.bit_length() + 1), -1, np.int32)
+
+    def assign(self, keys: Keys) -> tuple[Rows, Offsets]:
+        """The row of each key, and the positions of the keys that were given new rows."""
+        assert self.size[0] + len(keys) <= len(self.keys)
+        rows, fresh = np.empty(len(keys), np.int32), np.empty(len(keys), np.int64)
+        count = kernels.assign_rows(keys, self._slots, self.keys, self.uses, self.size, rows, fresh)
+        return rows, fresh[:count]
+
+
+class GateCache:
+    def __init__(self, shape: tuple[int, int], most_keys: int) -> None:
+        self._shape = shape
+        self._limit = _BYTES // (2 * math.prod(shape))
+        self._capacity = self._limit + most_keys
+        self._table = _Table(self._capacity, shape)
+        self._lock = threading.Lock()
+
+    def look_up(self, keys: Keys, compute: Callable[[Offsets], Gates]) -> tuple[Gates, Rows]:
+        """A table and each key's row in it. `compute` gives the gates for positions in `keys`."""
+        with self._lock:
+            if self._table.size[0] > self._limit:
+                self._table = self._most_used()
+            table = self._table
+            try:
+                rows, fresh = table.assign(keys)
+                if len(fresh):
+                    table.gates[rows[fresh]] = compute(fresh)
+            except BaseException:
+                # Ctrl-C in a notebook must not leave rows that are assigned but unfilled.
+                self._table = _Table(self._capacity, self._shape)
+                raise
+        return table.gates, rows
+
+    def _most_used(self) -> _Table:
+        old, new = self._table, _Table(self._capacity, self._shape)
+        kept = np.argsort(-old.uses[: old.size[0]])[: self._limit // 3]
+        new.assign(old.keys[kept])
+        old.gates.take(kept, axis=0, out=new.gates[: len(kept)], mode="clip")
+        new.uses[: len(kept)] = old.uses[kept] // 2
+        return new

@@ -1,0 +1,132 @@
+"""The object that users tag with."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from vnner.document import Document, Entity
+from vnner.errors import DataError, UsageError
+from vnner.model.folder import GENERAL, Model, load_model
+from vnner.tagging.engine import Engine
+from vnner.tagging.parallel import map_batches, thread_count
+from vnner.text.layout import Layout, batches
+from vnner.text.spans import bio_tags, from_tokens
+
+
+def load(model: str | Path = GENERAL, threads: int | None = None) -> "Tagger":
+    """The tagger of a model folder, or of the bundled model. It uses up to 4 cores by default."""
+    return Tagger(load_model(model), threads)
+
+
+class Tagger:
+    """Finds entities. One tagger can be shared between threads, and sent to other processes."""
+
+    def __init__(self, model: Model, threads: int | None = None) -> None:
+        self.model = model
+        self.threads = thread_count(threads)
+        self._engine = Engine(model)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Tagger, (self.model, self.threads)
+
+    def __repr__(self) -> str:
+        return f"<Tagger of {', '.join(self.labels)}>"
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.model.labels
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The extra input columns, such as POS, that the model was trained with and needs."""
+        return self.model.architecture.columns
+
+    @property
+    def record(self) -> dict[str, Any]:
+        """How the model was trained: settings, data and learning curve."""
+        return self.model.record
+
+    def __call__(self, text: str, *, min_score: float = 0.0, paragraphs: bool = False) -> Document:
+        """`text` with its entities. With `paragraphs`, a line break ends no sentence."""
+        return self._tag([_document(text, paragraphs)], min_score)[0]
+
+    def tag_many(
+        self, texts: Iterable[str], *, min_score: float = 0.0, paragraphs: bool = False
+    ) -> Iterator[Document]:
+        """Each text with its entities: lazily, in order, and faster than one call for each."""
+        if isinstance(texts, str):
+            raise TypeError("tag_many takes several texts. For one, call tagger(text).")
+        documents = (_document(text, paragraphs) for text in texts)
+        return self.tag_documents(documents, min_score=min_score)
+
+    def tag_tokens(self, sentences: Iterable[Sequence[str]]) -> list[list[str]]:
+        """The BIO tags of each sentence's tokens."""
+        return list(map_batches(self._bio_tags, batches(map(_sentence, sentences)), self.threads))
+
+    def tag_documents(
+        self,
+        documents: Iterable[Document],
+        *,
+        min_score: float = 0.0,
+        idle: Callable[[], bool] | None = None,
+    ) -> Iterator[Document]:
+        """Each document with predicted entities in place of its own, lazily and in order.
+
+        When `idle` says that the next document may be long in coming, no result is held back.
+        """
+        tag = partial(self._tag, min_score=min_score)
+        return map_batches(tag, batches(documents, idle), self.threads)
+
+    def _tag(self, documents: list[Document], min_score: float) -> list[Document]:
+        if not 0 <= min_score <= 1:
+            raise UsageError(f"the least score is {min_score}. Give one from 0 to 1.")
+        layout = self._layout(documents)
+        spans, probabilities = self._engine.find(layout, scored=True)
+        starts = layout.piece_starts[layout.piece_of_unit[spans[:, 0]]]
+        ends = layout.piece_ends[layout.piece_of_unit[spans[:, 1] - 1]]
+        owners = layout.document_starts.searchsorted(starts, "right") - 1
+        offsets = layout.document_starts[owners]
+        scores = self.model.calibration(probabilities).round(4)
+        fields = (owners, starts - offsets, ends - offsets, spans[:, 2], scores)
+        entities: list[list[Entity]] = [[] for _ in documents]
+        labels = self.labels
+        for owner, start, end, kind, score in zip(*(f.tolist() for f in fields), strict=True):
+            if score >= min_score:
+                text = documents[owner].text[start:end]
+                entities[owner].append(Entity(start, end, labels[kind], text, score))
+        return list(map(Document.with_entities, documents, entities))
+
+    def _bio_tags(self, documents: list[Document]) -> list[list[str]]:
+        layout = self._layout(documents)
+        spans = self._engine.find(layout, scored=False).spans
+        firsts = layout.piece_of_unit[spans[:, 0]].tolist()
+        stops = (layout.piece_of_unit[spans[:, 1] - 1] + 1).tolist()
+        labels = map(self.labels.__getitem__, spans[:, 2].tolist())
+        tags = bio_tags(zip(firsts, stops, labels, strict=True), len(layout.piece_starts))
+        edges = pairwise(layout.piece_starts.searchsorted(layout.document_starts).tolist())
+        return [tags[a:b] if d.tokens else [] for d, (a, b) in zip(documents, edges, strict=True)]
+
+    def _layout(self, documents: list[Document]) -> Layout:
+        for name in self.columns:
+            for document in documents:
+                if document.text and name not in (document.columns or ()):
+                    raise DataError(
+                        f"the model was trained with the extra column {name}, which this input "
+                        "lacks. Give it a file with that column, or train without --column.",
+                        document.place,
+                    )
+        return Layout(documents, self.model.architecture.unit)
+
+
+def _document(text: str, wrapped: bool) -> Document:
+    if not isinstance(text, str):
+        raise TypeError(f"a text must be a str, not {type(text).__name__}.")
+    return Document(text, wrapped=wrapped)
+
+
+def _sentence(tokens: Sequence[str]) -> Document:
+    if isinstance(tokens, str):
+        raise TypeError('tag_tokens takes a list of sentences, such as [["Lan", "ở", "Huế"]].')
+    return from_tokens(list(tokens))

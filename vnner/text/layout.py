@@ -1,0 +1,107 @@
+"""A batch of documents as the network reads it: one string, cut into units and sentences."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
+from typing import Literal
+
+import numpy as np
+
+from vnner.document import Document
+from vnner.text.sentences import safest_cut, sentence_starts
+from vnner.text.units import Offsets, unit_offsets
+
+Unit = Literal["syllable", "token"]
+
+LONGEST_SENTENCE = 1000  # units; it bounds the memory that one sentence takes
+BATCH_CHARACTERS = 64_000
+
+
+class Layout:
+    """Offsets into `text`, the documents' texts joined. All have tokens, or none has.
+
+    A piece is what an entity may not cut: one of the user's tokens, or else a unit.
+    """
+
+    def __init__(self, documents: Sequence[Document], unit: Unit) -> None:
+        self.documents = documents
+        self.text = " ".join([document.text for document in documents])
+        self.document_starts = _starts_when_joined(document.text for document in documents)
+        breaks = self.document_starts
+        if documents[0].tokens is None:
+            self.starts, self.ends = unit_offsets(self.text)
+            self.piece_starts, self.piece_ends = self.starts, self.ends
+            self.piece_of_unit = np.arange(len(self.starts))
+            if inner := self._sentence_starts():
+                breaks = np.sort(np.concatenate([breaks, inner]))
+        else:
+            # A document without tokens still takes up one space, as an empty token would.
+            edges = _starts_when_joined(chain.from_iterable([d.tokens or [""] for d in documents]))
+            self.piece_starts, self.piece_ends = edges[:-1], edges[1:] - 1
+            if unit == "token":
+                self.piece_of_unit = (self.piece_ends > self.piece_starts).nonzero()[0]
+                self.starts = self.piece_starts[self.piece_of_unit]
+                self.ends = self.piece_ends[self.piece_of_unit]
+            else:
+                self.starts, self.ends = unit_offsets(self.text)
+                self.piece_of_unit = self.piece_ends.searchsorted(self.starts, "right")
+        # Sentence i is the units from bounds[i] up to bounds[i + 1]. None is empty.
+        self.bounds = self._bounds(breaks)
+
+    def forms(self, units: Offsets | slice) -> list[str]:
+        spans = zip(self.starts[units].tolist(), self.ends[units].tolist(), strict=True)
+        return [self.text[start:end] for start, end in spans]
+
+    def column(self, name: str) -> list[str]:
+        """For each unit, the value that its token has in an extra column."""
+        values = [value for d in self.documents for value in (d.columns or {}).get(name) or [""]]
+        return [values[piece] for piece in self.piece_of_unit.tolist()]
+
+    def _sentence_starts(self) -> list[int]:
+        return [
+            offset + start
+            for document, offset in zip(self.documents, self.document_starts.tolist(), strict=False)
+            for start in sentence_starts(document.text, wrapped=document.wrapped)
+        ]
+
+    def _bounds(self, breaks: Offsets) -> Offsets:
+        bounds = self.starts.searchsorted(breaks)
+        lengths = bounds[1:] - bounds[:-1]
+        if lengths.min() > 0 and lengths.max() <= LONGEST_SENTENCE:
+            return bounds
+        cuts = set(bounds.tolist())
+        for sentence in (lengths > LONGEST_SENTENCE).nonzero()[0]:
+            first, stop = bounds[sentence : sentence + 2]
+            while stop - first > LONGEST_SENTENCE:
+                window = self.starts[[first + LONGEST_SENTENCE // 2, first + LONGEST_SENTENCE]]
+                first = self.starts.searchsorted(safest_cut(self.text, *window))
+                cuts.add(int(first))
+        return np.array(sorted(cuts))
+
+
+def _starts_when_joined(parts: Iterable[str]) -> Offsets:
+    """Where each part starts in `" ".join(parts)`, and where one more would."""
+    widths = np.fromiter(chain([-1], map(len, parts)), np.int64)
+    return (widths + 1).cumsum()
+
+
+def batches(
+    documents: Iterable[Document], idle: Callable[[], bool] | None = None
+) -> Iterator[list[Document]]:
+    """Runs of documents that fit one layout. An empty run says that `idle` returned true."""
+    batch: list[Document] = []
+    size = 0
+    for document in documents:
+        if batch and (document.tokens is None) != (batch[0].tokens is None):
+            yield batch
+            batch, size = [], 0
+        batch.append(document)
+        # Each record counts for something, or blank ones would pile up without end.
+        size += len(document.text) + 16
+        waiting = idle is not None and idle()
+        if waiting or size >= BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+        if waiting:
+            yield []
+    if batch:
+        yield batch
