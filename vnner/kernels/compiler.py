@@ -15,8 +15,10 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 def compiled(function: _Function) -> _Function:
     """Marks part of a kernel. It may not allocate or raise: callers pass in all its memory."""
+    # Not the approximate reciprocal of full fastmath, which differs between makes of processor.
+    fastmath = {"contract", "reassoc", "nnan", "ninf", "nsz"}
     options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(_Function, numba.njit(function, error_model="numpy", fastmath=True, **options))
+    return cast(_Function, numba.njit(function, error_model="numpy", fastmath=fastmath, **options))
 
 
 def compile_kernel(

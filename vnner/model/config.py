@@ -1,6 +1,7 @@
 """The one home of defaults: the shape of the network, and how it is trained."""
 
-from dataclasses import dataclass, fields
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields
 from typing import Any, Literal, get_args
 
 from vnner.errors import UsageError
@@ -93,6 +94,25 @@ PRESETS: dict[Preset, dict[str, Any]] = {
     "default": {},
     "best": {"members": 4, "steps": 7200},
 }
+
+
+def configure(
+    preset: Preset, settings: Mapping[str, Any], inherited: Architecture | None
+) -> tuple[Architecture, Recipe]:
+    """The preset under the user's settings, of which those that are None do not count."""
+    require_one_of("preset", preset, tuple(PRESETS))
+    given = {k: tuple(v) if type(v) is list else v for k, v in settings.items() if v is not None}
+    shape = {field.name for field in fields(Architecture)}
+    chosen = PRESETS[preset] | given
+    for name in given:
+        require_one_of("a setting", name, (*sorted(shape), *(f.name for f in fields(Recipe))))
+    for name, value in asdict(inherited).items() if inherited else ():
+        if name != "members":
+            chosen[name] = value
+            if given.get(name, value) != value:
+                raise UsageError(f"the model of --init has {name} {value}. Leave {name} unset.")
+    architecture = Architecture(**{k: v for k, v in chosen.items() if k in shape})
+    return architecture, Recipe(**{k: v for k, v in chosen.items() if k not in shape})
 
 
 def require_one_of(what: str, value: object, choices: tuple[str, ...]) -> None:

@@ -36,8 +36,10 @@ class EncodedWords(NamedTuple):
 class Vocabulary:
     """The known values of each table. Value i has row i + 1."""
 
-    def __init__(self, architecture: Architecture, tables: Mapping[str, Sequence[str]]) -> None:
+    def __init__(self, architecture: Architecture, tables: Mapping[str, Sequence[str]] | None = None) -> None:
         self.architecture = architecture
+        if tables is None:
+            tables = dict.fromkeys(architecture.embedding_sizes, ()) | {CHARACTERS: (_START, _END)}
         self.tables = {name: tables[name] for name in [*architecture.embedding_sizes, CHARACTERS]}
         self._rows = {
             name: dict(zip(values, range(1, len(values) + 1), strict=True))
@@ -47,11 +49,6 @@ class Vocabulary:
         # The last entry stands for every higher code point.
         self._character_rows = np.zeros(int(alphabet.max(initial=0)) + 2, np.int32)
         self._character_rows[alphabet] = np.arange(1, len(alphabet) + 1)
-
-    @classmethod
-    def empty(cls, architecture: Architecture) -> "Vocabulary":
-        tables: dict[str, list[str]] = {name: [] for name in architecture.embedding_sizes}
-        return cls(architecture, tables | {CHARACTERS: [_START, _END]})
 
     def extended(self, words: Words, counts: Sequence[float], limit: int) -> "Vocabulary":
         """This vocabulary, with up to `limit` of the commonest new values added to each table."""

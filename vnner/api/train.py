@@ -1,0 +1,100 @@
+"""Training a model from files."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from vnner import __version__
+from vnner.errors import ModelError, UsageError
+from vnner.formats import ReadOptions
+from vnner.model.config import Device, Preset, configure
+from vnner.model.folder import load_model, save_model
+from vnner.model.vocabulary import Vocabulary
+from vnner.tagging import Tagger
+from vnner.tagging.parallel import thread_count
+from vnner.training.data import describe_parent, load_data
+from vnner.training.destination import claim
+from vnner.training.vectors import read_vectors
+
+log = logging.getLogger(__name__)
+
+File = str | Path
+
+
+def train(
+    files: File | Sequence[File],
+    output: File,
+    *,
+    dev: File | Sequence[File] | None = None,
+    preset: Preset = "default",
+    init: File | None = None,
+    vectors: File | None = None,
+    resume: bool = False,
+    overwrite: bool = False,
+    licence: str | None = None,
+    threads: int | None = None,
+    device: Device = "auto",
+    options: ReadOptions | None = None,
+    progress: Callable[[float], object] = lambda done: None,
+    **settings: Any,
+) -> Tagger:
+    """Trains a model, saves it in the folder `output`, and returns its tagger.
+
+    `settings` are fields of `Architecture` and `Recipe` in `vnner.model.config`, such as `seed`,
+    `epochs` and `hidden_size`. `progress` is told the share of the work that is done.
+    """
+    if init and vectors:
+        raise UsageError("--init brings its own word embeddings. Leave out --vectors.")
+    options, threads, output = options or ReadOptions(), thread_count(threads), Path(output)
+    parent = load_model(init) if init else None
+    settings["columns"] = options.columns or settings.get("columns")
+    architecture, recipe = configure(preset, settings, parent and parent.architecture)
+    checkpoint_file = claim(output, resume=resume, overwrite=overwrite)
+    options = replace(options, columns=architecture.columns)
+    data = load_data(files, dev, options, architecture, parent.labels if parent else ())
+
+    vocabulary = Vocabulary(architecture, parent.vocabulary.tables if parent else None)
+    pretrained = None
+    if vectors:
+        pretrained = read_vectors(Path(vectors), data, architecture, recipe.max_words)
+        vocabulary = Vocabulary(architecture, vocabulary.tables | {"word": pretrained.words})
+    record = {
+        "vnner": __version__,
+        "licence": licence,
+        "preset": preset,
+        "settings": asdict(architecture) | asdict(recipe),
+        "init": describe_parent(init, parent) if init and parent else None,
+        "vectors": pretrained and pretrained.source,
+        "data": data.sources,
+    }
+
+    # torch takes seconds to import, so everything that can be refused has been by now.
+    from vnner.training.run import Run, torch_session
+    from vnner.training.trainer import Trainer
+
+    with torch_session(device, threads) as processor:
+        trainer = Trainer(data.corpus, data.word_types, vocabulary, data.labels, recipe, processor)
+        if parent:
+            trainer.start_from(parent)
+        if pretrained:
+            trainer.start_words_from(pretrained.vectors)
+        run = Run(trainer, data.dev, checkpoint_file, record, threads)
+        if resume and checkpoint_file.exists():
+            run.resume()
+        diverged = run.train(progress)
+    model = run.best_model()
+    if model:
+        # Much time has passed, and someone may have put files there.
+        claim(output, resume=True, overwrite=overwrite)
+        save_model(model, output)
+    checkpoint_file.unlink(missing_ok=True)
+    if diverged or not model:
+        kept = f"Epoch {run.best_epoch} is saved in {output}" if model else "Nothing was saved"
+        raise ModelError(
+            f"the loss turned NaN in epoch {len(run.curve) + 1}. {kept}. "
+            "Train again with a lower --learning-rate."
+        )
+    log.info("Saved epoch %d in %s.", run.best_epoch, output)
+    return Tagger(model, threads)

@@ -1,0 +1,120 @@
+"""`vnner train`."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Option
+
+from vnner.cli.console import Quiet
+from vnner.cli.options import Threads, reading
+from vnner.formats import ReadOptions
+
+
+def _network(*flags: str, help: str, **more: Any) -> Any:
+    return Option(*flags, help=help, rich_help_panel="The network", **more)
+
+
+def _learning(*flags: str, help: str, **more: Any) -> Any:
+    return Option(*flags, help=help, rich_help_panel="Learning", **more)
+
+
+@reading("columns", "unlabelled")
+def train(
+    files: Annotated[list[str], Argument(metavar="TRAIN...", help="Annotated files.")],
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="MODEL", help="The model folder to write.")
+    ],
+    dev: Annotated[
+        list[str] | None,
+        Option(metavar="FILE", help="Picks the best epoch.", show_default="a tenth of TRAIN"),
+    ] = None,
+    preset: Annotated[
+        Literal["default", "best"], Option(help="`best` is more accurate, and far slower.")
+    ] = "default",
+    init: Annotated[
+        str | None, Option(metavar="MODEL", help="Go on from this model, such as `general`.")
+    ] = None,
+    vectors: Annotated[
+        Path | None, Option(metavar="FILE", help="Word vectors in word2vec's text format.")
+    ] = None,
+    resume: Annotated[bool, Option("--resume", help="Go on with an interrupted run.")] = False,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace the model or interrupted run at MODEL.")
+    ] = False,
+    licence: Annotated[
+        str | None, Option(metavar="NAME", help="A licence to record in the model.")
+    ] = None,
+    threads: Threads = None,
+    device: Annotated[
+        Literal["auto", "cpu", "cuda"], Option(help="`auto` takes a GPU if there is one.")
+    ] = "auto",
+    quiet: Quiet = False,
+    seed: Annotated[int | None, _learning(help="The same seed gives the same model.")] = None,
+    epochs: Annotated[int | None, _learning(help="By default, fewer for more data.")] = None,
+    batch_units: Annotated[int | None, _learning(help="The units in a batch.")] = None,
+    learning_rate: Annotated[float | None, _learning(help="The peak learning rate.")] = None,
+    dropout: Annotated[float | None, _learning(help="The dropout around the LSTM.")] = None,
+    noise: Annotated[
+        float | None, _learning(help="The share of sentences that lose their case or accents.")
+    ] = None,
+    max_words: Annotated[int | None, _learning(help="The most words to learn.")] = None,
+    unit: Annotated[
+        Literal["syllable", "token"] | None,
+        _network(help="`token` takes the file's tokens as they stand."),
+    ] = None,
+    no_char_cnn: Annotated[bool, _network("--no-char-cnn", help="No character CNN.")] = False,
+    no_features: Annotated[bool, _network("--no-features", help="No handcrafted ones.")] = False,
+    decoder: Annotated[Literal["crf", "softmax"] | None, _network(help="The top layer.")] = None,
+    hidden_size: Annotated[int | None, _network(help="The LSTM's size in each direction.")] = None,
+    word_size: Annotated[int | None, _network(help="The size of a word's embedding.")] = None,
+    feature_size: Annotated[int | None, _network(help="The size of a feature's.")] = None,
+    char_size: Annotated[int | None, _network(help="The size of a character's.")] = None,
+    char_filters: Annotated[int | None, _network(help="The filters of each height.")] = None,
+    *,
+    options: ReadOptions,
+) -> None:
+    """Train a tagger on annotated files.
+
+    Example: vnner train train.conll --dev dev.conll -o model
+    """
+    from tqdm import tqdm
+
+    from vnner.api.train import train
+
+    settings: dict[str, Any] = {
+        "seed": seed,
+        "epochs": epochs,
+        "batch_units": batch_units,
+        "learning_rate": learning_rate,
+        "dropout": dropout,
+        "noise": noise,
+        "max_words": max_words,
+        "unit": unit,
+        "char_heights": () if no_char_cnn else None,
+        "features": () if no_features else None,
+        "decoder": decoder,
+        "hidden_size": hidden_size,
+        "word_size": word_size,
+        "feature_size": feature_size,
+        "char_size": char_size,
+        "char_filters": char_filters,
+    }
+    layout = "Training {percentage:3.0f}% |{bar}| {elapsed}, {remaining} to go"
+    # None shows the bar on a terminal only.
+    with tqdm(total=1, bar_format=layout, disable=quiet or None, leave=False, delay=1) as bar:
+        train(
+            files,
+            output,
+            dev=dev,
+            preset=preset,
+            init=init,
+            vectors=vectors,
+            resume=resume,
+            overwrite=overwrite,
+            licence=licence,
+            threads=threads,
+            device=device,
+            options=options,
+            progress=lambda done: bar.update(done - bar.n),
+            **settings,
+        )

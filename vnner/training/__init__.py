@@ -1,0 +1,1 @@
+"""Training a model. This is the only package that imports torch."""

@@ -1,0 +1,61 @@
+"""A fresh variant of the corpus for each epoch: mentions swapped, case and accents changed."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vnner.text.normal import unaccented
+from vnner.training.corpus import Corpus, WordTypes, ranges
+
+# The ways in which people retype a sentence, and the share of the noise that each gets.
+_RETYPINGS: dict[Callable[[str], str], float] = {
+    str.lower: 0.35,
+    unaccented: 0.3,
+    lambda form: unaccented(form.lower()): 0.28,
+    str.upper: 0.07,
+}
+
+
+class Noise:
+    """Retypes `share` of the sentences. Making it adds the retyped forms to `word_types`."""
+
+    def __init__(self, word_types: WordTypes, share: float) -> None:
+        originals = list(word_types)
+        retyped = [
+            [word_types[retype(form) or form, *columns] for form, *columns in originals]
+            for retype in _RETYPINGS
+        ]
+        self._variants = np.array([range(len(originals)), *retyped], np.int32)
+        self._odds = [1 - share, *(share * part for part in _RETYPINGS.values())]
+
+    def expected_counts(self, corpus: Corpus) -> NDArray[np.float64]:
+        """How often each word type will occur in an epoch."""
+        counts = np.bincount(corpus.units, minlength=self._variants.shape[1])
+        return np.bincount(self._variants.ravel(), np.outer(self._odds, counts).ravel()).astype(float)
+
+    def __call__(self, corpus: Corpus, random: np.random.Generator) -> Corpus:
+        choices = random.choice(len(self._odds), len(corpus.bounds) - 1, p=self._odds)
+        variant = np.repeat(choices.astype(np.int8), np.diff(corpus.bounds))
+        return replace(corpus, units=self._variants[variant, corpus.units])
+
+
+def swap_mentions(corpus: Corpus, share: float, random: np.random.Generator) -> Corpus:
+    """`share` of the entities give way to others of their type, so that context has to count."""
+    first, stop, kind = corpus.spans.T
+    by_kind, sizes = kind.argsort(kind="stable"), np.bincount(kind)
+    donors = by_kind[(sizes.cumsum() - sizes)[kind] + random.integers(sizes[kind])]
+    donors = np.where(random.random(len(kind)) < share, donors, np.arange(len(kind)))
+
+    # The new corpus is a gap, a mention, a gap and so on, each copied from the old one.
+    starts, stops = np.empty((2, 2 * len(kind) + 1), np.int64)
+    starts[0::2], stops[0::2] = [0, *stop], [*first, len(corpus.units)]
+    starts[1::2], stops[1::2] = first[donors], stop[donors]
+    edges = (stops - starts).cumsum()
+    growth = np.concatenate([[0], edges[1::2] - stop])
+    return Corpus(
+        corpus.units[ranges(starts, stops - starts)],
+        corpus.bounds + growth[stop.searchsorted(corpus.bounds, "right")],
+        np.stack([edges[:-1:2], edges[1::2], kind], axis=1),
+    )

@@ -1,0 +1,74 @@
+"""Training documents as arrays: word types, sentences and entities."""
+
+import logging
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vnner.document import Document, Entity
+from vnner.model.config import Architecture
+from vnner.model.vocabulary import Words
+from vnner.text.layout import Layout, batches
+from vnner.text.spans import Adjustments, flat_spans
+from vnner.text.units import Offsets
+
+log = logging.getLogger(__name__)
+
+WordType = tuple[str, ...]  # a form, then its values in the extra columns
+
+
+class WordTypes(dict[WordType, int]):
+    """Numbers each word type when it is first looked up."""
+
+    def __missing__(self, word: WordType) -> int:
+        self[word] = number = len(self)
+        return number
+
+    def words(self) -> Words:
+        forms, *columns = zip(*self, strict=True)
+        return Words(forms, columns)
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Sentences laid end to end."""
+
+    units: NDArray[np.int32]  # word types
+    bounds: Offsets  # [sentences + 1]
+    spans: Offsets  # [entities, (first unit, stop unit, type)], in order
+
+
+def encode(
+    documents: Iterable[Document], architecture: Architecture, labels: Sequence[str]
+) -> tuple[Corpus, WordTypes]:
+    word_types, tally = WordTypes(), Adjustments()
+    numbers = {label: number for number, label in enumerate(labels)}
+    units, bounds, spans, length = [], [], [], 0
+    for batch in batches(documents):
+        layout = Layout(batch, architecture.unit)
+        words = zip(layout.forms(slice(None)), *map(layout.column, architecture.columns), strict=True)
+        units.append(np.fromiter(map(word_types.__getitem__, words), np.int32))
+        entities = [
+            Entity(start + offset, end + offset, label, text)
+            for document, offset in zip(batch, layout.document_starts.tolist(), strict=False)
+            for start, end, label, text, _ in document.entities
+        ]
+        flat = flat_spans(entities, layout.starts.tolist(), layout.ends.tolist(), tally)
+        rows = [(length + first, length + stop, numbers[label]) for first, stop, label in flat]
+        spans.append(np.array(rows, np.int64).reshape(-1, 3))
+        bounds.append(layout.bounds[:-1] + length)
+        length += len(units[-1])
+    if tally:
+        log.info("%s", tally)
+    all_spans, all_bounds = np.concatenate(spans), np.concatenate([*bounds, [length]])
+    # A sentence does not end inside an entity, whatever its punctuation suggests.
+    started, ended = all_spans[:, 0].searchsorted(all_bounds), all_spans[:, 1].searchsorted(all_bounds, "right")
+    return Corpus(np.concatenate(units), all_bounds[started == ended], all_spans), word_types
+
+
+def ranges(starts: Offsets, lengths: Offsets) -> Offsets:
+    """range(start, start + length) for each pair, joined."""
+    positions: Offsets = np.repeat(starts - (lengths.cumsum() - lengths), lengths)
+    return positions + np.arange(len(positions))

@@ -1,0 +1,144 @@
+"""Reading the training and dev data, and describing it for the model's record."""
+
+import hashlib
+import logging
+import sys
+import zlib
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from vnner.document import Document, Entity
+from vnner.errors import DataError, Place
+from vnner.evaluation.alignment import snapped
+from vnner.formats import Reading, ReadOptions, Role
+from vnner.model.config import Architecture
+from vnner.model.folder import WEIGHTS, Model, locate
+from vnner.text.spans import Adjustments
+from vnner.training.corpus import Corpus, WordTypes, encode
+
+log = logging.getLogger(__name__)
+
+Files = str | Path | Sequence[str | Path]
+
+MOST_TYPES = 500  # the CRF's cost grows with the square of this
+_MOST_HELD_OUT = 2000
+
+
+@dataclass(frozen=True)
+class Data:
+    corpus: Corpus
+    word_types: WordTypes
+    labels: tuple[str, ...]
+    dev: list[Document]
+    sources: dict[str, Any]
+
+
+def load_data(
+    files: Files,
+    dev_files: Files | None,
+    options: ReadOptions,
+    architecture: Architecture,
+    known_labels: Sequence[str],
+) -> Data:
+    documents, train_source = _read(files, options)
+    counts = Counter(entity.label for document in documents for entity in document.entities)
+    labels = (*known_labels, *sorted(counts.keys() - set(known_labels)))
+    if len(labels) > MOST_TYPES:
+        raise DataError(
+            f"there are {len(labels):,} entity types, and the limit is {MOST_TYPES}. "
+            "See with `vnner check` whether the right column is read as the tags.",
+            Place(_named(files)),
+        )
+    if unused := [label for label in known_labels if label not in counts]:
+        log.info("The data has no %s, so the model will learn not to tag them.", ", ".join(unused))
+    if dev_files:
+        dev, dev_source = _read(dev_files, options)
+        _check_dev_types(dev, set(labels), Place(_named(dev_files)))
+    else:
+        (documents, dev), dev_source = _hold_out(documents), None
+    corpus, word_types = encode(documents, architecture, labels)
+    if not len(corpus.spans):
+        raise DataError("no entity holds any text. Check the offsets.", Place(_named(files)))
+    log.info(
+        "Training on %s sentences with %s entities of %d types.",
+        *(f"{count:,}" for count in (len(corpus.bounds) - 1, len(corpus.spans))),
+        len(counts),
+    )
+    sources = {"train": train_source, "dev": dev_source, "held_out": 0 if dev_files else len(dev)}
+    dev = [snapped(document, Adjustments()) for document in dev]
+    return Data(corpus, word_types, labels, dev, sources)
+
+
+def _named(files: Files) -> str:
+    return str(files) if isinstance(files, str | Path) else ", ".join(map(str, files))
+
+
+def _read(files: Files, options: ReadOptions) -> tuple[list[Document], dict[str, Any]]:
+    reading = Reading(files, Role.GOLD, options)
+    documents = [_lean(document) for document in reading if document.text.strip()]
+    if not any(document.entities for document in documents):
+        raise DataError(
+            "there are no entities here. See with `vnner check` how the file is read.",
+            Place(_named(files)),
+        )
+    # Files can stay the same while options change what is read from them, and pipes have no hash.
+    content = hashlib.sha256()
+    for document in documents:
+        spans = [entity[:3] for entity in document.entities]
+        content.update(repr((document.text, spans, document.columns)).encode())
+    described = [describe_file(Path(file)) for file in reading.files if Path(file).is_file()]
+    return documents, {"files": described, "records": len(documents), "content": content.hexdigest()}
+
+
+def _lean(document: Document) -> Document:
+    """Without what training does not need, and with one copy of each word and label."""
+    tokens = document.tokens and tuple(map(sys.intern, document.tokens))
+    entities = tuple(
+        Entity(start, end, sys.intern(label), sys.intern(text))
+        for start, end, label, text, _ in document.entities
+    )
+    return Document(document.text, entities, tokens, document.columns, document.wrapped)
+
+
+def _hold_out(documents: list[Document]) -> tuple[list[Document], list[Document]]:
+    """A tenth by the hash of the text: the same for every seed, and repeats stay on one side."""
+    # Each type keeps an example to learn from.
+    needed = {e.label: document.text for document in documents for e in document.entities}.values()
+    texts = {document.text for document in documents}
+    count = min(len(texts) // 10, _MOST_HELD_OUT)
+    ranked = sorted((zlib.crc32(repr(text).encode()), text) for text in texts.difference(needed))
+    held = {text for _, text in ranked[:count]}
+    dev = [document for document in documents if document.text in held]
+    if dev:
+        log.info("No --dev: holding out %s of %s records.", f"{len(dev):,}", f"{len(documents):,}")
+    else:
+        log.info("No --dev, and too few records to hold out any: the last epoch will be kept.")
+    return [document for document in documents if document.text not in held], dev
+
+
+def _check_dev_types(dev: list[Document], labels: set[str], place: Place) -> None:
+    found = {entity.label for document in dev for entity in document.entities}
+    unknown = ", ".join(sorted(found - labels))
+    if found.isdisjoint(labels):
+        message = f"the training data has none of its types ({unknown}). Spell them alike in both."
+        raise DataError(message, place)
+    if unknown:
+        log.warning("%s: no training example has the type %s.", place, unknown)
+
+
+def describe_file(path: Path) -> dict[str, str]:
+    """By its name alone: models get shared, and a path can say too much."""
+    with path.open("rb") as stream:
+        return {"name": path.name, "sha256": hashlib.file_digest(stream, "sha256").hexdigest()}
+
+
+def describe_parent(name: str | Path, model: Model) -> dict[str, Any]:
+    return {
+        "name": Path(name).name,
+        "sha256": describe_file(locate(name) / WEIGHTS)["sha256"],
+        "licence": model.record.get("licence"),
+        "init": model.record.get("init"),
+    }

@@ -1,0 +1,37 @@
+"""Making sure, before any work is done, that a model can be written and nothing will be lost."""
+
+import logging
+import tempfile
+from pathlib import Path
+
+from vnner.errors import ModelError, Place
+from vnner.model.folder import FILES
+
+log = logging.getLogger(__name__)
+
+
+def claim(output: Path, *, resume: bool, overwrite: bool) -> Path:
+    """Checks that `output` may become a model folder, and names the run's checkpoint file."""
+    place, folder = Place(str(output)), output.resolve()
+    if folder == Path.cwd() or folder.is_mount():
+        raise ModelError("a model needs a folder of its own. Name a new one inside this.", place)
+    if folder.exists():
+        names = {file.name for file in folder.iterdir()} if folder.is_dir() else {folder.name}
+        if others := sorted(names - {*FILES, ".DS_Store"}):
+            raise ModelError(
+                f"{others[0]} is here and is no part of a model. Give another folder.", place
+            )
+        if names and not overwrite:
+            raise ModelError("a model is here already. Give another folder, or --overwrite.", place)
+    checkpoint = folder.with_name(f"{folder.name}.checkpoint")
+    if checkpoint.exists() and not (resume or overwrite):
+        raise ModelError(
+            "an interrupted run is here. Give --resume to go on, or --overwrite to start again.",
+            Place(str(checkpoint)),
+        )
+    try:
+        tempfile.TemporaryFile(dir=next(above for above in folder.parents if above.exists())).close()
+    except OSError as error:
+        message = f"cannot be written ({error.strerror}). Give another folder."
+        raise ModelError(message, place) from None
+    return checkpoint

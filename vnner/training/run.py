@@ -1,0 +1,142 @@
+"""A training run: epochs, the dev score of each, the best model so far, and checkpoints."""
+
+import json
+import logging
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, get_args
+
+import numpy as np
+import torch
+
+from vnner.document import Document
+from vnner.errors import ModelError, Place, UsageError
+from vnner.model.calibration import Calibration
+from vnner.model.config import Device, require_one_of
+from vnner.model.folder import Model, Weights
+from vnner.tagging import Tagger
+from vnner.training.checkpoint import read_checkpoint, write_checkpoint
+from vnner.training.trainer import Trainer
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def torch_session(device: Device, threads: int) -> Iterator[torch.device]:
+    """The device to train on. The caller's own torch threads and random state come back after."""
+    require_one_of("device", device, get_args(Device))
+    on_gpu = device != "cpu" and torch.cuda.is_available()
+    if device == "cuda" and not on_gpu:
+        raise UsageError("torch finds no GPU here. Use --device cpu, or torch's CUDA build.")
+    before = torch.get_num_threads()
+    torch.set_num_threads(threads)
+    try:
+        with torch.random.fork_rng(devices=[torch.cuda.current_device()] if on_gpu else []):
+            yield torch.device("cuda" if on_gpu else "cpu")
+    finally:
+        torch.set_num_threads(before)
+
+
+class Run:
+    def __init__(
+        self,
+        trainer: Trainer,
+        dev: Sequence[Document],
+        checkpoint: Path,
+        record: dict[str, Any],
+        threads: int,
+    ) -> None:
+        """`record` says what is trained on what. A run only resumes with the same one."""
+        self._trainer, self._dev, self._checkpoint, self._threads = trainer, dev, checkpoint, threads
+        self._record = json.loads(json.dumps(record))
+        self._best: Weights = {}
+        self.curve: list[dict[str, Any]] = []
+
+    @property
+    def best_epoch(self) -> int:
+        """The later of two equals, as it has learned more than a small dev set shows."""
+        return int(max(reversed(self.curve), key=lambda point: point["dev_f1"] or 0)["epoch"])
+
+    def train(self, progress: Callable[[float], object]) -> bool:
+        """Runs the epochs that remain. Returns whether it stopped because the loss turned NaN."""
+        trainer = self._trainer
+        for epoch in range(len(self.curve) + 1, trainer.epochs + 1):
+            start = time.perf_counter()
+            loss = trainer.run_epoch(epoch, progress)
+            model = trainer.model()
+            if not all(np.isfinite(values).all() for values in [loss, *model.weights.values()]):
+                return True
+            f1 = self._dev_f1(model) if self._dev else None
+            seconds = round(time.perf_counter() - start, 2)
+            self.curve.append({"epoch": epoch, "loss": loss, "dev_f1": f1, "seconds": seconds})
+            improved = self.best_epoch == epoch
+            if improved:
+                self._best = model.weights
+            best = {name: torch.from_numpy(values) for name, values in self._best.items()}
+            notes = {"record": self._record, "curve": self.curve}
+            write_checkpoint(self._checkpoint, trainer.state() | {"best": best}, notes)
+            score = "" if f1 is None else f", dev F1 {100 * f1:.2f}{' (best)' * improved}"
+            log.info("Epoch %d/%d: loss %.4f%s, %.1f s", epoch, trainer.epochs, loss, score, seconds)
+        return False
+
+    def resume(self) -> None:
+        groups, notes = read_checkpoint(self._checkpoint)
+        if changed := _differences(notes["record"], self._record):
+            raise ModelError(
+                f"the interrupted run differs from this one in: {', '.join(changed)}. Give the "
+                "same data and options as then, or start again with --overwrite in place of --resume.",
+                Place(str(self._checkpoint)),
+            )
+        self._best = {name: values.numpy() for name, values in groups.pop("best").items()}
+        self._trainer.restore(groups)
+        self.curve = notes["curve"]
+        log.info("Resuming after epoch %d.", len(self.curve))
+
+    def best_model(self) -> Model | None:
+        """The best epoch's model, with its scores calibrated on the dev set."""
+        if not self.curve:
+            return None
+        trainer = self._trainer
+        outcome = {
+            "device": trainer.device.type,
+            "threads": self._threads,
+            "units": len(trainer.corpus.units),
+            "best_epoch": self.best_epoch,
+            "curve": self.curve,
+        }
+        model = Model(trainer.vocabulary, trainer.labels, self._best, record=self._record | outcome)
+        return replace(model, calibration=Calibration.fit(*self._judge(model)))
+
+    def _judge(self, model: Model) -> tuple[list[float], list[bool]]:
+        """The score of each entity that `model` finds in the dev set, and whether it is right."""
+        scores, correct = [], []
+        tagged = Tagger(model, self._threads).tag_documents(self._dev)
+        for gold, predicted in zip(self._dev, tagged, strict=True):
+            truths = {entity[:3] for entity in gold.entities}
+            scores += [entity.score or 0.0 for entity in predicted.entities]
+            correct += [entity[:3] in truths for entity in predicted.entities]
+        return scores, correct
+
+    def _dev_f1(self, model: Model) -> float:
+        _, correct = self._judge(model)
+        support = sum(len(document.entities) for document in self._dev)
+        return 2 * sum(correct) / max(len(correct) + support, 1)
+
+
+def _differences(then: dict[str, Any], now: dict[str, Any]) -> list[str]:
+    def essentials(record: dict[str, Any]) -> dict[str, Any]:
+        data = record["data"]
+        return {
+            "the training data": data["train"]["content"],
+            "the dev data": data["dev"] and data["dev"]["content"],
+            "--init": record["init"] and record["init"]["sha256"],
+            "--vectors": record["vectors"] and record["vectors"]["sha256"],
+            "vnner's version": record["vnner"],
+            **record["settings"],
+        }
+
+    before = essentials(then)
+    return [name for name, value in essentials(now).items() if before.get(name) != value]

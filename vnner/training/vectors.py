@@ -1,0 +1,81 @@
+"""Starting word embeddings from a word2vec or fastText text file."""
+
+import logging
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vnner.errors import DataError, Place
+from vnner.model import features
+from vnner.model.config import Architecture
+from vnner.text.normal import spelling
+from vnner.training.data import Data, describe_file
+
+log = logging.getLogger(__name__)
+
+_REMEDY = "Give word2vec's or fastText's text format, in UTF-8: a word and its numbers on each line."
+
+
+class Vectors(NamedTuple):
+    words: list[str]
+    vectors: NDArray[np.float32]  # [words, at most word_size], with a standard deviation of 1
+    source: dict[str, str | float]
+
+
+def read_vectors(path: Path, data: Data, architecture: Architecture, limit: int) -> Vectors:
+    """The vectors of the corpus's words, and of the file's first other words up to `limit`."""
+    own = [features.word(spelling(form)) for form in data.word_types.words().forms]
+    wanted = set(own)
+    found: dict[str, NDArray[np.float32]] = {}
+    for place, form, numbers in _entries(path):
+        word = features.word(spelling(form))
+        can_occur = architecture.unit == "token" or word.isalnum()
+        if word not in found and (word in wanted or (can_occur and len(found) < limit)):
+            found[word] = _parsed(numbers, place)
+    covered = np.array([word in found for word in own])
+    if not covered.any():
+        raise DataError(f"no word of the training data is here. {_REMEDY}", Place(str(path)))
+    coverage = float(covered[data.corpus.units].mean())
+    log.info(
+        "%s has vectors for %s of the %s training words, which is %.1f%% of the running text.",
+        *(path, f"{len(wanted & found.keys()):,}", f"{len(wanted):,}", 100 * coverage),
+    )
+    vectors = _narrowed(np.stack(list(found.values())), architecture.word_size)
+    source = describe_file(path) | {"coverage": coverage}
+    return Vectors(list(found), vectors / (vectors.std() or 1), dict(source))
+
+
+def _entries(path: Path) -> Iterator[tuple[Place, str, list[str]]]:
+    size = 0
+    try:
+        with path.open(encoding="utf-8-sig") as lines:
+            for number, line in enumerate(lines, 1):
+                fields, place = line.split(), Place(str(path), number)
+                if not size and len(fields) == 2 and all(map(str.isdecimal, fields)):
+                    size = int(fields[1])  # the header, which GloVe's files lack
+                elif fields:
+                    size = size or max(len(fields) - 1, 1)
+                    if len(fields) < size:
+                        raise DataError(f"a word needs {size} numbers. {_REMEDY}", place)
+                    yield place, " ".join(fields[:-size]), fields[-size:]
+    except UnicodeDecodeError:
+        raise DataError(f"this is not text. {_REMEDY}", Place(str(path))) from None
+
+
+def _parsed(numbers: list[str], place: Place) -> NDArray[np.float32]:
+    try:
+        return np.asarray_chkfinite(numbers, np.float32)
+    except ValueError:
+        raise DataError(f"not every value is a number. {_REMEDY}", place) from None
+
+
+def _narrowed(vectors: NDArray[np.float32], size: int) -> NDArray[np.float32]:
+    """Onto their principal axes, if they are wider than the embedding."""
+    if vectors.shape[1] <= size:
+        return vectors
+    _, axes = np.linalg.eigh(vectors.T @ vectors)
+    narrow: NDArray[np.float32] = vectors @ axes[:, -size:]
+    return narrow
