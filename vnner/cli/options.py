@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 from typer import Option
 
 from vnner.formats import ReadOptions
+from vnner.formats.registry import WRITERS
 
 Model = Annotated[
     str, Option("--model", "-m", metavar="MODEL", help="A model folder, or `general`.")
@@ -19,6 +20,10 @@ Threads = Annotated[
 Output = Annotated[
     Path | None,
     Option("--output", "-o", help="The file to write.", show_default="standard output"),
+]
+To = Annotated[
+    str | None,
+    Option(metavar="FORMAT", help=f"{', '.join(WRITERS)}. The extension of -o can stand in."),
 ]
 
 

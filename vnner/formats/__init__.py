@@ -1,6 +1,7 @@
 """Reading and writing the files that users have. Every format meets in `Document`."""
 
-from vnner.formats.options import ReadOptions, Role
-from vnner.formats.reading import read
+from vnner.formats.options import ReadOptions, Role, WriteOptions
+from vnner.formats.reading import Reading, read
+from vnner.formats.writing import write
 
-__all__ = ["ReadOptions", "Role", "read"]
+__all__ = ["ReadOptions", "Reading", "Role", "WriteOptions", "read", "write"]

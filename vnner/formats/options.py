@@ -1,4 +1,4 @@
-"""What a caller can say about the files it reads."""
+"""What a caller can say about the files it reads and writes."""
 
 from dataclasses import dataclass
 from enum import Enum
@@ -12,6 +12,7 @@ class Role(Enum):
 
     GOLD = "gold"  # the labels people gave, which must be there
     PREDICTED = "predicted"  # what `predict` added, never the gold beside it
+    AVAILABLE = "available"  # the gold, if the file has any
     INPUT = "input"  # only the text: tags are neither needed nor checked
 
 
@@ -41,3 +42,13 @@ class ReadOptions:
     def __post_init__(self) -> None:
         if self.unlabelled not in (None, "keep", "drop"):
             raise UsageError(f"--unlabelled is keep or drop, not {self.unlabelled!r}.")
+
+
+@dataclass(frozen=True)
+class WriteOptions:
+    # Whether the entities are a model's, to be put beside the labels that a record came with.
+    predicted: bool = False
+    # The tag scheme, in formats that have tags.
+    scheme: str = "BIO"
+    # Whether each JSON record says which file and line it came from.
+    name_places: bool = False

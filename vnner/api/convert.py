@@ -1,0 +1,32 @@
+"""Moving annotated text from one format to another."""
+
+import sys
+
+from vnner.errors import UsageError
+from vnner.formats import Reading, ReadOptions, Role, WriteOptions, write
+from vnner.formats.reading import Paths
+from vnner.formats.registry import WRITERS
+from vnner.formats.schemes import scheme_named
+from vnner.formats.writing import Output, output_format
+
+
+def convert(
+    files: Paths,
+    to: str | None = None,
+    output: Output | None = None,
+    *,
+    scheme: str = "BIO",
+    predicted: bool = False,
+    options: ReadOptions | None = None,
+) -> int:
+    """Write the records of `files` in the format `to`, and return how many there were.
+
+    `output` is a path or a stream, by default standard output; a path's extension can stand in
+    for `to`. With `predicted`, the entities are those that `predict` added, and not the gold.
+    """
+    output = sys.stdout if output is None else output
+    if (to := output_format(to, output)) is None:
+        raise UsageError(f"give the format to write with --to: {', '.join(WRITERS)}.")
+    settings = WriteOptions(scheme=scheme_named(scheme))
+    reading = Reading(files, Role.PREDICTED if predicted else Role.AVAILABLE, options)
+    return write(reading, output, to, settings, inputs=reading.files, is_idle=reading.is_idle)

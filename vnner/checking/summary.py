@@ -1,0 +1,83 @@
+"""The findings of `check` as text for a terminal."""
+
+from collections.abc import Iterator, Sequence
+
+from vnner.checking.result import FEW_EXAMPLES, Checked, Use
+from vnner.formats.findings import quoted
+from vnner.formats.terminal import harmless
+
+_SHOWN = 10
+_MOST_COLUMNS = 6
+
+
+def summary(checked: Checked) -> str:
+    sections = (_files, _types, _overlaps, _conflicts, _rare_types, _notes, _faults)
+    texts = ("\n".join(section(checked)) for section in sections)
+    return harmless("\n\n".join(filter(None, texts)))
+
+
+def _files(checked: Checked) -> Iterator[str]:
+    for file in checked.files:
+        yield f"{file.name}: {file.format}"
+        yield f"  {file.records:,} records, {file.tokens:,} tokens, {file.types.total():,} entities"
+
+
+def _types(checked: Checked) -> Iterator[str]:
+    columns = [(file.name.rpartition("/")[2], file.types) for file in checked.files]
+    if len(columns) > _MOST_COLUMNS:
+        columns = [("all files", checked.types)]
+    rows = [["Type", *(name for name, _ in columns)]]
+    for label, _ in checked.types.most_common():
+        rows.append([label, *(f"{counts[label]:,}" for _, counts in columns)])
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    for label, *cells in rows if checked.types else ():
+        yield "  ".join([label.ljust(first), *map(str.rjust, cells, widths)])
+
+
+def _overlaps(checked: Checked) -> Iterator[str]:
+    for overlap in checked.overlaps[:_SHOWN]:
+        places = overlap.places
+        identical = f" ({overlap.identical:,} letter for letter)" * (
+            overlap.identical < len(places)
+        )
+        yield f"Shared: {len(places):,} sentences of {overlap.file} are in {overlap.other}{identical}"
+        yield from (f"  {here} = {there}" for here, there in places[:3])
+        yield from _rest(places, 3)
+    yield from _rest(checked.overlaps, _SHOWN)
+
+
+def _conflicts(checked: Checked) -> Iterator[str]:
+    if checked.conflicts:
+        yield f"Phrases labelled in different ways: {len(checked.conflicts):,}"
+    for phrase, (usual, *others) in checked.conflicts[:_SHOWN]:
+        against = (f"{_times(use)} (first at {use.first})" for use in others)
+        yield f"  {quoted(phrase)}: {', '.join([_times(usual), *against])}"
+    yield from _rest(checked.conflicts, _SHOWN)
+
+
+def _times(use: Use) -> str:
+    return f"{use.label or 'no label'} {use.times:,}"
+
+
+def _rare_types(checked: Checked) -> Iterator[str]:
+    if rare := checked.rare_types:
+        yield f"Types with too few examples (under {FEW_EXAMPLES}). Label more, or merge them:"
+        yield "  " + ", ".join(f"{label} {count}" for label, count in rare.items())
+
+
+def _notes(checked: Checked) -> Iterator[str]:
+    if checked.notes:
+        yield "Warnings:"
+    for message, places in checked.notes:
+        yield from (f"  {place}: {message}" for place in places[:_SHOWN])
+        yield from _rest(places, _SHOWN)
+
+
+def _faults(checked: Checked) -> Iterator[str]:
+    yield f"Broken lines: {len(checked.faults):,}" if checked.faults else "No broken lines."
+    yield from (f"  {place}: {message}" for place, message in checked.faults)
+
+
+def _rest(items: Sequence[object], shown: int) -> Iterator[str]:
+    if len(items) > shown:
+        yield f"  and {len(items) - shown:,} more, which --json lists"

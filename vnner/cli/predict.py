@@ -1,0 +1,45 @@
+"""`vnner predict`."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from vnner.cli.console import Quiet
+from vnner.cli.options import Model, Output, Threads, To, reading
+from vnner.formats import ReadOptions
+
+
+@reading("paragraphs")
+def predict(
+    files: Annotated[
+        list[str] | None,
+        Argument(metavar="[FILE]...", help="Files or folders.", show_default="standard input"),
+    ] = None,
+    text: Annotated[str | None, Option(help="A text to tag, in place of files.")] = None,
+    model: Model = "general",
+    output: Output = None,
+    to: To = None,
+    min_score: Annotated[
+        float, Option(min=0, max=1, help="Leave out entities with a lower score.")
+    ] = 0.0,
+    threads: Threads = None,
+    quiet: Quiet = False,
+    *,
+    options: ReadOptions,
+) -> None:
+    """Find the entities in text, JSON, CSV or columns.
+
+    Example: vnner predict notes.txt -o notes.jsonl
+    """
+    from vnner.api.predict import predict
+
+    predict(
+        files or (["-"] if text is None else []),
+        model,
+        output,
+        text=text,
+        to=to,
+        min_score=min_score,
+        threads=threads,
+        options=options,
+    )

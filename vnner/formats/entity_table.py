@@ -1,0 +1,43 @@
+"""CSV with a row for each entity, made for a spreadsheet."""
+
+import csv
+from collections.abc import Iterable
+from itertools import chain, islice
+from typing import Any, TextIO
+
+from vnner.document import Document
+from vnner.formats.options import WriteOptions
+from vnner.formats.records.fields import other_fields
+
+_COLUMNS = ("file", "line", "start", "end", "label", "text", "score")
+
+
+def write(documents: Iterable[Document], out: TextIO, _: WriteOptions) -> None:
+    """The plain fields of the first record, such as an id, become further columns."""
+    documents = iter(documents)
+    first = list(islice(documents, 1))
+    extras = [
+        key
+        for document in first
+        for key, value in other_fields(document).items()
+        if not isinstance(value, list | dict) and value != document.text
+    ]
+    names = [f"original_{key}" if key in _COLUMNS else key for key in extras]
+    # Without the byte order mark, Excel does not read the file as UTF-8.
+    out.write("\ufeff" + ",".join(_COLUMNS) + "," * bool(names))
+    # Quotes keep a cell whole in a spreadsheet that splits at semicolons.
+    rows = csv.writer(out, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+    rows.writerow(map(_inert, names))
+    for document in chain(first, documents):
+        fields = other_fields(document)
+        place, others = document.place or ("", ""), [fields.get(key) for key in extras]
+        rows.writerows(map(_inert, (*place, *entity, *others)) for entity in document.entities)
+
+
+def _inert(value: Any) -> Any:
+    """A cell that a spreadsheet will not run as a formula."""
+    if isinstance(value, str) and (
+        value.lstrip()[:1] in tuple("=+-@＝＋－＠") or value[:1] in ("\t", "\r")
+    ):
+        return f"'{value}"
+    return value

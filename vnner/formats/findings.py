@@ -1,0 +1,38 @@
+"""Where readers tell of broken lines, and of what they read on an assumption."""
+
+import logging
+from collections import Counter
+
+from vnner.errors import DataError, Place
+
+logger = logging.getLogger(__name__)
+
+
+class Findings:
+    """Stops at the first fault, and gives each kind of note as one warning with a count."""
+
+    def __init__(self) -> None:
+        self._counts: Counter[str] = Counter()
+        self._firsts: dict[str, Place] = {}
+
+    def fault(self, error: DataError) -> None:
+        """If this returns, the reader passes over the broken part and goes on."""
+        raise error
+
+    def note(self, message: str, place: Place) -> None:
+        self._counts[message] += 1
+        self._firsts.setdefault(message, place)
+
+    def found(self, description: str) -> None:
+        """Called with the format and layout of each file, before it is read."""
+
+    def summarise(self) -> None:
+        for message, count in self._counts.items():
+            others = f" (and {count - 1:,} more)" if count > 1 else ""
+            logger.warning("%s%s: %s", self._firsts[message], others, message)
+
+
+def quoted(value: object) -> str:
+    """A user's value for a message: short, and with control characters escaped."""
+    text = repr(value)
+    return text if len(text) <= 60 else f"{text[:50]}...{text[-1]}"

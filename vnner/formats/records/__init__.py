@@ -1,0 +1,1 @@
+"""Formats whose records have named fields: the kinds of JSON, and tables of text."""

@@ -1,0 +1,35 @@
+"""Highlighted text for a terminal: `Lan ở [Huế LOC]`."""
+
+import os
+import zlib
+from collections.abc import Iterable
+from typing import TextIO
+
+from vnner.document import Document
+from vnner.formats.options import WriteOptions
+
+# Control characters could move the cursor or recolour the screen, and bidi marks reorder a line.
+_UNSAFE = (*range(0x20), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A))
+_ESCAPES = {code: f"\\u{code:04x}" for code in _UNSAFE if chr(code) not in "\n\t"}
+_COLOURS = (31, 32, 33, 34, 35, 36)
+
+
+def harmless(text: str) -> str:
+    """`text` with its control characters spelled out, as JSON spells them."""
+    return text.replace("\r\n", "\n").translate(_ESCAPES)
+
+
+def write(documents: Iterable[Document], out: TextIO, _: WriteOptions) -> None:
+    coloured = out.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    for document in documents:
+        parts, position = [], 0
+        for start, end, label, text, _score in document.entities:
+            if start < position:
+                continue  # Only the outermost of nested entities is shown.
+            mark = harmless(f"[{text} {label}]")
+            if coloured:
+                colour = _COLOURS[zlib.crc32(label.encode(errors="replace")) % len(_COLOURS)]
+                mark = f"\x1b[1;{colour}m{mark}\x1b[0m"
+            parts += [harmless(document.text[position:start]), mark]
+            position = end
+        out.write("".join(parts) + harmless(document.text[position:]) + "\n")

@@ -1,0 +1,95 @@
+"""From documents to a file or a stream."""
+
+import io
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
+from itertools import chain, islice
+from pathlib import Path
+from typing import TextIO, cast
+
+from vnner.document import Document
+from vnner.errors import DataError
+from vnner.files import atomic_text
+from vnner.formats.columns.read import Lines
+from vnner.formats.conllu import Sentence
+from vnner.formats.options import WriteOptions
+from vnner.formats.registry import WRITERS, writer_named
+from vnner.formats.terminal import harmless
+
+Output = str | Path | TextIO
+# The formats that give a sentence back as it came, by what their reader keeps of it.
+_OWN_FORMAT = {Lines: "conll", Sentence: "conllu"}
+
+
+def output_format(to: str | None, output: Output) -> str | None:
+    """The format that was asked for, by name or by the output's extension."""
+    if to is not None:
+        return writer_named(to)
+    extension = Path(output).suffix.lower() if isinstance(output, str | Path) else ""
+    return next((name for name, each in WRITERS.items() if extension in each.extensions), None)
+
+
+def write(
+    documents: Iterable[Document],
+    output: Output,
+    to: str | None = None,
+    options: WriteOptions | None = None,
+    *,
+    inputs: Iterable[str | Path] = (),
+    is_idle: Callable[[], bool] | None = None,
+) -> int:
+    """Write the documents, and count them. A path is written whole or not at all.
+
+    With no format, columns stay columns, and all else is JSON Lines, or highlighted on a terminal.
+    The output is flushed after each document at which `is_idle` holds.
+    """
+    to = output_format(to, output)
+    target = (
+        atomic_text(Path(output), inputs) if isinstance(output, str | Path) else nullcontext(output)
+    )
+    count, document = 0, None
+
+    def counted(documents: Iterable[Document], out: TextIO) -> Iterator[Document]:
+        nonlocal count, document
+        for document in documents:
+            own_format = _OWN_FORMAT.get(type(document.origin))
+            # Comments and blank lines that are in no sentence belong to their own format alone.
+            if document.tokens or own_format in (None, to):
+                count += bool(document.tokens) or not own_format
+                yield document
+            if is_idle and is_idle():
+                out.flush()
+
+    with target as out:
+        documents = iter(documents)
+        first = list(islice(documents, 1))
+        if to is None:
+            to = _OWN_FORMAT.get(type(first[0].origin)) if first else None
+            to = to or ("highlight" if out.isatty() else "jsonl")
+        if out.isatty() and to != "highlight":
+            out = cast(TextIO, _Screen(out))
+        try:
+            WRITERS[to].write(counted(chain(first, documents), out), out, options or WriteOptions())
+        except (UnicodeEncodeError, RecursionError) as error:
+            cause = (
+                "nests too deeply"
+                if isinstance(error, RecursionError)
+                else "holds half a character"
+            )
+            message = f"this record {cause}, and cannot be written as {to}. Correct or remove it."
+            raise DataError(message, document.place if document else None) from None
+        out.flush()
+    return count
+
+
+class _Screen(io.TextIOBase):
+    """A terminal that shows control characters, and does not obey them."""
+
+    def __init__(self, terminal: TextIO) -> None:
+        self._terminal = terminal
+
+    def write(self, text: str) -> int:
+        return self._terminal.write(harmless(text))
+
+    def flush(self) -> None:
+        self._terminal.flush()
