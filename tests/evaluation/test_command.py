@@ -1,0 +1,91 @@
+"""`vnner evaluate` as a user runs it, and evaluating a real model."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+from seqeval.metrics import classification_report
+
+import vnner
+
+# Fails if the command has imported torch by the time it ends.
+MAIN = """
+import sys
+from vnner.cli import main
+try:
+    main()
+finally:
+    assert "torch" not in sys.modules
+"""
+
+
+def run(*arguments, status=0):
+    command = [sys.executable, "-c", MAIN, "evaluate", *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
+    assert done.returncode == status, done.stderr
+    assert "Traceback" not in done.stderr
+    return done
+
+
+def test_a_model_scores_as_seqeval_scores_its_predictions(data, model_folder, tmp_path):
+    gold, pred, page = data / "test.conll", tmp_path / "pred.conll", tmp_path / "report.html"
+    vnner.predict([gold], model_folder, pred)
+    blocks = pred.read_text(encoding="utf-8").strip().split("\n\n")
+    rows = [[line.split() for line in block.splitlines() if line[:2] != "# "] for block in blocks]
+    tags = ([[row[column] for row in sentence] for sentence in rows] for column in (-2, -1))
+    expected = classification_report(*tags, output_dict=True, zero_division=0)
+
+    result = json.loads(run(gold, "-m", model_folder, "--json", "--report", page).stdout)
+    assert result["micro"]["f1"] == pytest.approx(expected["micro avg"]["f1-score"])
+    assert result["macro"]["f1"] == pytest.approx(expected["macro avg"]["f1-score"])
+    assert 0 < result["micro"]["interval"][0] < result["micro"]["f1"] < 1
+    assert result["types"] == vnner.evaluate(gold, pred=pred).to_dict()["types"]
+    assert page.read_text(encoding="utf-8").count("<svg") == 3
+
+
+def test_min_score_counts_what_predict_would_keep(data, tagger, tmp_path):
+    gold, pred = data / "test.conll", tmp_path / "pred.jsonl"
+    vnner.predict([gold], tagger, pred, to="jsonl", min_score=0.8)
+    filtered = vnner.evaluate(gold, tagger, min_score=0.8)
+    assert filtered.micro == vnner.evaluate(gold, pred=pred).micro
+    assert 0 < filtered.micro.predicted < vnner.evaluate(gold, tagger).micro.predicted
+
+
+def test_two_models_are_compared(data, tagger, model_folder):
+    result = vnner.evaluate(data / "test.conll", [tagger, model_folder])
+    assert result.comparison.second.micro == result.micro
+    assert result.comparison.difference.verdict == "within chance"
+
+
+def test_a_model_that_shares_no_type_with_the_gold_stops(jsonl, tagger):
+    label = tagger.labels[0]
+    gold = jsonl("gold", "trời mưa", f"ở [Huế|{label}_NAME]")
+    with pytest.raises(vnner.DataError, match=f"--map {label}_NAME={label}"):
+        vnner.evaluate(gold, tagger)
+    result = vnner.evaluate(gold, tagger, label_map={f"{label}_NAME": label})
+    assert result.types[label].support == 1
+
+
+def test_the_table_names_its_mode_and_ends_with_the_mistakes(conll):
+    gold = conll("gold", "Lan/B-PER ở/O Cà/B-LOCATION Mau/I-LOCATION")
+    pred = conll("pred", "Lan/B-PER ở/O Cà/B-LOC Mau/O")
+    lines = run(gold, "--pred", pred, "--strict", "--map", "LOCATION=LOC").stdout.splitlines()
+    assert lines[0].endswith("1 record, strict counting")
+    assert ["micro", "50.00", "50.00", "50.00", "2", "2"] in [line.split() for line in lines]
+    assert lines[-1] == "Mistakes: 0 missed, 0 spurious, 1 wrong boundary, 0 wrong type"
+
+
+def test_two_files_get_a_verdict_and_types_cannot_steer_the_terminal(jsonl):
+    gold = jsonl("gold", *["[Huế|LOC]"] * 20)
+    poor = jsonl("poor", *["[Huế|LOC]", "[Huế|X\x1b[2J\u202e]"] * 10)
+    output = run(gold, "--pred", poor, "--pred", gold).stdout
+    assert "+50.00 F1" in output and "beyond chance" in output
+    assert output.replace("\n", "").isprintable()
+
+
+@pytest.mark.parametrize(
+    "options", ["-m a --pred b", "--pred a --pred b --pred c", "--map LOC", "--map A=B,A=C"]
+)
+def test_contradictory_options_are_a_usage_error(conll, options):
+    assert run(conll("gold", "Huế/B-LOC"), *options.split(), status=2).stdout == ""

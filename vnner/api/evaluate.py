@@ -1,0 +1,124 @@
+"""Scoring a model, or a file of predictions, against gold labels."""
+
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
+from itertools import tee
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from vnner.document import Document, Entity
+from vnner.errors import UsageError
+from vnner.evaluation import Comparison, Evaluation
+from vnner.evaluation.bootstrap import paired_test
+from vnner.evaluation.labels import Renaming, no_shared_type, sharing_a_type
+from vnner.evaluation.report import write_report
+from vnner.evaluation.sources import gold_records, predicted_entities, training_phrases
+from vnner.evaluation.tally import Tally
+from vnner.files import atomic_text
+from vnner.formats import ReadOptions, Role
+from vnner.formats.reading import Reading
+from vnner.model.folder import GENERAL
+from vnner.tagging import Tagger, load
+
+logger = logging.getLogger(__name__)
+
+File = str | Path
+
+
+def evaluate(
+    gold: File | Sequence[File],
+    model: File | Tagger | Sequence[File | Tagger] | None = None,
+    pred: File | Sequence[File] | None = None,
+    *,
+    strict: bool = False,
+    label_map: Mapping[str, str] | None = None,
+    train: File | Sequence[File] | None = None,
+    min_score: float = 0.0,
+    report: File | None = None,
+    threads: int | None = None,
+    options: ReadOptions | None = None,
+) -> Evaluation:
+    """Entity-level scores of `model` (by default the bundled one) or of the file `pred`.
+
+    Two models, or two files, are compared: the result is the first's, with a `comparison`.
+    `label_map` renames types on both sides, and a type renamed to "O" is left out. With `train`,
+    entities seen there are scored apart from unseen ones. `report` names an HTML file to write.
+    """
+    gold_files, pred_files, train_files = _listed(gold), _listed(pred), _listed(train)
+    models = _listed(model) or ([] if pred_files else [GENERAL])
+    _check_arguments(gold_files, models, pred_files, min_score)
+    taggers = [each if isinstance(each, Tagger) else load(each, threads) for each in models]
+    options = options or ReadOptions()
+    columns = tuple(dict.fromkeys(column for tagger in taggers for column in tagger.columns))
+    options = replace(options, columns=columns, strict=strict or options.strict)
+    renaming = Renaming(label_map or {})
+
+    # Opened first, so that a report that cannot be written fails before the work is done.
+    inputs = Reading([*gold_files, *pred_files, *train_files], Role.GOLD).files if report else ()
+    with atomic_text(Path(report), inputs) if report else nullcontext() as page:
+        trained_on = training_phrases(train_files, options, renaming) if train_files else None
+        tallies = [
+            Tally(_name(system, index), min_score, trained_on, keep_wrong=bool(page) and not index)
+            for index, system in enumerate(models or pred_files)
+        ]
+        records, *copies = tee(gold_records(gold_files, options, renaming), 1 + len(tallies))
+        predictions = [
+            _tagged(system, copy, renaming)
+            if isinstance(system, Tagger)
+            else predicted_entities(system, copy, options, renaming)
+            for system, copy in zip(taggers or pred_files, copies, strict=True)
+        ]
+        # The gold comes last, so that predictions that outlast it raise their own error.
+        for *found, record in zip(*predictions, records, strict=True):
+            for tally, entities in zip(tallies, found, strict=True):
+                tally.add(record, entities)
+        result = _result(tallies, "strict" if options.strict else "conlleval")
+        if page:
+            write_report(
+                result, list(map(str, gold_files)), taggers[0].record if taggers else {}, page
+            )
+    for label in sorted(renaming.unused):
+        logger.warning("--map names the type %r, which occurs nowhere.", label)
+    return result
+
+
+def _listed(given: Any) -> list[Any]:
+    return [given] if isinstance(given, str | PathLike | Tagger) else list(given or ())
+
+
+def _check_arguments(gold: list[Any], models: list[Any], pred: list[Any], min_score: float) -> None:
+    if not gold:
+        raise UsageError("give at least one gold file.")
+    if models and pred:
+        raise UsageError("give -m or --pred, not both.")
+    if len(models or pred) > 2:
+        raise UsageError("give -m or --pred once to score it, or twice to compare the two.")
+    if not 0 <= min_score <= 1:
+        raise UsageError(f"--min-score is {min_score}. Give a score from 0 to 1.")
+
+
+def _name(system: File | Tagger, index: int) -> str:
+    return f"model {index + 1}" if isinstance(system, Tagger) else str(system)
+
+
+def _tagged(
+    tagger: Tagger, gold: Iterator[Document], renaming: Renaming
+) -> Iterator[Sequence[Entity]]:
+    tagged = tagger.tag_documents(sharing_a_type(gold, renaming.labels(tagger.labels)))
+    return (document.entities for document in renaming.apply(tagged))
+
+
+def _result(tallies: list[Tally], mode: str) -> Evaluation:
+    results = [tally.result(mode) for tally in tallies]
+    for result in results:
+        gold = [label for label, scores in result.types.items() if scores.support]
+        predicted = [label for label, scores in result.types.items() if scores.predicted]
+        if gold and predicted and set(gold).isdisjoint(predicted):
+            logger.warning("%s: %s", result.name, no_shared_type(gold, predicted))
+    if len(results) == 1:
+        return results[0]
+    difference = paired_test(tallies[0].records, tallies[1].records)
+    return replace(results[0], comparison=Comparison(results[1], difference))

@@ -1,0 +1,76 @@
+"""How far micro F1 would move on another sample of records: intervals and the paired test."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+RESAMPLES = 2000
+# With fewer records, resampling gives intervals far narrower than the truth.
+MIN_RECORDS = 10
+SIGNIFICANCE = 0.05
+
+Interval = tuple[float, float]
+# For one record: the correct entities, and the gold and predicted ones together.
+RecordCounts = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Difference:
+    """The second system's micro F1 minus the first's, with None where records are too few."""
+
+    f1: float
+    interval: Interval | None = None
+    p_value: float | None = None
+
+    @property
+    def significant(self) -> bool:
+        return self.p_value is not None and self.p_value < SIGNIFICANCE
+
+    @property
+    def verdict(self) -> str:
+        if self.p_value is None:
+            return f"too few records to test (it takes {MIN_RECORDS})"
+        return "beyond chance" if self.significant else "within chance"
+
+
+def f1_interval(records: Sequence[RecordCounts]) -> Interval | None:
+    """The 95% percentile interval of micro F1."""
+    return _middle(_resampled_f1(records)[:, 0]) if len(records) >= MIN_RECORDS else None
+
+
+def paired_test(first: Sequence[RecordCounts], second: Sequence[RecordCounts]) -> Difference:
+    """A two-sided test in which both systems are scored on the same resamples."""
+    observed = _f1(np.array([np.reshape(side, (-1, 2)).sum(axis=0) for side in (first, second)]))
+    difference = float(observed[1] - observed[0])
+    if len(first) < MIN_RECORDS:
+        return Difference(difference)
+    gains = np.diff(_resampled_f1(first, second))[:, 0]
+    against = int(min((gains <= 0).sum(), (gains >= 0).sum()))
+    return Difference(difference, _middle(gains), min(1.0, 2 * (against + 1) / (RESAMPLES + 1)))
+
+
+def _resampled_f1(*systems: Sequence[RecordCounts]) -> NDArray[np.float64]:
+    """F1 by resample and system.
+
+    Records with equal counts are interchangeable, so a resample draws only how many of each
+    group it holds. That is the same distribution at a cost that hardly grows with the data.
+    """
+    groups = Counter(zip(*systems, strict=True))
+    counts = np.array(list(groups))  # group, system, count
+    size = groups.total()
+    shares = np.array(list(groups.values())) / size
+    random = np.random.default_rng(0)
+    draws = (random.multinomial(size, shares) for _ in range(RESAMPLES))
+    return _f1(np.array([np.tensordot(draw, counts, 1) for draw in draws]))
+
+
+def _f1(counts: NDArray[np.int64]) -> NDArray[np.float64]:
+    return np.asarray(2 * counts[..., 0] / np.maximum(counts[..., 1], 1))
+
+
+def _middle(values: NDArray[np.float64]) -> Interval:
+    low, high = np.quantile(values, [SIGNIFICANCE / 2, 1 - SIGNIFICANCE / 2])
+    return float(low), float(high)

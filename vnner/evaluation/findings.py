@@ -1,0 +1,113 @@
+"""The report's answer to "what should I fix next?", worked out from the mistakes."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from vnner.evaluation.pairing import Kind, Pair
+from vnner.evaluation.result import Evaluation
+from vnner.evaluation.scores import Scores
+from vnner.evaluation.table import percent
+
+CONFIDENT = 0.9
+# Less than this is not worth a user's time, or may be noise.
+_MIN_REPEATS = 3
+_MIN_SUPPORT = 20
+_MIN_UNSEEN_GAP = 0.05
+_MIN_THRESHOLD_GAIN = 0.005
+
+
+class Finding(NamedTuple):
+    """A fact, what to do about it, and the filter that lists its sentences."""
+
+    fact: str
+    advice: str
+    filters: dict[str, str] | None = None
+
+
+def findings(result: Evaluation, mistakes: Sequence[Pair]) -> list[Finding]:
+    checks = (_costliest_type, _confident, _confused_types, _edges, _unseen, _threshold)
+    return [finding for check in checks for finding in check(result, mistakes)]
+
+
+def gain_if_fixed(scores: Scores, micro: Scores) -> float:
+    """How far micro F1 would rise if the type with these `scores` had no mistakes."""
+    correct = micro.correct - scores.correct + scores.support
+    total = micro.support + micro.predicted - scores.predicted + scores.support
+    return max(2 * correct / total - micro.f1, 0.0) if total else 0.0
+
+
+def _costliest_type(result: Evaluation, mistakes: Sequence[Pair]) -> Iterator[Finding]:
+    if len(result.types) < 2 or not mistakes:
+        return
+    label, scores = max(result.types.items(), key=lambda row: gain_if_fixed(row[1], result.micro))
+    if not scores.support:
+        advice = "The gold data lacks this type. Rename it or leave it out with --map."
+    elif not scores.predicted:
+        advice = "It is never predicted. Train on examples of it, or rename it with --map."
+    elif scores.recall <= scores.precision:
+        advice = "Recall is its weaker side. Add training sentences like those where it is missed."
+    else:
+        advice = "Precision is its weaker side. Add training sentences with its look-alikes."
+    gain = percent(gain_if_fixed(scores, result.micro))
+    yield Finding(f"{label} costs the most: {gain} points of F1", advice, {"type": label})
+
+
+def _confident(_: Evaluation, mistakes: Sequence[Pair]) -> Iterator[Finding]:
+    count = sum((pair.score or 0) >= CONFIDENT for pair in mistakes)
+    if count >= _MIN_REPEATS:
+        yield Finding(
+            f"{count:,} mistakes have a score of {CONFIDENT} or more",
+            "Check their gold labels first: a confident mistake is often an error in the data.",
+            {},
+        )
+
+
+def _confused_types(result: Evaluation, _: Sequence[Pair]) -> Iterator[Finding]:
+    swaps = Counter({o: n for o, n in result.outcomes.items() if o.kind is Kind.WRONG_TYPE})
+    for (kind, gold, predicted), count in swaps.most_common(1):
+        if count >= _MIN_REPEATS:
+            yield Finding(
+                f"{gold} is taken for {predicted} {count:,} times",
+                "See whether the training data keeps the two apart; vnner check lists phrases "
+                "that are labelled in different ways.",
+                {"kind": kind, "type": gold or "", "other": predicted or ""},
+            )
+
+
+def _edges(_: Evaluation, mistakes: Sequence[Pair]) -> Iterator[Finding]:
+    disputed: Counter[tuple[str, str]] = Counter()
+    for pair in mistakes:
+        if pair.kind is Kind.WRONG_BOUNDARY:
+            short, long = sorted(pair.entities, key=lambda entity: len(entity.text))
+            before = long.text[: max(short.start - long.start, 0)]
+            after = long.text[short.end - long.start :]
+            edges = filter(None, (before.strip(" _"), after.strip(" _")))
+            disputed.update((long.label, edge.lower()) for edge in edges)
+    for (label, words), count in disputed.most_common(1):
+        if count >= _MIN_REPEATS:
+            yield Finding(
+                f"“{words}” is at the disputed edge of {label} {count:,} times",
+                "Decide whether it belongs inside the entity, and label it that way everywhere.",
+                {"kind": Kind.WRONG_BOUNDARY, "type": label, "search": words},
+            )
+
+
+def _unseen(result: Evaluation, _: Sequence[Pair]) -> Iterator[Finding]:
+    seen, unseen = result.seen, result.unseen
+    if not seen or not unseen or min(seen.support, unseen.support) < _MIN_SUPPORT:
+        return
+    if seen.f1 - unseen.f1 >= _MIN_UNSEEN_GAP:
+        yield Finding(
+            f"Unseen entities score {percent(unseen.f1)}, seen ones {percent(seen.f1)}",
+            "Add training sentences with new names rather than more of the same ones.",
+        )
+
+
+def _threshold(result: Evaluation, _: Sequence[Pair]) -> Iterator[Finding]:
+    best = max(result.thresholds, key=lambda threshold: threshold.f1, default=None)
+    if best and best.f1 - result.micro.f1 >= _MIN_THRESHOLD_GAIN:
+        yield Finding(
+            f"--min-score {best.min_score:g} would give an F1 of {percent(best.f1)} here",
+            "Choose the threshold on a dev set, since one chosen on the test set flatters it.",
+        )

@@ -1,0 +1,92 @@
+"""Pairing the gold entities of a record with its predicted ones, which sorts the mistakes."""
+
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from vnner.document import Entity
+
+
+class Kind(StrEnum):
+    CORRECT = "correct"
+    MISSED = "missed"
+    SPURIOUS = "spurious"
+    WRONG_BOUNDARY = "wrong_boundary"
+    WRONG_TYPE = "wrong_type"
+
+    @property
+    def words(self) -> str:
+        return self.replace("_", " ")
+
+
+MISTAKES = (Kind.MISSED, Kind.SPURIOUS, Kind.WRONG_BOUNDARY, Kind.WRONG_TYPE)
+
+
+class Outcome(NamedTuple):
+    """What became of an entity, by type alone: a cell of the confusion matrix."""
+
+    kind: Kind
+    gold: str | None
+    predicted: str | None
+
+
+class Pair(NamedTuple):
+    """A gold entity and the prediction that stands for it. One of the two may be lacking."""
+
+    kind: Kind
+    gold: Entity | None
+    predicted: Entity | None
+
+    @property
+    def entities(self) -> list[Entity]:
+        return [entity for entity in (self.gold, self.predicted) if entity]
+
+    @property
+    def outcome(self) -> Outcome:
+        kind, gold, predicted = self
+        return Outcome(kind, gold.label if gold else None, predicted.label if predicted else None)
+
+    @property
+    def score(self) -> float | None:
+        return self.predicted.score if self.predicted else None
+
+
+def pair_up(gold: Sequence[Entity], predicted: Sequence[Entity]) -> list[Pair]:
+    """Every entity in exactly one pair. Neither side may hold the same span and type twice.
+
+    Exact matches pair first. Of the others that overlap, the same span goes before the same type,
+    and that before the longest overlap.
+    """
+    missed = {entity[:3]: entity for entity in gold}
+    spurious = {}
+    pairs = []
+    for guess in predicted:
+        if truth := missed.pop(guess[:3], None):
+            pairs.append(Pair(Kind.CORRECT, truth, guess))
+        else:
+            spurious[guess[:3]] = guess
+    if missed and spurious:
+        overlaps = _overlaps(list(missed.values()), list(spurious.values()))
+        for truth, guess in sorted(overlaps, key=lambda overlap: _distance(*overlap)):
+            if truth[:3] in missed and guess[:3] in spurious:
+                kind = Kind.WRONG_BOUNDARY if truth.label == guess.label else Kind.WRONG_TYPE
+                pairs.append(Pair(kind, missed.pop(truth[:3]), spurious.pop(guess[:3])))
+    pairs += [Pair(Kind.MISSED, truth, None) for truth in missed.values()]
+    pairs += [Pair(Kind.SPURIOUS, None, guess) for guess in spurious.values()]
+    return pairs
+
+
+def _overlaps(gold: list[Entity], predicted: list[Entity]) -> Iterator[tuple[Entity, Entity]]:
+    """One sweep from left to right, so that a record of any length takes linear time."""
+    ahead = sorted(predicted, key=lambda guess: -guess.start)
+    near: list[Entity] = []
+    for truth in sorted(gold, key=lambda truth: truth.start):
+        while ahead and ahead[-1].start < truth.end:
+            near.append(ahead.pop())
+        near = [guess for guess in near if guess.end > truth.start]
+        yield from ((truth, guess) for guess in near if guess.start < truth.end)
+
+
+def _distance(truth: Entity, guess: Entity) -> tuple[bool, bool, int]:
+    shared = min(truth.end, guess.end) - max(truth.start, guess.start)
+    return truth[:2] != guess[:2], truth.label != guess.label, -shared

@@ -1,0 +1,100 @@
+"""The wrong sentences that the report lists: cut from their records, ranked and marked."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from vnner.errors import Place
+from vnner.evaluation.pairing import Kind, Outcome, Pair
+from vnner.evaluation.result import WrongRecord
+from vnner.highlight import Mark, highlight
+
+# A record up to this many characters is shown whole. A longer one is shown in excerpts.
+WHOLE = 600
+CONTEXT = 120
+# These keep the page quick to open: the most confident passages, then some for every filter.
+MOST_CONFIDENT = 3000
+FOR_EACH_KIND = 1000
+FOR_EACH_OUTCOME = 10
+
+
+@dataclass(slots=True)
+class Passage:
+    """Part of a record, from `start` to `end`, with the pairs that lie in it."""
+
+    place: Place | None
+    record_text: str
+    start: int
+    end: int
+    pairs: Sequence[Pair]
+
+    @property
+    def mistakes(self) -> list[Pair]:
+        return [pair for pair in self.pairs if pair.kind is not Kind.CORRECT]
+
+    @property
+    def confidence(self) -> float:
+        return max(pair.score or 0 for pair in self.mistakes)
+
+    def html(self, side: str) -> str:
+        """The text with the entities of one side marked, which is "gold" or "predicted"."""
+        before = "… " if self.start else ""
+        after = " …" if self.end < len(self.record_text) else ""
+        shift = len(before) - self.start
+        marks = [
+            Mark(entity.start + shift, entity.end + shift, entity.label, entity.score, pair.kind)
+            for pair in self.pairs
+            if (entity := getattr(pair, side))
+        ]
+        return highlight(before + self.record_text[self.start : self.end] + after, marks)
+
+
+def ranked_passages(records: Iterable[WrongRecord]) -> list[Passage]:
+    """Every passage with a mistake, the most confident first and otherwise in the data's order."""
+    passages = (passage for record in records for passage in _cut(record) if passage.mistakes)
+    return sorted(passages, key=lambda passage: -passage.confidence)
+
+
+def selection(ranked: Sequence[Passage]) -> list[Passage]:
+    listed: Counter[Kind | Outcome] = Counter()
+    chosen: list[Passage] = []
+    for passage in ranked:
+        outcomes = {pair.outcome for pair in passage.mistakes}
+        if len(chosen) < MOST_CONFIDENT or any(
+            listed[outcome.kind] < FOR_EACH_KIND or listed[outcome] < FOR_EACH_OUTCOME
+            for outcome in outcomes
+        ):
+            chosen.append(passage)
+            listed.update([*outcomes, *{outcome.kind for outcome in outcomes}])
+    return chosen
+
+
+def _extent(pairs: Iterable[Pair]) -> tuple[int, int]:
+    entities = [entity for pair in pairs for entity in pair.entities]
+    return min(entity.start for entity in entities), max(entity.end for entity in entities)
+
+
+def _cut(record: WrongRecord) -> Iterator[Passage]:
+    place, text, pairs = record
+    pairs = sorted(pairs, key=lambda pair: _extent([pair]))
+    if len(text) <= WHOLE:
+        yield Passage(place, text, 0, len(text), pairs)
+        return
+    groups: list[list[Pair]] = []
+    opened = reached = 0
+    for pair in pairs:
+        start, end = _extent([pair])
+        if not groups or start - reached > CONTEXT or end - opened > WHOLE - 2 * CONTEXT:
+            groups.append([])
+            opened = start
+        groups[-1].append(pair)
+        reached = max(reached, end)
+    # Context stops short of the neighbouring groups, whose entities would show as unmarked.
+    extents = [(0, 0), *map(_extent, groups), (len(text), len(text))]
+    for index, group in enumerate(groups):
+        (_, floor), (start, end), (ceiling, _) = extents[index : index + 3]
+        if start - floor > CONTEXT:
+            floor = text.find(" ", start - CONTEXT, start) + 1 or start - CONTEXT
+        if ceiling - end > CONTEXT:
+            ceiling = max(text.rfind(" ", end, end + CONTEXT), end)
+        yield Passage(place, text, min(floor, start), max(ceiling, end), group)

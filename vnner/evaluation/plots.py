@@ -1,0 +1,80 @@
+"""The geometry of the report's line plots. The template turns it into SVG."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from vnner.evaluation.confidence import Threshold
+
+Point = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Axis:
+    ticks: Sequence[float]
+
+    @classmethod
+    def around(cls, values: Sequence[float], min_step: float) -> "Axis":
+        """Up to seven round ticks that enclose `values`."""
+        low, high = min(values), max(values)
+        rough = max((high - low) / 5, min_step)
+        power = 10.0 ** math.floor(math.log10(rough))
+        step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
+        last = max(math.ceil(high / step), 1)
+        first = min(math.floor(low / step), last - 1)
+        return cls([index * step for index in range(first, last + 1)])
+
+    def share(self, value: float) -> float:
+        """How far along the axis `value` lies, from 0 to 1."""
+        return (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0])
+
+
+@dataclass(frozen=True)
+class Plot:
+    title: str
+    x_name: str
+    lines: Mapping[str, Sequence[Point]]
+    x: Axis
+    y: Axis
+    # An upright line at one value of x, with its caption.
+    rule: tuple[float, str] | None
+
+
+def threshold_plot(curve: Sequence[Threshold], min_score: float) -> Plot | None:
+    lines = {
+        "F1": [(point.min_score, 100 * point.f1) for point in curve],
+        "precision": [(point.min_score, 100 * point.precision) for point in curve],
+        "recall": [(point.min_score, 100 * point.recall) for point in curve],
+    }
+    rule = (min_score, "in use") if min_score else None
+    return _plot("Precision and recall against --min-score", "--min-score", lines, 0.1, rule)
+
+
+def learning_plots(record: Mapping[str, Any]) -> list[Plot | None]:
+    """The learning curve in a model's training record: dev F1, and the loss."""
+    epochs, best = record.get("curve", ()), record.get("best_epoch")
+    rule = None if best is None else (best, "kept")
+
+    def points(key: str, scale: int) -> list[Point]:
+        known = (row for row in epochs if row.get(key) is not None and math.isfinite(row[key]))
+        return [(row["epoch"], scale * row[key]) for row in known]
+
+    return [
+        _plot("Learning curve: dev F1", "epoch", {"dev F1": points("dev_f1", 100)}, 1, rule),
+        _plot("Learning curve: training loss", "epoch", {"loss": points("loss", 1)}, 1, rule),
+    ]
+
+
+def _plot(
+    title: str,
+    x_name: str,
+    lines: Mapping[str, Sequence[Point]],
+    min_x_step: float,
+    rule: tuple[float, str] | None,
+) -> Plot | None:
+    points = [point for line in lines.values() for point in line]
+    if not points:
+        return None
+    x = Axis.around([x for x, _ in points] + ([rule[0]] if rule else []), min_x_step)
+    return Plot(title, x_name, lines, x, Axis.around([y for _, y in points], 0.01), rule)

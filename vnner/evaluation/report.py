@@ -1,0 +1,87 @@
+"""The error analysis as one self-contained HTML page."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, TextIO
+
+from vnner import highlight
+from vnner.evaluation import table
+from vnner.evaluation.findings import findings, gain_if_fixed
+from vnner.evaluation.pairing import Kind, Outcome, Pair
+from vnner.evaluation.passages import ranked_passages, selection
+from vnner.evaluation.plots import learning_plots, threshold_plot
+from vnner.evaluation.result import Evaluation
+
+# A larger matrix cannot be read, so it keeps the types with the most mistakes.
+MATRIX_TYPES = 16
+REPEATED_MISTAKES = 10
+
+
+class Repeated(NamedTuple):
+    """A mistake by its wording, wherever it occurs."""
+
+    outcome: Outcome
+    gold_text: str
+    predicted_text: str
+
+
+def write_report(
+    result: Evaluation, gold_names: Sequence[str], training_record: Mapping[str, Any], out: TextIO
+) -> None:
+    import jinja2
+
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("vnner.evaluation"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {"percent": table.percent, "number": "{:,}".format}
+    passages = ranked_passages(result.wrong)
+    mistakes = [pair for passage in passages for pair in passage.mistakes]
+    gains = {label: gain_if_fixed(scores, result.micro) for label, scores in result.types.items()}
+    plots = [threshold_plot(result.thresholds, result.min_score), *learning_plots(training_record)]
+    by_type = _mistakes_by_type(result)
+    page = templates.get_template("report.html").generate(
+        result=result,
+        gold_names=gold_names,
+        conditions=table.conditions(result),
+        verdict=result.comparison and table.verdict(result, result.comparison),
+        findings=findings(result, mistakes),
+        gains=sorted(gains.items(), key=lambda gain: -gain[1]),
+        mistakes_by_type=by_type,
+        matrix_types=sorted(sorted(by_type, key=lambda t: -by_type[t].total())[:MATRIX_TYPES]),
+        matrix=_confusion(result),
+        repeated=_repeated(mistakes),
+        plots=list(filter(None, plots)),
+        passages=selection(passages),
+        passage_count=len(passages),
+        highlight_style=highlight.STYLE,
+    )
+    out.writelines(page)
+
+
+def _mistakes_by_type(result: Evaluation) -> dict[str, Counter[Kind]]:
+    """A wrong type counts for both of its types, as the list of sentences shows it under both."""
+    counts: dict[str, Counter[Kind]] = {label: Counter() for label in result.types}
+    for (kind, gold, predicted), count in result.outcomes.items():
+        for label in {gold, predicted}:
+            if label is not None and kind is not Kind.CORRECT:
+                counts[label][kind] += count
+    return counts
+
+
+def _confusion(result: Evaluation) -> Counter[tuple[str | None, str | None]]:
+    cells: Counter[tuple[str | None, str | None]] = Counter()
+    for (_, gold, predicted), count in result.outcomes.items():
+        cells[gold, predicted] += count
+    return cells
+
+
+def _repeated(mistakes: Sequence[Pair]) -> list[tuple[Repeated, int]]:
+    counts = Counter(
+        Repeated(pair.outcome, *(entity.text if entity else "" for entity in pair[1:]))
+        for pair in mistakes
+    )
+    return [(mistake, n) for mistake, n in counts.most_common(REPEATED_MISTAKES) if n > 1]
