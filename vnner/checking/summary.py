@@ -40,7 +40,8 @@ def _overlaps(checked: Checked) -> Iterator[str]:
         identical = f" ({overlap.identical:,} letter for letter)" * (
             overlap.identical < len(places)
         )
-        yield f"Shared: {len(places):,} sentences of {overlap.file} are in {overlap.other}{identical}"
+        shared = f"{len(places):,} sentences of {overlap.file} are also in {overlap.other}"
+        yield f"Shared: {shared}{identical}"
         yield from (f"  {here} = {there}" for here, there in places[:3])
         yield from _rest(places, 3)
     yield from _rest(checked.overlaps, _SHOWN)

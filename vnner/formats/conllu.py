@@ -16,7 +16,7 @@ from vnner.text.spans import from_tokens, piece_offsets
 
 _FIELDS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 PLUS_HEADING = re.compile(r"^# *global\.columns *=(.*)", re.MULTILINE)
-WORD_LINE = re.compile(r"^\d+(\t[^\t\n]*){9}[ \t]*$", re.MULTILINE)
+WORD_LINE = re.compile(r"^\d[\d.-]*(\t[^\t\n]*){9}[ \t]*$", re.MULTILINE)
 _KEYS: tuple[str, ...] = ("NER", "NE", "name", "ner", "ne")
 
 

@@ -16,7 +16,7 @@ _MARKS = "\u0300-\u036f\u20e3\ufe0f\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f"
 _GRAPHEME = re.compile(
     rf"\r\n|[\U0001f1e6-\U0001f1ff]{{2}}|.(?:[{_MARKS}]|\u200d[^\w\s]?|\u200c)*", re.DOTALL
 )
-_COUNTS_DIFFER = re.compile(f"[\r\ufeff\u200c\u200d{_MARKS}\U00010000-\U0010ffff]")
+COUNTS_DIFFER = re.compile(f"[\r\ufeff\u200c\u200d{_MARKS}\U00010000-\U0010ffff]")
 _INSIDE_WORD = re.compile(rf"[^\W_][^\W_]|.[{_MARKS}]|[\u0300-\u036f][^\W_]")
 
 
@@ -51,10 +51,17 @@ _COUNTS: dict[str, Callable[[str], Sequence[int]]] = {
 def entities_at(
     text: str, claims: Sequence[Claim], source: Source, counts: Iterable[str] = _COUNTS
 ) -> list[Entity]:
-    """The first of `counts` that best fits the quotes, or else the edges of words, is taken."""
-    if claims and _COUNTS_DIFFER.search(text):
+    """Offsets are read by the count that best fits the quotes, or else the edges of words.
+
+    A tie goes to the count that has fitted the file so far, and then to the first of `counts`.
+    """
+    if claims and COUNTS_DIFFER.search(text):
         readings = {count: _recounted(text, claims, count) for count in counts}
-        best = max(readings, key=lambda count: sum(_fit(text, each) for each in readings[count]))
+        fits = {count: sum(_fit(text, each) for each in readings[count]) for count in readings}
+        good = [count for count in fits if fits[count] == max(fits.values())]
+        best = max(good, key=source.offset_counts.__getitem__)
+        if all(readings[count] == readings[best] for count in good):
+            source.offset_counts.update(good)
         if readings[best] != claims and claims[0].quote is None:
             source.note(f"the offsets count {best}, and are read so.", claims[0].line)
         claims = readings[best]

@@ -2,6 +2,7 @@
 
 import re
 import select
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 from io import BufferedIOBase
@@ -40,6 +41,8 @@ class Source:
         # Whether the record last handed out is all that a pipe or a keyboard has sent so far.
         self.drained = False
         self.live = not stream.seekable() or stream.isatty()
+        # How many records each way of counting offsets has fitted.
+        self.offset_counts: Counter[str] = Counter()
         self._stream = stream
         self._decoded = self._decode()
         self._ahead = ""

@@ -39,7 +39,13 @@ def _with_tags(lines: Lines, tags: Sequence[str]) -> str:
     parts = []
     for number, line in enumerate(lines.text.split("\n") if lines.text else (), lines.first):
         if tag := "O" if is_document_mark(line) else added.get(number):
-            own = "\t" if "\t" in line.strip() and separator == " " else separator
+            own = separator
+            if (
+                separator in " \t"
+                and lines.layout.width > 1
+                and " " in line.strip().replace("\t", " ")
+            ):
+                own = "\t" if "\t" in line.strip() else " "  # A file may mix the two.
             line = line.rstrip(" \t") + own + (tag.replace(" ", "_") if own == " " else tag)
         parts.append(line + "\n")
     return "".join(parts) + lines.blank

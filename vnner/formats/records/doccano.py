@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import TextIO
 
 from vnner.document import Document
+from vnner.formats.offsets import COUNTS_DIFFER
 from vnner.formats.options import WriteOptions
 from vnner.formats.records.fields import dumps, other_fields, put
 
@@ -23,6 +24,6 @@ def write(documents: Iterable[Document], out: TextIO, _: WriteOptions) -> None:
             for start, end, label, _, _ in document.entities
         ]
         put(fields, "label", spans)
-        if wide and spans:
+        if spans and COUNTS_DIFFER.search(document.text):
             fields["offset_unit"] = "utf-16"
         out.write(dumps(fields) + "\n")

@@ -30,7 +30,7 @@ class Record(NamedTuple):
 def find_key(fields: Fields, names: Iterable[str], kind: type) -> str | None:
     """The first of `names` with a value of this kind, in any letter case."""
     for name in names:
-        if isinstance(fields.get(name), kind):
+        if name in fields and isinstance(fields[name], kind):
             return name
     keys = {heading_key(key): key for key, value in fields.items() if isinstance(value, kind)}
     return next((keys[key] for key in map(heading_key, names) if key in keys), None)
@@ -41,7 +41,7 @@ def text_of(fields: Fields, name: str | None) -> str:
     names = (name,) if name else TEXT_KEYS
     if key := find_key(fields, names, str):
         return str(fields[key])
-    if key := find_key(fields, names, type(None)):
+    if find_key(fields, names[:1], type(None)):
         return ""
     outer, _, inner = (name or "").partition(".")
     if inner and isinstance(fields.get(outer), dict):

@@ -8,6 +8,7 @@ from vnner.errors import DataError
 from vnner.formats.findings import quoted
 from vnner.formats.options import Role, WriteOptions
 from vnner.formats.records.fields import (
+    SPAN_KEYS,
     TAG_KEYS,
     TOKEN_KEYS,
     Fields,
@@ -43,7 +44,10 @@ def tag_keys(source: Source) -> tuple[str, ...]:
 
 def tags_key(fields: Fields, source: Source) -> str | None:
     key = find_key(fields, tag_keys(source), list)
-    return None if key and fields[key] and isinstance(fields[key][0], list | dict) else key
+    # doccano's `label` is a list too, but of spans.
+    if key in SPAN_KEYS and all(isinstance(value, list | dict) for value in fields[key]):
+        return None
+    return key
 
 
 def values_of(fields: Fields, name: str, tokens: Sequence[str]) -> list[str]:

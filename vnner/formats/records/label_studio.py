@@ -22,7 +22,9 @@ from vnner.formats.source import Source
 
 def is_task(fields: Fields) -> bool:
     return isinstance(fields.get("data"), dict) and (
-        "annotations" in fields or "predictions" in fields or "text" not in fields
+        "annotations" in fields
+        or "predictions" in fields
+        or fields.keys().isdisjoint(("text", "tokens"))
     )
 
 

@@ -1,0 +1,208 @@
+import unicodedata
+
+import pytest
+
+from vnner.errors import DataError
+from vnner.formats import Role
+
+CLEAN = "Lan B-PER\nở O\nĐà B-LOC\nNẵng I-LOC\n, O\n\nHuế B-LOC\nđẹp O\n"
+MEANT = [
+    ("Lan ở Đà Nẵng ,", [("Lan", "PER"), ("Đà Nẵng", "LOC")]),
+    ("Huế đẹp", [("Huế", "LOC")]),
+]
+TABS = CLEAN.replace(" ", "\t")
+CSV = CLEAN.replace(",", '","').replace(" ", ",")
+
+
+def each_row(template):
+    rows = [line.split() for line in CLEAN.splitlines()]
+    return "".join((template.format(*row, n=n) if row else "") + "\n" for n, row in enumerate(rows))
+
+
+SAVED = {
+    "clean": CLEAN,
+    "bom and crlf": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "doubled cr": CLEAN.replace("\n", "\r\r\n"),
+    "utf-16": CLEAN.encode("utf-16"),
+    "no last line end": CLEAN.rstrip(),
+    "blank lines": "\n\n" + CLEAN.replace("\n\n", "\n\n \n\n") + "\n\n",
+    "line of tabs": TABS.replace("\n\n", "\n\t\t\n"),
+    "tabs": TABS,
+    "tabs and spaces": CLEAN.replace("ở ", "ở\t"),
+    "spaces and tabs": TABS.replace("ở\t", "ở "),
+    "aligned": each_row("  {:8}{} "),
+    "aligned with tabs": TABS.replace("ở\t", "ở\t\t").replace("Đà\t", "Đà\t\t"),
+    "empty first column": each_row("\t{}\t{}"),
+    "commas": CSV.replace("\n\n", "\n,\n"),
+    "unquoted commas": CLEAN.replace(" ", ","),
+    "semicolons": CLEAN.replace(" ", ";"),
+    "heading": "Token\tNER_Tag\n" + TABS,
+    "title and heading": "Dữ liệu,\n,\nword,tag\n" + CSV,
+    "title": "Dữ liệu gán nhãn\n\n" + CLEAN,
+    "document mark": "-DOCSTART- -X- -X- O\n\n" + CLEAN,
+    "document mark alone": CLEAN.replace("\n\n", "\n-DOCSTART- O\n"),
+    "comments": "# newdoc\n# text = Nhóm máu O\n" + CLEAN.replace("Huế", "# câu hai\nHuế"),
+    "vlsp": "<title>Tin mới</title>\n<s>\n"
+    + each_row("{}\tN\tB-NP\t{}\tO").replace("\n\n", "\n</s>\n<s>\n")
+    + "</s>\n",
+    "conll 2003": each_row("{} NNP I-NP {}"),
+    "universal ner": "# sent_id = 1\n" + each_row("{n}\t{}\t{}\t-\t-"),
+    "wikiann": each_row("vi:{}\t{}"),
+    "sentence numbers": "Sentence #,Word,POS,Tag\nSentence: 1,Lan,Np,B-PER\n,ở,E,O\n,Đà,Np,B-LOC\n"
+    ',Nẵng,Np,I-LOC\n,",",CH,O\nSentence: 2,Huế,Np,B-LOC\n,đẹp,A,O\n',
+    "zero for O": CLEAN.replace(" O", " 0"),
+    "underscore for O": CLEAN.replace(" O", " _"),
+    "one tag in lower case": CLEAN.replace("Đà B-LOC", "Đà b-loc"),
+    "underscore after prefix": CLEAN.replace("-", "_"),
+    "types alone": CLEAN.replace("B-", "").replace("I-", ""),
+}
+
+
+@pytest.mark.parametrize("content", SAVED.values(), ids=SAVED)
+def test_a_file_as_people_save_it_reads_as_the_clean_one(files, content):
+    assert files.labelled(content) == MEANT
+    tokens = [d.tokens for d in files.read(content, role=Role.INPUT) if d.tokens != []]
+    assert tokens == [text.split() for text, _ in MEANT]
+
+
+@pytest.mark.parametrize("content", SAVED.values(), ids=SAVED)
+def test_predictions_are_a_last_column_that_leaves_the_gold(files, content):
+    documents = files.read(content, role=Role.INPUT)
+    gold = iter(files.read(content))
+    guesses = [d.with_entities(next(gold).entities[1:]) if d.tokens else d for d in documents]
+    output = files.written(guesses, predicted=True)
+    assert files.labelled(output) == MEANT
+    assert files.labelled(output, role=Role.PREDICTED) == [(t, found[1:]) for t, found in MEANT]
+
+
+def test_the_same_lines_come_back(files):
+    documents = files.read("-DOCSTART-\tO\n\n\n# id = 1\nHà Nội\tB-LOC\n\nxa\tO", role=Role.INPUT)
+    expected = "-DOCSTART-\tO\tO\n\n\n# id = 1\nHà Nội\tB-LOC\tO\n\nxa\tO\tO\n"
+    assert files.written(documents, predicted=True) == expected
+
+
+def test_a_hash_may_be_a_token(files):
+    [document] = files.read("# sent_id = 1\n#SaPa B-LOC\n# O\n1 O")
+    assert document.tokens == ["#SaPa", "#", "1"]
+    assert document.place.line == 2
+
+
+@pytest.mark.parametrize("row", ["Hà Nội\tB-LOC", "Hà_Nội B-LOC", "Hà Nội B-LOC"])
+def test_a_word_of_two_syllables_is_one_token(files, row):
+    [document] = files.read(f"{row}\nđẹp O\n")
+    assert list(document.tokens) == [row[:6], "đẹp"]
+
+
+@pytest.mark.parametrize(
+    "tags",
+    [
+        "I-LOC B-LOC I-LOC I-LOC",
+        "B-LOC B-LOC I-LOC I-LOC",
+        "S-LOC B-LOC I-LOC E-LOC",
+        "U-LOC B-LOC I-LOC L-LOC",
+        "S-LOC B-LOC M-LOC E-LOC",
+        "E-LOC I-LOC I-LOC I-LOC",
+        "LOC-B LOC-B LOC-I LOC-I",
+    ],
+)
+@pytest.mark.parametrize("strict", [False, True])
+def test_every_scheme_gives_the_same_spans(files, tags, strict):
+    if strict and tags.startswith("I-"):
+        tags = "B" + tags[1:]
+    content = "\n".join(map(" ".join, zip(["Huế", "Hồ", "Chí", "Minh"], tags.split(), strict=True)))
+    assert files.labelled(content, strict=strict)[0][1] == [("Huế", "LOC"), ("Hồ Chí Minh", "LOC")]
+
+
+@pytest.mark.parametrize("tags", [("I-ORG", "I-ORG"), ("B-ORG", "I-ORG\n\nHuế S-LOC\nVinh S-LOC")])
+def test_an_ill_formed_span_is_no_entity_only_when_strict(files, tags):
+    content = "ở O\nBộ {}\nYT {}\n".format(*tags)
+    assert files.labelled(content, role=Role.PREDICTED)[0][1] == [("Bộ YT", "ORG")]
+    assert files.labelled(content, role=Role.PREDICTED, strict=True)[0][1] == []
+
+
+@pytest.mark.parametrize("label", ["LOC-GPE", "PATIENT_ID", "toloc.city_name", "ĐỊA_DANH"])
+def test_a_type_keeps_its_spelling(files, label):
+    content = unicodedata.normalize("NFD", f"Hue B-{label}\ndep O\n")
+    assert files.labelled(content) == [("Hue dep", [("Hue", label)])]
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("có", "tag is missing"),
+        ("có _", "tag is missing"),
+        ("Hà Nội", "not a tag"),
+        ("có 3", "--labels"),
+        ("có O O", "3 columns"),
+        ("có V O", "3 columns"),
+        *((f"có {tag}", "not a tag") for tag in ["LOC", "BLOC", "B-", "B-O", "B-B-LOC", "B-LOC,"]),
+    ],
+)
+def test_a_broken_row_is_refused_with_its_line(files, row, cause):
+    with pytest.raises(DataError, match=cause) as error:
+        files.read(f"Long_An B-LOC\n{row}\nrất O\nxa O\nlắm O\n")
+    assert error.value.place.line == 2
+
+
+@pytest.mark.parametrize(("content", "line"), [("Long_An B-LOC\ncó", 2), ("có\nHuế B-LOC", 1)])
+def test_a_missing_tag_in_a_tiny_file(files, content, line):
+    with pytest.raises(DataError, match="tag is missing") as error:
+        files.read(content)
+    assert error.value.place.line == line
+
+
+def test_numbered_tags_need_their_names(files):
+    content = "Huế 1\nđẹp 0\nquá 0\n"
+    with pytest.raises(DataError, match="--labels"):
+        files.read(content)
+    assert files.labelled(content, labels=("O", "B-LOC")) == [("Huế đẹp quá", [("Huế", "LOC")])]
+
+
+def test_columns_can_be_chosen(files):
+    content = "Huế Np B-LOC B-CITY\nđẹp A O O\n"
+    [document] = files.read(content, tag_column=4, columns=("2",))
+    assert document.entities[0].label == "CITY"
+    assert document.columns == {"2": ["Np", "A"]}
+    with pytest.raises(DataError, match="no column '5'"):
+        files.read(content, columns=("5",))
+
+
+@pytest.mark.parametrize(
+    ("content", "name"),
+    [
+        ("Hà Nội\nđẹp\n", "a.conll"),
+        ("Hà Nội\nđẹp\n", "a.tsv"),
+        ("Hà_Nội Np\nđẹp A\n", "a.conll"),
+        ("Hà_Nội _\nđẹp _\n", "a.txt"),
+        ("Hà_Nội O\nđẹp O\n", "a.txt"),
+    ],
+)
+def test_untagged_columns_are_input(files, content, name):
+    [document] = files.read(content, name, Role.INPUT)
+    assert [token.replace("_", " ") for token in document.tokens] == ["Hà Nội", "đẹp"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Nhóm máu O\n",
+        "Nhóm máu O\nNhóm máu O\n",
+        "Lan\nMinh\n\nHùng\n",
+        "Trần Lan\nLê Minh\n",
+        "Máy bay B-52\nGửi E-mail\n",
+        "Bài 1\nBài 2\nBài 3\n",
+        "Công ty FPT\nCông ty VNG\n",
+        "[Tin nóng] Bão vào Huế\n",
+        "{tên} ở Huế\n",
+        "# Tiêu đề\n\nLan ở Huế\n",
+    ],
+)
+def test_text_that_resembles_another_format_is_text(files, content):
+    documents = files.read(content, role=Role.INPUT)
+    assert [(d.text, d.tokens) for d in documents] == [(t, None) for t in content.splitlines()]
+
+
+def test_line_numbers_hold_across_blocks(files):
+    documents = files.read((CLEAN + "\n").replace("\n", "\r\n") * 3000)
+    assert [d.place.line for d in documents] == [9 * n + k for n in range(3000) for k in (1, 7)]

@@ -1,0 +1,57 @@
+import conllu
+import pytest
+
+from vnner.document import Document, Entity
+from vnner.errors import DataError
+from vnner.formats import Role
+
+SENTENCE = """\
+# sent_id = 1
+# text = Hà Nội đẹp
+1-2\tHà Nội đẹp\t_\t_\t_\t_\t_\t_\t_\t_
+1\tHà Nội\t_\tPROPN\t_\t_\t2\tnsubj\t_\tSpaceAfter=No|{}=B-LOC
+2\tđẹp\t_\tADJ\t_\t_\t0\troot\t_\t_
+2.1\tlà\t_\tAUX\t_\t_\t_\t_\t_\t_
+
+"""
+MEANT = [("Hà Nội đẹp", [("Hà Nội", "LOC")])]
+PLUS = "# global.columns = ID FORM CONLL:NER\n1\tHà Nội\tB-LOC\n2\tđẹp\t*\n\n"
+
+
+@pytest.mark.parametrize("content", [*map(SENTENCE.format, ["NER", "NE", "name"]), PLUS])
+def test_tags_are_in_misc_or_a_named_column(files, content):
+    assert files.labelled(content) == MEANT
+
+
+def test_a_field_can_be_a_further_input(files):
+    [document] = files.read(SENTENCE.format("NER"), columns=("upos",))
+    assert document.columns == {"upos": ["PROPN", "ADJ"]}
+
+
+def test_predictions_change_nothing_but_misc(files):
+    original = SENTENCE.format("NE")
+    [document] = files.read(original, role=Role.INPUT)
+    output = files.written([document.with_entities([Entity(7, 10, "X", "đẹp")])], predicted=True)
+    assert output == original.replace("B-LOC", "B-LOC|NER=O").replace("t\t_\t_", "t\t_\tNER=B-X")
+    assert files.labelled(output) == MEANT
+    assert files.labelled(output, role=Role.PREDICTED) == [("Hà Nội đẹp", [("đẹp", "X")])]
+
+
+def test_plus_without_a_place_for_tags_gets_a_column(files):
+    documents = files.read("# global.columns = ID FORM\n1\tHuế\n", role=Role.INPUT)
+    [sentence] = conllu.parse(files.written(documents, predicted=True))
+    assert dict(sentence[0]) == {"id": 1, "form": "Huế", "ner": "O"}
+
+
+def test_text_becomes_conllu_that_the_library_reads(files):
+    document = Document("Ở Huế.", [Entity(2, 5, "LOC", "Huế")])
+    [sentence] = conllu.parse(files.written([document], "conllu"))
+    assert sentence.metadata["text"] == "Ở Huế."
+    assert sentence[1]["misc"] == {"SpaceAfter": "No", "NER": "B-LOC"}
+
+
+def test_faults(files):
+    with pytest.raises(DataError, match="no entity tags"):
+        files.read(SENTENCE.format("Other"))
+    with pytest.raises(DataError, match=":5: this line has 9 fields"):
+        files.read(SENTENCE.format("NER").replace("ADJ\t", ""))

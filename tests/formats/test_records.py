@@ -1,0 +1,205 @@
+import json
+import unicodedata
+
+import pytest
+
+from vnner.errors import DataError
+from vnner.formats import Role
+
+TEXT = "Lan ở Huế"
+MEANT = [(TEXT, [("Huế", "LOC")])]
+VALUE = {"start": 6, "end": 9, "text": "Huế", "labels": ["LOC"]}
+
+
+def lines(*records):
+    return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+
+
+def answer(*values, **more):
+    names = {"from_name": "ner", "to_name": "body", "type": "labels"}
+    return {"result": [{**names, "value": value} for value in values], **more}
+
+
+RECORDS = {
+    "own": {"text": TEXT, "entities": [{"start": 6, "end": 9, "label": "LOC", "text": "Huế"}]},
+    "doccano": {"id": 1, "text": TEXT, "label": [[6, 9, "LOC"]], "Comments": []},
+    "old doccano": {"data": TEXT, "labels": [[6, 9, "LOC"]]},
+    "doccano with relations": {
+        "text": TEXT,
+        "entities": [{"id": 4, "label": "LOC", "start_offset": 6, "end_offset": 9}],
+        "relations": [],
+    },
+    "with a category": {"text": TEXT, "label": ["tin"], "entities": [[6, 9, "LOC"]]},
+    "spacy": [TEXT, {"entities": [[6, 9, "LOC"]]}],
+    "prodigy": {
+        "text": TEXT,
+        "tokens": [{"text": "Lan", "start": 0, "end": 3}],
+        "spans": [{"start": 6, "end": 9, "label": "LOC"}],
+    },
+    "capitals": {"Text": TEXT, "Label": [[6, 9, "LOC"]]},
+    "hugging face": {"tokens": TEXT.split(), "ner_tags": ["O", "O", "B-LOC"]},
+    "words": {"words": TEXT.split(), "tags": ["O", "O", "S-LOC"]},
+    "label studio": {"data": {"body": TEXT}, "annotations": [answer(VALUE)]},
+    "json-min": {"text": TEXT, "mentions": [VALUE], "annotation_id": 1},
+}
+CONTAINERS = {
+    "lines": lambda r: lines(r, r),
+    "windows": lambda r: ("\n" + lines(r) + "\n" + lines(r)).replace("\n", "\r\n").encode("utf-16"),
+    "array": lambda r: json.dumps([r, r]),
+    "indented array": lambda r: json.dumps([r, r], indent=2),
+    "array of lines": lambda r: f"[{json.dumps(r)},\n{json.dumps(r)}]",
+}
+
+
+@pytest.mark.parametrize("container", CONTAINERS.values(), ids=CONTAINERS)
+@pytest.mark.parametrize("record", RECORDS.values(), ids=RECORDS)
+def test_every_kind_of_json(files, record, container):
+    assert files.labelled(container(record)) == MEANT * 2
+    assert [d.text for d in files.read(container(record), role=Role.INPUT)] == [TEXT] * 2
+
+
+@pytest.mark.parametrize("to", ["jsonl", "doccano", "hf", "label-studio", "conll"])
+@pytest.mark.parametrize("record", RECORDS.values(), ids=RECORDS)
+def test_predictions_are_never_taken_from_the_gold(files, record, to):
+    output = files.written(files.read(lines(record), role=Role.INPUT), to, predicted=True)
+    assert files.labelled(output, role=Role.PREDICTED) == [(TEXT, [])]
+
+
+def test_records_inside_one_object(files):
+    export = {"classes": ["LOC"], "annotations": [RECORDS["spacy"], None]}
+    assert files.labelled(json.dumps(export, indent=1)) == MEANT
+
+
+def test_a_large_array_keeps_its_line_numbers(files):
+    documents = files.read(json.dumps([RECORDS["doccano"]] * 3000, indent=1))
+    assert [d.place.line for d in documents] == list(range(2, 2 + 12 * 3000, 12))
+
+
+def test_other_fields_are_kept_exactly(files):
+    record = {"id": 2**70, "body": "Huế \ud83d", "text": "khác", "meta": {"a": [1.5, None]}}
+    documents = files.read(json.dumps(record), role=Role.INPUT, text_field="body")
+    expected = {**record, "text": record["body"], "original_text": "khác", "entities": []}
+    assert json.loads(files.written(documents, predicted=True)) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "start", "end"),
+    [
+        ("😀😀 Lan ở Huế nhé", 11, 14),
+        ("😀😀 Lan ở Huế nhé", 9, 12),
+        ("👨‍👩‍👧 Lan ở Huế nhé", 8, 11),
+        (unicodedata.normalize("NFD", "Việt về Huế nhé"), 8, 11),
+        (unicodedata.normalize("NFD", "Việt ở Huế nhé"), 11, 16),
+    ],
+)
+def test_offsets_are_read_as_the_tool_counted(files, text, start, end):
+    [document] = files.read(lines({"text": text, "label": [[start, end, "LOC"]]}))
+    assert unicodedata.normalize("NFC", document.entities[0].text) == "Huế"
+
+
+def test_offsets_that_fit_two_ways_follow_the_rest_of_the_file(files):
+    clear = {"text": "😀 Lan ở Huế", "label": [[8, 11, "LOC"]]}
+    unclear = {"text": "😀😀😀😀 Mai Lan đi", "label": [[9, 12, "PER"]]}
+    assert files.labelled(lines(unclear))[0][1] == [("Mai", "PER")]
+    assert files.labelled(lines(clear, unclear))[1][1] == [("Lan", "PER")]
+
+
+def test_nested_spans_are_kept_and_doubles_are_not(files):
+    spans = [[4, 7, "LOC"], [0, 7, "ORG"], [4, 7, "LOC"]]
+    [(_, found)] = files.labelled(lines({"text": "Báo Huế", "label": spans}))
+    assert found == [("Báo Huế", "ORG"), ("Huế", "LOC")]
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ('{"text": "Huế", "label": [[0, 9, "LOC"]]}', "not within"),
+        ('{"text": "Huế", "label": [[0, "LOC"]]}', "not a span"),
+        ('{"text": "Huế", "label": [[0, 3, ""]]}', "not a type"),
+        ('{"text": "Huế", "spans": [{"start": 0, "end": 2, "label": "L", "text": "Huế"}]}', "'Hu'"),
+        ('{"text": "Huế"}', "no list of labels"),
+        ('{"body": "Huế", "label": []}', "--text-field"),
+        ('{"tokens": ["Huế"], "ner_tags": [1]}', "--labels"),
+        ('{"tokens": ["Huế"], "ner_tags": []}', "1 tokens but 0"),
+        ('{"text": "Huế", "label": [', "not valid JSON"),
+        pytest.param('{"a": ' + "[" * 200_000, "too deeply", id="deep"),
+        ("7", "not a record"),
+    ],
+)
+def test_a_broken_record_is_refused_with_its_line(files, line, cause):
+    with pytest.raises(DataError, match=cause) as error:
+        files.read(lines(RECORDS["doccano"]) + line)
+    assert error.value.place.line == 2
+
+
+@pytest.mark.parametrize("cut", [1, 12])
+def test_a_cut_off_array_is_refused(files, cut):
+    with pytest.raises(DataError, match="again"):
+        files.read(json.dumps([RECORDS["doccano"]] * 2)[:-cut])
+
+
+def test_numbered_tags_and_further_columns(files):
+    record = {"tokens": TEXT.split(), "ner_tags": [0, 0, 1], "pos": ["Np", "E", "Np"]}
+    [document] = files.read(lines(record), labels=("O", "B-LOC"), columns=("pos",))
+    assert (document.entities[0].text, document.columns) == ("Huế", {"pos": record["pos"]})
+
+
+def test_unfinished_label_studio_tasks_are_left_out(files, caplog):
+    answers = [[], [answer(was_cancelled=True)], [answer(VALUE), answer(was_cancelled=True)]]
+    tasks = [{"data": {"text": TEXT}, "annotations": each} for each in [*answers, [answer()]]]
+    assert files.labelled(json.dumps(tasks)) == [*MEANT, (TEXT, [])]
+    assert "(and 1 more): this task has no finished annotation" in caplog.text
+
+
+def test_label_studio_predictions_use_the_names_of_the_project(files):
+    [task] = json.loads(files.written(files.read(lines(RECORDS["label studio"])), "label-studio"))
+    [result] = task["predictions"][0]["result"]
+    assert task["data"] == {"body": TEXT}
+    assert result == {"id": "e0", **answer(VALUE)["result"][0]}
+
+
+def test_an_unreached_tail_stops_reading_until_the_user_chooses(files):
+    empty = {"text": "Xin chào", "label": []}
+    content = lines(*[RECORDS["doccano"], empty, RECORDS["doccano"]] * 10, *[empty] * 300)
+    with pytest.raises(DataError, match=r":31: the last 300 .*--unlabelled drop.*keep"):
+        files.read(content)
+    assert len(files.read(content, unlabelled="drop")) == 30
+    assert len(files.read(content, unlabelled="keep")) == 330
+
+
+def test_a_tail_that_may_be_chance_is_kept(files):
+    empties = [{"text": "Xin chào", "label": []}] * 25
+    assert len(files.read(lines(*[*empties, RECORDS["doccano"]] * 3, *empties))) == 103
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'id,Nội dung\n1,"Lan, ""Mai""\r\nở Huế"\n2,Vinh\n',
+        'Báo cáo;\r\n;\r\nid;NOI DUNG \r\n1;"Lan, ""Mai""\r\nở Huế"\r\n;\r\n2;Vinh;',
+        'sep=,\nid, Nội dung\n1, "Lan, ""Mai""\r\nở Huế"\n\n2, Vinh',
+        'id\tNội dung\n1\t"Lan, ""Mai""\r\nở Huế"\n2\tVinh\n'.encode("utf-16"),
+    ],
+)
+def test_tables_as_spreadsheets_save_them(files, content):
+    documents = files.read(content, role=Role.INPUT, text_field="Nội dung")
+    assert [d.text for d in documents] == ['Lan, "Mai"\r\nở Huế', "Vinh"]
+    assert json.loads(files.written(documents).splitlines()[1])["id"] == "2"
+
+
+def test_a_table_that_does_not_quote(files):
+    documents = files.read('id\ttext\n1\t"Huế đẹp\n2\t"Vinh" xa\n', "a.tsv", Role.INPUT)
+    assert [d.text for d in documents] == ['"Huế đẹp', '"Vinh" xa']
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("id,body\n1,Huế\n", "--text-field"),
+        ("id,text\n1,Huế, Vinh\n", ":2: this row has 3 cells"),
+        ('id,text\n1,"Huế\n2,Vinh\n', ":2: a quotation mark"),
+    ],
+)
+def test_an_ambiguous_table_is_refused(files, content, cause):
+    with pytest.raises(DataError, match=cause):
+        files.read(content, "a.csv", Role.INPUT)

@@ -1,0 +1,81 @@
+import io
+import pickle
+
+import pytest
+
+from vnner.errors import DataError, UsageError
+from vnner.formats import ReadOptions, Role, read
+from vnner.formats.detect import detect
+from vnner.formats.findings import Findings
+from vnner.formats.reading import read_source
+from vnner.formats.source import MAX_RECORD, Source
+
+
+def texts(files, content, **options):
+    return [document.text for document in files.read(content, role=Role.INPUT, **options)]
+
+
+def test_only_line_ends_end_a_line(files):
+    assert texts(files, " Huế\u2028\x0c\x85xa \r\n\n  \nVinh") == [
+        " Huế\u2028\x0c\x85xa ",
+        "",
+        "  ",
+        "Vinh",
+    ]
+
+
+def test_paragraphs(files):
+    documents = files.read("\nLan ở Đà\nNẵng\n \n\nHuế", role=Role.INPUT, paragraphs=True)
+    found = [(d.text, d.place.line, d.wrapped) for d in documents]
+    assert found == [("Lan ở Đà\nNẵng", 2, True), ("Huế", 6, True)]
+
+
+@pytest.mark.parametrize("role", Role)
+@pytest.mark.parametrize("name", ["a.txt", "a.conll", "a.csv", "a.json"])
+def test_an_empty_file_has_no_records(files, role, name):
+    assert files.read("", name, role) == []
+
+
+def test_another_encoding_must_be_named(files):
+    content = "Lan\nĐà Lat\n".encode("cp1258")
+    with pytest.raises(DataError, match=r"data\.txt:2: .*--encoding"):
+        texts(files, content)
+    assert texts(files, content, encoding="cp1258") == ["Lan", "Đà Lat"]
+    with pytest.raises(DataError, match="--encoding"):
+        texts(files, "Lan o Hue".encode("utf-16-le"))
+    with pytest.raises(UsageError, match="--encoding"):
+        texts(files, content, encoding="vni")
+
+
+@pytest.mark.parametrize("start", ["", '["'])
+def test_a_record_past_the_limit_is_refused(files, start):
+    with pytest.raises(DataError, match="longer than"):
+        texts(files, start + "a" * (MAX_RECORD + 100_000), format="json" if start else None)
+
+
+def test_a_missing_file_is_found_before_any_is_read(files):
+    with pytest.raises(DataError, match="no such file"):
+        read([files.save("Huế B-LOC"), files.folder / "absent"])
+
+
+def test_plain_text_is_no_gold(files):
+    with pytest.raises(DataError, match="no labels"):
+        files.read("Lan ở Huế.\nMinh ở Vinh.\n")
+
+
+@pytest.mark.parametrize(
+    ("start", "record"),
+    [("", "Lan ở Huế\n"), ("word tag\n", "Huế B-LOC\nxa O\n\n"), ("", '{"text": "Huế"}\n')],
+)
+def test_a_later_part_of_a_file_can_be_read_alone(start, record):
+    def source(content, line):
+        return Source(
+            io.BytesIO(content.encode()), "a", Role.INPUT, ReadOptions(), Findings(), line
+        )
+
+    whole = source(start + record * 4, 1)
+    detected = detect(whole)
+    part = source(record * 2, 1 + (start + record * 2).count("\n"))
+    later = list(read_source(part, pickle.loads(pickle.dumps(detected))))
+    assert later == list(read_source(whole, detected))[2:]
+    assert len(later) == 2

@@ -1,0 +1,78 @@
+import json
+
+import pytest
+
+from vnner.api.check import check
+from vnner.checking.summary import summary
+
+
+@pytest.fixture
+def save(tmp_path):
+    def save(name, content):
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return tmp_path / name
+
+    return save
+
+
+def test_format_scheme_and_counts(save):
+    checked = check(save("a.txt", "Huế S-LOC\nxa O\n\n" * 25 + "Lan S-PER\n"))
+    [file] = checked.files
+    assert (file.records, file.tokens, file.types) == (26, 51, {"LOC": 25, "PER": 1})
+    assert "conll" in file.format
+    assert "BIOES" in file.format
+    assert checked.rare_types == {"PER": 1}
+    assert summary(checked).endswith("No broken lines.")
+
+
+def test_every_broken_line_of_every_file(save):
+    good = '{"text": "Huế", "label": [[0, 3, "LOC"]]}\n'
+    checked = check(
+        [
+            save("a.conll", "Huế B-LOC\ncó\nxa O\n\nVinh B-\nxa O O\nở O\n"),
+            save("b.txt", b"\xff\xff"),
+            save("c.jsonl", good + "{\n" + good.replace("3", "9") + good),
+        ]
+    )
+    places = [str(place).rpartition("/")[2] for place, _ in checked.faults]
+    assert sorted(places) == [
+        "a.conll:2",
+        "a.conll:5",
+        "a.conll:6",
+        "b.txt:1",
+        "c.jsonl:2",
+        "c.jsonl:3",
+    ]
+    assert all(place in summary(checked) for place in places)
+
+
+def test_a_phrase_labelled_in_different_ways(save):
+    usual = "Hòa B-LOC\nBình I-LOC\n\n" * 3
+    checked = check(save("a.conll", usual + "Hoà_Bình B-ORG\n\nở O\nHòa O\nBình O\n"))
+    [(phrase, uses)] = checked.conflicts
+    assert phrase == "Hòa Bình"
+    assert [(u.label, u.times, u.first.line) for u in uses] == [
+        ("LOC", 3, 1),
+        ("ORG", 1, 10),
+        (None, 1, 12),
+    ]
+
+
+def test_shared_sentences_are_found_across_formats(save):
+    train = save("train.conll", "Hà_Nội B-LOC\n. O\n\nHuế B-LOC\n\nHuế B-LOC\n")
+    records = [{"text": text, "label": []} for text in ("Vinh.", "Hà Nội.", "Huế")]
+    checked = check([train, save("test.jsonl", "\n".join(map(json.dumps, records)))])
+    [overlap] = checked.overlaps
+    assert [(here.line, there.line) for here, there in overlap.places] == [(2, 1), (3, 4)]
+    [shared] = json.loads(json.dumps(checked.to_dict()))["shared"]
+    assert (shared["count"], shared["identical"]) == (2, 1)
+
+
+def test_warnings_name_their_lines(save):
+    spans = [[0, 4, "LOC"], [0, 3, "loc"]]
+    columns = save("a.conll", "Huế B-LOC\nvà O\nVinh I-LOC\n")
+    text = summary(check([columns, save("b.json", json.dumps({"text": "Huế xa", "label": spans}))]))
+    assert "a.conll:3: these tags are not well-formed BIO" in text
+    assert "b.json:1: a span has a space" in text
+    assert "b.json:1: a span lies inside" in text
+    assert "differ only in case" in text
