@@ -122,6 +122,10 @@ def test_a_long_record_is_shown_in_excerpts(report):
     assert re.search(r">… (và )+<mark[^>]*>Huế<small>LOC</small></mark>( và)+ …<", page)
 
 
+def test_half_an_emoji_does_not_stop_the_report(report):
+    assert ">vui ? Huế<" in report(("vui \ud83d [Huế|LOC]", "vui \ud83d Huế"))
+
+
 def test_findings_name_what_repeats(report):
     page = report(
         *[("ở [tỉnh Hà Nam|LOC]", "ở tỉnh [Hà Nam|LOC|0.95]")] * 5,

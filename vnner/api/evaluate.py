@@ -75,7 +75,13 @@ def evaluate(
         for *found, record in zip(*predictions, records, strict=True):
             for tally, entities in zip(tallies, found, strict=True):
                 tally.add(record, entities)
-        result = _result(tallies, "strict" if options.strict else "conlleval")
+        results = [tally.result("strict" if options.strict else "conlleval") for tally in tallies]
+        for scored in results if pred_files else ():
+            _warn_if_no_shared_type(scored)
+        result = results[0]
+        if len(results) == 2:
+            difference = paired_test(tallies[0].records, tallies[1].records)
+            result = replace(result, comparison=Comparison(results[1], difference))
         if page:
             write_report(
                 result, list(map(str, gold_files)), taggers[0].record if taggers else {}, page
@@ -111,14 +117,9 @@ def _tagged(
     return (document.entities for document in renaming.apply(tagged))
 
 
-def _result(tallies: list[Tally], mode: str) -> Evaluation:
-    results = [tally.result(mode) for tally in tallies]
-    for result in results:
-        gold = [label for label, scores in result.types.items() if scores.support]
-        predicted = [label for label, scores in result.types.items() if scores.predicted]
-        if gold and predicted and set(gold).isdisjoint(predicted):
-            logger.warning("%s: %s", result.name, no_shared_type(gold, predicted))
-    if len(results) == 1:
-        return results[0]
-    difference = paired_test(tallies[0].records, tallies[1].records)
-    return replace(results[0], comparison=Comparison(results[1], difference))
+def _warn_if_no_shared_type(result: Evaluation) -> None:
+    """Unlike a model, a file does not say which types it could hold, so this is no error."""
+    gold = [label for label, scores in result.types.items() if scores.support]
+    predicted = [label for label, scores in result.types.items() if scores.predicted]
+    if gold and predicted and set(gold).isdisjoint(predicted):
+        logger.warning("%s: %s", result.name, no_shared_type(gold, predicted))

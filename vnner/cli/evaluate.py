@@ -14,7 +14,7 @@ from vnner.formats import ReadOptions
 
 @reading("unlabelled", "strict")
 def evaluate(
-    gold: Annotated[list[str], Argument(metavar="GOLD...", help="Files with the right labels.")],
+    gold: Annotated[list[str], Argument(metavar="GOLD", help="Files with the right labels.")],
     model: Annotated[
         list[str] | None,
         Option(

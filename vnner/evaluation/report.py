@@ -59,7 +59,8 @@ def write_report(
         passage_count=len(passages),
         highlight_style=highlight.STYLE,
     )
-    out.writelines(page)
+    # JSON can hold half an emoji, which UTF-8 cannot.
+    out.writelines(part.encode(errors="replace").decode() for part in page)
 
 
 def _mistakes_by_type(result: Evaluation) -> dict[str, Counter[Kind]]:
