@@ -7,7 +7,6 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from vnner.document import Document, Entity
-from vnner.text.units import unit_offsets
 
 
 class Span(NamedTuple):
@@ -48,6 +47,9 @@ def piece_offsets(document: Document) -> tuple[list[int], list[int]]:
     """The starts and ends of the document's own tokens, or of its units if it has none."""
     if document.tokens is not None:
         return token_offsets(document.tokens)
+    # Imported here so that reading files, and the command line itself, start without numpy.
+    from vnner.text.units import unit_offsets
+
     starts, ends = unit_offsets(document.text)
     return starts.tolist(), ends.tolist()
 
