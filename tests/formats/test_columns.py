@@ -39,6 +39,9 @@ SAVED = {
     "semicolons": CLEAN.replace(" ", ";"),
     "heading": "Token\tNER_Tag\n" + TABS,
     "title and heading": "Dữ liệu,\n,\nword,tag\n" + CSV,
+    "remarks": "word,tag,remarks\n" + CSV.replace("B-PER", "B-PER,xem lại"),
+    "tags first": "".join("\t".join(row.split()[::-1]) + "\n" for row in CLEAN.splitlines()),
+    "short title": "Báo cáo\t\n\t\n" + TABS,
     "title": "Dữ liệu gán nhãn\n\n" + CLEAN,
     "document mark": "-DOCSTART- -X- -X- O\n\n" + CLEAN,
     "document mark alone": CLEAN.replace("\n\n", "\n-DOCSTART- O\n"),
@@ -150,6 +153,28 @@ def test_a_missing_tag_in_a_tiny_file(files, content, line):
     with pytest.raises(DataError, match="tag is missing") as error:
         files.read(content)
     assert error.value.place.line == line
+
+
+def test_a_broken_first_row_is_no_title(files):
+    with pytest.raises(DataError, match=":1: "):
+        files.read("Huế B - LOC\nrất O\nxa O\n")
+
+
+def test_chunks_alone_are_no_entities(files):
+    with pytest.raises(DataError, match="--tag-column"):
+        files.read("Huế\tNp\tB-NP\nxa\tA\tB-AP\n")
+
+
+@pytest.mark.parametrize(
+    ("content", "tokens"),
+    [
+        ("Hà Nội B-LOC\nViệt Nam B-LOC\nĐà Nẵng B-LOC", ["Hà Nội", "Việt Nam", "Đà Nẵng"]),
+        ("Huế huế B-LOC\nđẹp đẹp O", ["Huế", "đẹp"]),
+        ("1 Huế B-LOC\n2 đẹp O", ["Huế", "đẹp"]),
+    ],
+)
+def test_a_second_word_is_told_from_a_second_column(files, content, tokens):
+    assert files.read(content)[0].tokens == tokens
 
 
 def test_numbered_tags_need_their_names(files):

@@ -187,6 +187,11 @@ def test_tables_as_spreadsheets_save_them(files, content):
     assert json.loads(files.written(documents).splitlines()[1])["id"] == "2"
 
 
+@pytest.mark.parametrize("content", ["text,máu\nLan,O\nMinh,O", "text,label\nLan,1\nMinh,0"])
+def test_a_table_of_texts_is_not_columns(files, content):
+    assert [d.text for d in files.read(content, "a.csv", Role.INPUT)] == ["Lan", "Minh"]
+
+
 def test_a_table_that_does_not_quote(files):
     documents = files.read('id\ttext\n1\t"Huế đẹp\n2\t"Vinh" xa\n', "a.tsv", Role.INPUT)
     assert [d.text for d in documents] == ['"Huế đẹp', '"Vinh" xa']

@@ -16,7 +16,8 @@ _JSON = re.compile(r'\s*(\{\s*("|\}\s*$)|\[\s*(\{|\[\s*"|"[^\n]*"\s*[,\]]|\]\s*$
 _JSON_LINE = re.compile(r'^\{"[^\n]*\} *$', re.MULTILINE)
 # A line that may be a row of columns. It spares most text the search for a layout.
 _ROW = re.compile(
-    r"[ \t,;|]\"?(?:[Oo_*?X-]|\d+|(?i:[BIESLUM])[-_–]\w.*|[A-Z_]{3,}|\w+-[BI])\"?[ ,;]*(?:$|\t)",
+    r"[ \t,;|]\"?(?:[Oo_*?X-]|\d+|(?i:[BIESLUM])[-_–]\w.*|[A-Z_]{3,}|\w+-[BI])\"?[ ,;]*(?:$|\t)"
+    r"|\n(?:O|[BI]-\w+)\t",
     re.MULTILINE,
 )
 _ROW_SAMPLE = 4000  # characters
@@ -35,15 +36,15 @@ class Detected(NamedTuple):
 def detect(source: Source, named: str | None = None) -> Detected:
     named = named and reader_named(named)
     source.look_ahead(lambda start: source.role is Role.INPUT and _is_settled(start, named))
-    if not source.head.strip() and named != "brat":
-        return Detected("text" if named in (None, "csv") else named, _blank_layout(source, named))
+    if not source.head.strip() and named in (None, "csv"):
+        return Detected("text")
     if named:
         return _as(named, source)
     extension = PurePath(source.name).suffix.lower()
     head, options = source.head, source.options
     if _JSON.match(head) or len(_JSON_LINE.findall(head)) * 2 > head.count("\n") + 1:
         return _as("json", source)
-    if extension in (".json", ".jsonl", ".ndjson") and head.lstrip()[0] in "{[":
+    if extension in (".json", ".jsonl", ".ndjson") and re.search(r"(?m)^\s?[{\[]", head):
         return _as("json", source)
     if _is_conllu(head) or (extension in (".conllu", ".conllup") and "\t_\t" in head):
         return _as("conllu", source)
@@ -58,10 +59,6 @@ def _as(name: str, source: Source) -> Detected:
     return Detected(name, READERS[name].inspect(source))
 
 
-def _blank_layout(source: Source, named: str | None) -> Any:
-    return None if named in (None, "csv") else READERS[str(named)].inspect(source)
-
-
 def _is_conllu(head: str) -> bool:
     if "\t" not in head and "global.columns" not in head:
         return False
@@ -73,19 +70,19 @@ def _columns_or_text(source: Source, extension: str) -> Detected:
     options, is_table = source.options, extension in (".csv", ".tsv")
     says_columns = options.token_column or options.tag_column or options.columns
     if _COLUMN_EXTENSIONS.fullmatch(extension) or (says_columns and not is_table):
-        found = _as("conll", source)
-        # A model's further columns do not make running text into columns.
-        return found if not options.columns or found.layout.width > 1 else Detected("text")
+        return _as("conll", source)
     sample = source.head[:_ROW_SAMPLE]
     lines = sum(bool(line.strip()) for line in sample.split("\n"))
-    if len(_ROW.findall(sample)) * 4 >= lines or says_columns or extension == ".tsv":
-        found = _as("conll", source)
-        has_text_heading = is_table and table.find_heading(source)
-        wants_tags = source.role in (Role.GOLD, Role.PREDICTED) and found.layout.tag is not None
-        if found.layout.evident or (not has_text_heading and (wants_tags or says_columns)):
-            return found
-        if extension == ".tsv" and not has_text_heading and _holds_tokens(sample):
-            return found
+    if not is_table and len(_ROW.findall(sample)) * 4 < lines:
+        return Detected("text")
+    found = _as("conll", source)
+    layout = found.layout
+    if is_table and table.find_heading(source) and not (layout.heading and layout.evident):
+        return _as("csv", source)
+    wants_tags = source.role in (Role.GOLD, Role.PREDICTED) and layout.tag is not None
+    holds_tokens = extension == ".tsv" and _holds_tokens(sample)
+    if layout.evident or wants_tags or says_columns or holds_tokens:
+        return found
     return _as("csv", source) if is_table else Detected("text")
 
 

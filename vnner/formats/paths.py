@@ -1,5 +1,6 @@
 """From the paths that a user gives to the files that they stand for."""
 
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -47,11 +48,10 @@ def _input(name: str, role: Role) -> Input:
 
 
 def _folder(folder: Path) -> Input:
-    files = [
-        str(path)
-        for path in folder.rglob("*")
-        if path.is_file() and not any(part[0] == "." for part in path.relative_to(folder).parts)
-    ]
+    files = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        files += [f"{parent}{os.sep}{name}" for name in names if not name.startswith(".")]
     files.sort(key=_in_numeric_order)
     if standoffs := [name for name in files if name.endswith(".ann")]:
         for name in standoffs:

@@ -90,8 +90,8 @@ def tagged(
     """Each document with its tokens, or its units if it has none, and a tag for each."""
     tally, joined = Adjustments(), 0
     for document in documents:
-        tokens, spans = document.tokens, []
-        if tokens is None or document.entities:
+        tokens, spans = document.tokens, _spans_by_counting(document)
+        if tokens is None or spans is None:
             starts, ends = piece_offsets(document)
             spans = flat_spans(document.entities, starts, ends, tally)
             if tokens is None:
@@ -103,6 +103,24 @@ def tagged(
         logger.warning("%s", tally)
     if joined:
         logger.warning("IO tags join %d entities to the one before. BIO keeps them apart.", joined)
+
+
+def _spans_by_counting(document: Document) -> list[Span] | None:
+    """A quick way for the usual case: whole tokens that hold no spaces, and no nesting."""
+    spans: list[Span] = []
+    text = f" {document.text} "
+    if document.tokens is None or (
+        document.entities and text.count(" ") != len(document.tokens) + 1
+    ):
+        return None
+    position = stop = 0
+    for start, end, label, _, _ in document.entities:
+        if start < position or text[start] != " " or text[end + 1] != " ":
+            return None
+        first = stop + text.count(" ", position, start)
+        position, stop = end + 1, first + text.count(" ", start, end + 1)
+        spans.append(Span(first, stop, label))
+    return spans
 
 
 def as_cell(token: str) -> str:

@@ -64,6 +64,8 @@ def inspect(source: Source) -> Layout:
     if width == 1 and any(len(row) > 1 for row in rows):
         separator = "\t"  # for the tag that predict adds
     total = len(rows)
+    if names:  # Under a heading, a column such as one for remarks may be mostly empty.
+        rows = [row + [""] * (width - len(row)) for row in rows]
     rows = [fit for row in rows if len(fit := fitted(row, width, separator, 0)) == width]
     columns = [[row[index] for row in rows] for index in range(width)]
 
@@ -72,7 +74,10 @@ def inspect(source: Source) -> Layout:
             return int(name) - 1
         if heading_key(str(name)) in names:
             return names.index(heading_key(str(name)))
-        raise source.error(f"there is no column {quoted(name)}. Give a number from 1 to {width}.")
+        raise source.error(
+            f"there is no column {quoted(name)}, as the file has {width}. "
+            "Give a file with that column, or choose another by its number."
+        )
 
     options = source.options
     token, sentence = token_and_sentence(columns, names)

@@ -43,7 +43,8 @@ def token_and_sentence(columns: Rows, names: Sequence[str]) -> tuple[int, int | 
     token = 0
     for values, following in pairwise(columns):
         numbers = sum(not value or value.isdecimal() for value in values)
-        if numbers <= 0.9 * len(values) or _tag_share(following) > 0.5:
+        tags_first = len(values) > 2 and sum(map(is_tag, values)) > 0.9 * len(values)
+        if not (numbers > 0.9 * len(values) or tags_first) or _tag_share(following) > 0.5:
             break
         token += 1
     return token, _sentence_numbers(columns[:token])
@@ -78,8 +79,8 @@ def tag_column(columns: Rows, token: int, source: Source) -> int | None:
     entities = [index for index in tagged if not _holds_chunks(columns[index])]
     if entities:
         return entities[-1 if source.role is Role.PREDICTED else 0]
-    last = set(columns[-1]) if others else set()
-    if any(is_tag(value) for value in last) and not tagged:
+    last = set(columns[-1]) if others and not tagged else set()
+    if any(is_tag(value) for value in last):
         return others[-1]
     numbers = all(value.isdecimal() for value in last)
     types = all(value.isupper() and len(value) > 2 for value in last) and not last & _UNIVERSAL_POS
@@ -99,12 +100,15 @@ def is_evident(columns: Rows, token: int, tag: int | None, separator: str, sourc
     if len(values) == 1:
         plain = values[0].startswith(("B-", "I-")) and values[0].isupper()
         return is_tag(values[0]) and (plain or separator == "\t")
+    if not any(columns[token]):
+        return False
     if sum(word.count(" ") for word in columns[token]) > 2 * len(values):
         return False
     if any(is_tag(value) and value[:2] in ("B-", "I-") for value in values):
         return _tag_share(values) > 0.6
     between = [cell for column in columns[token + 1 : -1] for cell in column]
-    if separator == " " and sum(map(is_word, between)) * 2 > len(between):
+    phrases = sum(" " in word for word in columns[token]) * 2 > len(values)
+    if separator == " " and (phrases or sum(map(is_word, between)) * 2 > len(between)):
         return False
     if source.options.labels and all(value.isdecimal() for value in values):
         return True

@@ -20,7 +20,7 @@ def separator_of(lines: Sequence[str]) -> str:
         return "\t"
     for separator in ",;|":
         parted = [split(row, separator, True) for row in rows if separator in row]
-        tagged = [row for row in parted if any(map(is_tag, row[1:])) or row[-1] == "0"]
+        tagged = [row for row in parted if any(map(is_tag, row)) or row[-1] == "0"]
         if len(parted) * 2 > len(rows) and len(tagged) * 3 > len(parted):
             return separator
     return " "
@@ -37,14 +37,16 @@ def preamble_of(lines: Sequence[str], table: Rows) -> tuple[int, int]:
     for number, cells in enumerate(table[: _MAX_TITLE + 1], 1):
         line, words = lines[number - 1], " ".join(cells).split()
         names = [name for cell in cells if (name := heading_key(cell))]
-        if any(is_tag(word) for word in words[1:]):
+        if len(words) > 1 and any(map(is_tag, words)):
             return title, 0
         if any(map(TOKEN_HEADING.fullmatch, names)) and any(map(TAG_HEADING.fullmatch, names)):
             return number, number
         stands_apart = number < len(lines) and not any(table[number])
-        is_prose = len(words) > 2 or (len(words) == 2 and stands_apart and is_word(words[1]))
         below = next((row for row in table[number:] if any(map(is_tag, row[1:]))), cells)
-        if line.startswith("sep=") or (is_prose and len(cells) != len(below)):
+        too_long = len(words) > 2 and len(cells) != len(below)
+        is_prose = below is not cells and any(map(is_word, words[1:]))
+        is_title = too_long + is_prose + stands_apart >= 2
+        if line.startswith("sep=") or is_title:
             title = title if is_aside(line, list(cells), 2) else number
         elif words and not line.startswith(("#", "<")) and not _heading_follows(table, number):
             return 0, 0
@@ -59,7 +61,7 @@ def _heading_follows(table: Rows, start: int) -> bool:
 def width_of(rows: Rows, separator: str) -> tuple[int, bool]:
     """The number of columns, and whether some tokens hold the spaces that separate them."""
     widths = Counter(len(row) for row in rows)
-    has_tags = any(is_tag(cell) for row in rows for cell in row[1:])
+    has_tags = any(is_tag(cell) for row in rows if len(row) > 1 for cell in row)
     if has_tags:
         del widths[1]
     if not widths:
@@ -71,6 +73,14 @@ def width_of(rows: Rows, separator: str) -> tuple[int, bool]:
         return usual, False
     if not has_tags and (usual == 1 or sum(is_word(row[-1]) for row in rows) * 5 > len(rows)):
         return 1, False
+    if usual > 2 and sum(map(_starts_with_two_syllables, rows)) * 2 > len(rows):
+        return min(usual - 1, *widths), True
     narrowest = min([usual, *(w for w in widths if w > 1 and widths[w] * 5 >= len(rows))])
     spaced = any(len(row) > narrowest and is_word(row[1]) for row in rows)
     return (narrowest if spaced else usual), spaced
+
+
+def _starts_with_two_syllables(row: Sequence[str]) -> bool:
+    """As `Hà Nội B-LOC` does, and neither a token and its lemma nor a number and its token."""
+    first, second, *_ = (cell.casefold() for cell in (*row, ""))
+    return len(row) > 2 and first.isalpha() and not second.isascii() and first != second

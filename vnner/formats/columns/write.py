@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from typing import TextIO
 
 from vnner.document import Document
-from vnner.formats.columns.cells import is_document_mark
+from vnner.formats.columns.cells import is_document_mark, split
+from vnner.formats.columns.layout import Layout
 from vnner.formats.columns.read import Lines
 from vnner.formats.options import WriteOptions
 from vnner.formats.schemes import as_cell, tagged
@@ -39,13 +40,17 @@ def _with_tags(lines: Lines, tags: Sequence[str]) -> str:
     parts = []
     for number, line in enumerate(lines.text.split("\n") if lines.text else (), lines.first):
         if tag := "O" if is_document_mark(line) else added.get(number):
-            own = separator
-            if (
-                separator in " \t"
-                and lines.layout.width > 1
-                and " " in line.strip().replace("\t", " ")
-            ):
-                own = "\t" if "\t" in line.strip() else " "  # A file may mix the two.
-            line = line.rstrip(" \t") + own + (tag.replace(" ", "_") if own == " " else tag)
+            line = _extended(line, tag, lines.layout)
         parts.append(line + "\n")
     return "".join(parts) + lines.blank
+
+
+def _extended(line: str, tag: str, layout: Layout) -> str:
+    """The line with the tag just past the last column, also where its last cells are empty."""
+    separator, line = layout.separator, line.rstrip(" \t")
+    if separator in " \t" and layout.width > 1 and " " in line.lstrip().replace("\t", " "):
+        separator = "\t" if "\t" in line.lstrip() else " "  # A file may mix the two.
+    if separator == " ":
+        return f"{line} {tag.replace(' ', '_')}"
+    missing = layout.width - len(split(line, separator, layout.quoted)) if layout.heading else 0
+    return line.rstrip(separator) + separator * (1 + max(missing, 0)) + tag
