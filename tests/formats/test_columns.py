@@ -177,6 +177,13 @@ def test_a_second_word_is_told_from_a_second_column(files, content, tokens):
     assert files.read(content)[0].tokens == tokens
 
 
+def test_only_numbers_that_repeat_end_sentences(files):
+    tags_first = files.read("O\tở\n" * 5 + "B-LOC\tHuế\n")
+    assert [d.text for d in tags_first] == ["ở ở ở ở ở Huế"]
+    numbered = files.read("0\tở\tO\n" * 5 + "1\tHuế\tB-LOC\n")
+    assert [d.text for d in numbered] == ["ở ở ở ở ở", "Huế"]
+
+
 def test_numbered_tags_need_their_names(files):
     content = "Huế 1\nđẹp 0\nquá 0\n"
     with pytest.raises(DataError, match="--labels"):

@@ -53,7 +53,8 @@ def token_and_sentence(columns: Rows, names: Sequence[str]) -> tuple[int, int | 
 def _sentence_numbers(columns: Rows) -> int | None:
     """The last column that repeats from row to row, as a token's own number never does."""
     for index, values in reversed(list(enumerate(columns))):
-        if any(values) and sum(a == b for a, b in pairwise(values)) * 2 > len(values):
+        repeats = sum(a == b for a, b in pairwise(values)) * 2 > len(values)
+        if repeats and any(value.isdecimal() for value in values) and _tag_share(values) < 0.5:
             return index
     return None
 
