@@ -9,7 +9,7 @@ from vnner.errors import Place, UsageError
 from vnner.formats import Reading, ReadOptions, Role, WriteOptions, write
 from vnner.formats.reading import Paths
 from vnner.formats.writing import Output, output_format
-from vnner.model.folder import GENERAL
+from vnner.model.folder import GENERAL, load_model
 from vnner.tagging import Tagger, load
 
 
@@ -22,12 +22,17 @@ def predict(
     to: str | None = None,
     min_score: float = 0.0,
     threads: int | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
     options: ReadOptions | None = None,
 ) -> int:
     """Tag `files` or one `text`, write the records in order, and return how many there were.
 
     `output` is a path or a stream, by default standard output. Without `to`, its extension gives
     the format; failing that, columns come back as columns and all else as JSON Lines.
+
+    With `workers` local processes, or the address of a Dask `scheduler`, `output` is a folder of
+    parts. Only those that it lacks are written, and only their records are counted.
     """
     if (text is None) == (not files):
         raise UsageError("give either files or --text.")
@@ -35,6 +40,18 @@ def predict(
         raise UsageError(f"--min-score is {min_score}. Give a score from 0 to 1.")
     output = sys.stdout if output is None else output
     to = output_format(to, output)
+    if workers is not None or scheduler is not None:
+        if (workers is None) == (not scheduler) or (workers is not None and workers < 1):
+            raise UsageError("give either --workers, 1 or more, or the address of a --scheduler.")
+        if not files or not isinstance(output, str | Path):
+            raise UsageError("workers tag files into a folder. Give files, and -o FOLDER.")
+        from vnner.integrations.dask import run
+        from vnner.integrations.shards.plan import plan
+
+        trained = model.model if isinstance(model, Tagger) else load_model(model)
+        options = replace(options or ReadOptions(), columns=trained.architecture.columns)
+        job, shards = plan(files, trained, Path(output), to, min_score, options)
+        return run(job, shards, trained, workers=workers, scheduler=scheduler, threads=threads)
     tagger = model if isinstance(model, Tagger) else load(model, threads)
     options = replace(options or ReadOptions(), columns=tagger.columns)
     reading = Reading(files, Role.INPUT, options)

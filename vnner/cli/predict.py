@@ -23,6 +23,13 @@ def predict(
         float, Option(min=0, max=1, help="Leave out entities with a lower score.")
     ] = 0.0,
     threads: Threads = None,
+    workers: Annotated[
+        int | None,
+        Option(min=1, help="Tag in this many Dask processes. -o is then a folder of parts."),
+    ] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="The same on a running Dask cluster.")
+    ] = None,
     quiet: Quiet = False,
     *,
     options: ReadOptions,
@@ -41,5 +48,7 @@ def predict(
         to=to,
         min_score=min_score,
         threads=threads,
+        workers=workers,
+        scheduler=scheduler,
         options=options,
     )

@@ -26,6 +26,11 @@ class Findings:
     def found(self, description: str) -> None:
         """Called with the format and layout of each file, before it is read."""
 
+    def add(self, later: "Findings") -> None:
+        """Take in the notes on a later part of the input, which was read elsewhere."""
+        self._counts.update(later._counts)
+        self._firsts = later._firsts | self._firsts
+
     def summarise(self) -> None:
         for message, count in self._counts.items():
             others = f" (and {count - 1:,} more)" if count > 1 else ""

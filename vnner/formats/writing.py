@@ -29,6 +29,20 @@ def output_format(to: str | None, output: Output) -> str | None:
     return next((name for name, each in WRITERS.items() if extension in each.extensions), None)
 
 
+def own_format(document: Document) -> str | None:
+    return _OWN_FORMAT.get(type(document.origin))
+
+
+def is_record(document: Document) -> bool:
+    """Whether this is more than comments and blank lines that are in no sentence."""
+    return bool(document.tokens) or not own_format(document)
+
+
+def belongs_in(to: str | None, document: Document) -> bool:
+    """What is no record is written in its own format alone."""
+    return is_record(document) or own_format(document) == to
+
+
 def write(
     documents: Iterable[Document],
     output: Output,
@@ -52,10 +66,8 @@ def write(
     def counted(documents: Iterable[Document], out: TextIO) -> Iterator[Document]:
         nonlocal count, document
         for document in documents:
-            own_format = _OWN_FORMAT.get(type(document.origin))
-            # Comments and blank lines that are in no sentence belong to their own format alone.
-            if document.tokens or own_format in (None, to):
-                count += bool(document.tokens) or not own_format
+            if belongs_in(to, document):
+                count += is_record(document)
                 yield document
             if is_idle and is_idle():
                 out.flush()
@@ -64,7 +76,7 @@ def write(
         documents = iter(documents)
         first = list(islice(documents, 1))
         if to is None:
-            to = _OWN_FORMAT.get(type(first[0].origin)) if first else None
+            to = own_format(first[0]) if first else None
             to = to or ("highlight" if out.isatty() else "jsonl")
         if out.isatty() and to != "highlight":
             out = cast(TextIO, _Screen(out))

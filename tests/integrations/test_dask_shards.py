@@ -1,0 +1,216 @@
+"""Cutting, joining and rerunning, which need no cluster."""
+
+import io
+import json
+import os
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import vnner
+from vnner import DataError, ReadOptions, UsageError
+from vnner.formats.findings import Findings
+from vnner.integrations.shards.cutting import pieces_before, with_first_lines
+from vnner.integrations.shards.plan import plan
+
+QUESTION = "Học phí ngành Công nghệ thông tin là bao nhiêu?"
+WORDS = QUESTION.split()
+
+
+def rows(pattern):
+    return "".join(pattern.format(number, word) + "\n" for number, word in enumerate(WORDS, 1))
+
+
+def record(**fields):
+    return json.dumps({"text": QUESTION, **fields}, ensure_ascii=False)
+
+
+# By file name: a heading, and the blocks of which any number may follow it.
+KINDS = {
+    "a.txt": (
+        "",
+        [f"{QUESTION}\n", "\n", " \t\n", "\ufeffngành Luật\n", "ngành\rLuật\n", "\xa0\n"],
+    ),
+    "a.jsonl": (record(id=0) + "\n", [record(id=1) + "\n", record(other="x") + "\n", "\n"]),
+    "a.json": ("", [json.dumps([{"text": QUESTION}] * 2, indent=1) + "\n"]),
+    "a.csv": ("id,text\n", [f"1,{QUESTION}\n", f'2,"Xin hỏi:\n\n{QUESTION}"\n']),
+    "a.conll": ("", [rows("{1} O") + "\n", rows("{1} O"), "-DOCSTART- O\n", "# id = 1\n", "\n"]),
+    "b.conll": ("token\ttag\n", [rows("{1}\tO") + "\n", "\t\n"]),
+    "a.conllu": ("", [rows("{}\t{}" + "\t_" * 8) + "\n", "# sent_id = 1\n", "\n"]),
+    "a.conllup": ("\n# global.columns = ID FORM\n", [rows("{}\t{}") + "\n", "\n"]),
+}
+
+
+@st.composite
+def contents(draw, names):
+    name = draw(st.sampled_from(names))
+    heading, blocks = KINDS[name]
+    text = heading + "".join(draw(st.lists(st.sampled_from(blocks), max_size=8)))
+    text = text.rstrip("\n") if draw(st.booleans()) else text
+    text = text.replace("\n", draw(st.sampled_from(["\n", "\r\n", "\r\r\n"])))
+    return name, text.encode(draw(st.sampled_from(["utf-8", "utf-8", "utf-8-sig", "utf-16"])))
+
+
+def tag_in_shards(tagger, files, folder, size, to=None, options=None, min_score=0):
+    """What a cluster does, last shard first."""
+    job, shards = plan(files, tagger.model, folder, to, min_score, options or ReadOptions(), size)
+    missing = [shards[number] for number in job.folder.missing()]
+    job.folder.claim()
+    counts = {piece: piece.count_lines() for piece in pieces_before(missing, shards)}
+    return [job.tag(shard, tagger) for shard in reversed(with_first_lines(missing, counts))]
+
+
+def joined(folder):
+    return b"".join(part.read_bytes() for part in sorted(folder.glob("part-*")))
+
+
+def alone(tagger, files, **arguments):
+    count = vnner.predict(files, tagger, out := io.StringIO(), **arguments)
+    return out.getvalue().encode(), count
+
+
+def check_join(tagger, inputs, size, to, options):
+    with tempfile.TemporaryDirectory() as name:
+        files = [Path(name, f"{number}{file}") for number, (file, _) in enumerate(inputs)]
+        for file, (_, content) in zip(files, inputs, strict=True):
+            file.write_bytes(content)
+        folder = Path(name, "out")
+        count = sum(count for count, _ in tag_in_shards(tagger, files, folder, size, to, options))
+        assert (joined(folder), count) == alone(tagger, files, to=to, options=options)
+
+
+@settings(max_examples=120)
+@given(
+    st.lists(contents(list(KINDS)), min_size=1, max_size=3),
+    st.integers(1, 600),
+    st.sampled_from(["jsonl", "conll", "csv", "doccano", "hf", "highlight", "text"]),
+    st.booleans(),
+)
+def test_shards_of_any_size_join_to_the_output_of_one_process(tagger, inputs, size, to, wrapped):
+    check_join(tagger, inputs, size, to, ReadOptions(paragraphs=wrapped))
+
+
+@pytest.mark.parametrize("names", [["a.conll", "b.conll"], ["a.conllu"], ["a.conllup"]])
+@settings(max_examples=30)
+@given(data=st.data(), size=st.integers(1, 600))
+def test_columns_come_back_as_from_one_process(tagger, names, data, size):
+    inputs = data.draw(st.lists(contents(names), min_size=1, max_size=3))
+    options = ReadOptions(format="conll" if len(names) > 1 else "conllu")
+    check_join(tagger, inputs, size, None, options)
+
+
+@pytest.fixture
+def questions(tmp_path):
+    path = tmp_path / "questions.txt"
+    path.write_text("".join(f"{number}. {QUESTION}\n" for number in range(40)), "utf-8")
+    return path
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "out"
+
+
+@pytest.mark.parametrize("name", KINDS)
+def test_files_are_cut_if_a_line_can_end_their_records(tagger, tmp_path, out, name):
+    heading, blocks = KINDS[name]
+    (path := tmp_path / name).write_text(heading + blocks[0] * 5, "utf-8")
+    _, shards = plan(path, tagger.model, out, None, 0, ReadOptions(), 1)
+    assert len(shards) == 1 if name in ("a.json", "a.csv") else len(shards) >= 5
+
+
+def test_small_files_share_a_part(tagger, tmp_path, out):
+    (folder := tmp_path / "in").mkdir()
+    for number in range(50):
+        (folder / f"{number}.txt").write_text(QUESTION, "utf-8")
+    assert len(tag_in_shards(tagger, folder, out, None)) == 1
+    assert joined(out) == alone(tagger, folder)[0]
+
+
+def test_a_file_given_twice_has_one_heading(tagger, questions, out):
+    tag_in_shards(tagger, [questions] * 2, out, 500, "csv")
+    assert joined(out) == alone(tagger, [questions] * 2, to="csv")[0]
+
+
+def test_a_byte_order_mark_outranks_the_encoding_in_every_piece(tagger, questions, out):
+    questions.write_text(questions.read_text("utf-8"), "utf-8-sig")
+    tag_in_shards(tagger, questions, out, 500, options=ReadOptions(encoding="windows-1258"))
+    assert joined(out) == alone(tagger, questions)[0]
+
+
+@pytest.mark.parametrize("broken", [b'{"text": oops}', b'{"text": "\xff"}'])
+def test_an_error_names_the_line_of_the_file(tagger, tmp_path, out, broken):
+    good = (record() + "\r\n").encode()
+    (path := tmp_path / "a.jsonl").write_bytes(good * 2000 + broken + b"\r\n" + good)
+    with pytest.raises(DataError) as caught:
+        tag_in_shards(tagger, path, out, 20_000)
+    assert caught.value.place == (str(path), 2001)
+    assert [entry.name for entry in out.iterdir()] == [".vnner.json"]
+
+
+def test_notes_of_all_shards_are_given_as_one(tagger, tmp_path, out, caplog):
+    (path := tmp_path / "a.conll").write_text((rows("{1}\tO") + "\tO\n\n") * 4, "utf-8")
+    alone(tagger, path)
+    expected, findings = list(caplog.messages), Findings()
+    caplog.clear()
+    for _, notes in reversed(tag_in_shards(tagger, path, out, 10)):
+        findings.add(notes)
+    findings.summarise()
+    assert caplog.messages == expected != []
+
+
+def test_a_rerun_does_only_the_missing_shards(tagger, questions, out):
+    assert len(tag_in_shards(tagger, questions, out, 500, "csv")) > 3
+    (out / "part-00002.csv").unlink()
+    assert len(tag_in_shards(tagger, questions, out, 500, "csv")) == 1
+    assert joined(out) == alone(tagger, questions, to="csv")[0]
+
+
+def test_a_rerun_refuses_any_change(tagger, questions, out):
+    tag_in_shards(tagger, questions, out, 500)
+    before = joined(out)
+    weights = {name: values * 2 for name, values in tagger.model.weights.items()}
+    with pytest.raises(DataError, match="model changed"):
+        tag_in_shards(vnner.Tagger(replace(tagger.model, weights=weights)), questions, out, 500)
+    for change in ({"min_score": 0.5}, {"to": "hf"}, {"options": ReadOptions(paragraphs=True)}):
+        with pytest.raises(DataError, match="options changed"):
+            tag_in_shards(tagger, questions, out, 500, **change)
+    os.utime(questions, (0, 0))
+    with pytest.raises(DataError, match="input changed"):
+        tag_in_shards(tagger, questions, out, 500)
+    assert joined(out) == before
+
+
+@pytest.mark.parametrize("name", ["notes.txt", "part-00000.jsonl"])
+def test_a_folder_with_files_of_the_users_is_refused(tagger, questions, out, name):
+    out.mkdir()
+    (out / name).write_text("mine")
+    with pytest.raises(DataError, match=f"holds {name}"):
+        tag_in_shards(tagger, questions, out, 500)
+    assert [entry.read_text() for entry in out.iterdir()] == ["mine"]
+
+
+def test_a_worker_without_the_shared_storage_says_so(tagger, questions, out):
+    job, shards = plan(questions, tagger.model, out, None, 0, ReadOptions())
+    with pytest.raises(DataError, match="cannot see this folder"):
+        job.tag(shards[0], tagger)
+    job.folder.claim()
+    questions.unlink()
+    with pytest.raises(DataError, match="must find the same file"):
+        job.tag(shards[0], tagger)
+
+
+@pytest.mark.parametrize("to", ["html", "label-studio", "conllu"])
+def test_formats_whose_parts_would_not_join_are_refused(tagger, questions, out, to):
+    with pytest.raises(UsageError, match="--to"):
+        tag_in_shards(tagger, questions, out, 500, to)
+    assert not out.exists()
+
+
+def test_the_output_may_not_be_in_an_input_folder(tagger, questions, out):
+    with pytest.raises(UsageError, match="input folder"):
+        tag_in_shards(tagger, questions.parent, out, 500)

@@ -1,0 +1,1 @@
+"""A run of `predict` as shards that can be tagged in any order, anywhere."""

@@ -1,0 +1,89 @@
+"""The output folder: a part for each finished shard, and a manifest of what they were made from."""
+
+import json
+import os
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TextIO
+
+from vnner.errors import DataError, Place
+from vnner.files import atomic_text
+
+# Hidden, as scratch files are, so that `cat DIR/*` gives the parts alone.
+MANIFEST = ".vnner.json"
+_SCRATCH = re.compile(r"\.part-\d+\.\w+\.\w+\.tmp")
+_REMEDY = "Give -o a new or empty folder."
+
+
+@dataclass(frozen=True)
+class Folder:
+    path: Path
+    # A fingerprint of each thing that the output depends on, by what a message calls it.
+    manifest: Mapping[str, str]
+    parts: int
+    extension: str
+
+    def part(self, number: int) -> Path:
+        """Names of one width sort in the order of the input."""
+        return self.path / f"part-{number:0{max(5, len(str(self.parts)))}}{self.extension}"
+
+    def missing(self) -> list[int]:
+        """The parts still to write. Fails if the folder holds anything but this run's parts."""
+        if self.path.exists() and not self.path.is_dir():
+            raise self._error(f"this is a file, and workers write a folder. {_REMEDY}")
+        entries = self.path.iterdir() if self.path.exists() else ()
+        present = {entry.name for entry in entries if not entry.name.startswith(".")}
+        stored = self._stored()
+        changed = [key for key, value in self.manifest.items() if stored.get(key) != value]
+        if present and stored and changed:
+            raise self._error(f"the {changed[0]} changed since this was written. {_REMEDY}")
+        names = [self.part(number).name for number in range(self.parts)]
+        if foreign := present.difference(names if stored else ()):
+            raise self._error(f"this holds {min(foreign)}, which is not from this run. {_REMEDY}")
+        return [number for number, name in enumerate(names) if name not in present]
+
+    def claim(self) -> None:
+        with _durable(self.path / MANIFEST) as out:
+            out.write(json.dumps(self.manifest, indent=2) + "\n")
+
+    @contextmanager
+    def writing(self, number: int) -> Iterator[TextIO]:
+        """A part appears whole or not at all, and only in the folder that this run has claimed."""
+        self._check_claim()
+        with _durable(self.part(number)) as out:
+            yield out
+            self._check_claim()
+
+    def remove_scratch(self) -> None:
+        """What workers that were killed had half written."""
+        for entry in self.path.glob(".part-*"):
+            if _SCRATCH.fullmatch(entry.name):
+                entry.unlink(missing_ok=True)
+
+    def _check_claim(self) -> None:
+        if self._stored() != self.manifest:
+            raise self._error(
+                "a worker cannot see this folder, or another run has taken it. "
+                "Put the output on storage that every worker has at this path."
+            )
+
+    def _stored(self) -> dict[str, str]:
+        try:
+            return dict(json.loads((self.path / MANIFEST).read_bytes()))
+        except (FileNotFoundError, ValueError, TypeError):
+            return {}
+
+    def _error(self, message: str) -> DataError:
+        return DataError(message, Place(str(self.path)))
+
+
+@contextmanager
+def _durable(path: Path) -> Iterator[TextIO]:
+    """A rerun trusts any file it finds, so the content must reach the disk before the name."""
+    with atomic_text(path) as out:
+        yield out
+        out.flush()
+        os.fsync(out.fileno())

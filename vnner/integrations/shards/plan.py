@@ -1,0 +1,82 @@
+"""From what `predict` was given to a job and its shards."""
+
+import hashlib
+from collections.abc import Iterable
+from importlib.metadata import version
+from pathlib import Path
+
+import orjson
+import safetensors.numpy
+
+from vnner.document import Document
+from vnner.errors import Place, UsageError
+from vnner.formats import ReadOptions, WriteOptions
+from vnner.formats.findings import Findings
+from vnner.formats.reading import Paths
+from vnner.formats.registry import WRITERS
+from vnner.formats.writing import belongs_in, own_format
+from vnner.integrations.shards.cutting import Shard, cut
+from vnner.integrations.shards.folder import Folder
+from vnner.integrations.shards.job import Job
+from vnner.integrations.shards.pieces import File, files_of
+from vnner.integrations.shards.seams import Seams, check_joinable
+from vnner.model.folder import Model
+
+
+def plan(
+    paths: Paths,
+    model: Model,
+    output: Path,
+    to: str | None,
+    min_score: float,
+    options: ReadOptions,
+    shard_size: int | None = None,
+) -> tuple[Job, list[Shard]]:
+    """Nothing is written yet. The same arguments and files always give the same plan."""
+    paths = [paths] if isinstance(paths, str | Path) else list(paths)
+    for path in paths:
+        if Path(path).is_dir() and output.resolve().is_relative_to(Path(path).resolve()):
+            message = f"this is in the input folder {path}. Give -o a folder outside it."
+            raise UsageError(message, Place(str(output)))
+    files = files_of(paths, options)
+    if to is None:
+        _, first = _first_record(files, options)
+        to = (first and own_format(first)) or "jsonl"
+    first_file, first = _first_record(files, options, to)
+    last_file, _ = _first_record(reversed(files), options, to)
+    check_joinable(to, first)
+    shards = cut(files, options, shard_size)
+
+    writing = WriteOptions(predicted=True, name_places=len(files) > 1)
+    names = [file.name for file in files] if writing.name_places or to == "csv" else []
+    manifest = {
+        "version of vnner": version("vnner"),
+        "input": _digest([(str(f.path.resolve()), f.size, f.modified) for f in files], names),
+        "model": _model_digest(model),
+        "options": _digest(options, to, float(min_score), shard_size),
+    }
+    extension = next(iter(WRITERS[to].extensions), ".jsonl" if to in ("doccano", "hf") else ".txt")
+    folder = Folder(output.absolute(), manifest, len(shards), extension)
+    return Job(folder, options, writing, min_score, Seams(to, first, first_file, last_file)), shards
+
+
+def _first_record(
+    files: Iterable[File], options: ReadOptions, to: str | None = None
+) -> tuple[int, Document | None]:
+    """The first record that is written in the format `to`, and the number of its file."""
+    for file in files:
+        for document in file.whole().documents(options, Findings()):
+            if to is None or belongs_in(to, document):
+                return file.number, document
+    return 0, None
+
+
+def _model_digest(model: Model) -> str:
+    settings = [model.labels, model.architecture, model.calibration, model.vocabulary.tables]
+    return hashlib.sha256(
+        orjson.dumps(settings) + safetensors.numpy.save(model.weights)
+    ).hexdigest()
+
+
+def _digest(*values: object) -> str:
+    return hashlib.sha256(ascii(values).encode()).hexdigest()
