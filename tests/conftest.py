@@ -18,7 +18,7 @@ def data():
 def model_folder(tmp_path_factory, data):
     """A small model of the sample questions."""
     folder = tmp_path_factory.mktemp("trained") / "model"
-    settings = {"epochs": 8, "hidden_size": 32, "word_size": 32, "learning_rate": 0.02}
+    settings = {"epochs": 10, "hidden_size": 32, "word_size": 32, "learning_rate": 0.02}
     vnner.train(data / "train.conll", folder, dev=data / "dev.conll", threads=1, **settings)
     return folder
 

@@ -44,10 +44,13 @@ def atomic_text(path: Path, inputs: Iterable[str | Path] = ()) -> Iterator[TextI
         raise DataError("this is a folder. Give a file name for the output.", Place(str(path)))
     if path.exists() and any(Path(name).exists() and path.samefile(name) for name in inputs):
         raise DataError("this is also an input. Give the output another name.", Place(str(path)))
-    if path.exists() and not path.is_file():
-        # A device or a pipe, such as /dev/stdout, must not be renamed over.
-        with path.open("w", encoding="utf-8", newline="") as stream:
+    if path.exists() and (not path.is_file() or str(path.parent) in ("/dev", "/dev/fd")):
+        # A device or a pipe must not be renamed over, nor the file that /dev/stdout leads to.
+        with path.open("a", encoding="utf-8", newline="") as stream:
             yield stream
     else:
-        with atomic_path(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as stream:
+        with (
+            atomic_path(path) as scratch,
+            scratch.open("w", encoding="utf-8", newline="") as stream,
+        ):
             yield stream

@@ -1,6 +1,7 @@
 """Training a model from files."""
 
 import logging
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -50,7 +51,7 @@ def train(
     options, threads, output = options or ReadOptions(), thread_count(threads), Path(output)
     parent = load_model(init) if init else None
     settings["columns"] = options.columns or settings.get("columns")
-    architecture, recipe = configure(preset, settings, parent and parent.architecture)
+    architecture, recipe = configure(preset, settings, parent.architecture if parent else None)
     checkpoint_file = claim(output, resume=resume, overwrite=overwrite)
     options = replace(options, columns=architecture.columns)
     data = load_data(files, dev, options, architecture, parent.labels if parent else ())
@@ -71,6 +72,8 @@ def train(
     }
 
     # torch takes seconds to import, so everything that can be refused has been by now.
+    # Its threads spin for long by default, which on a busy machine makes training ten times slower.
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     from vnner.training.run import Run, torch_session
     from vnner.training.trainer import Trainer
 

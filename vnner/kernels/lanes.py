@@ -25,7 +25,8 @@ _lanes = _LanesType("lanes")
 register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _SUMS))
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any, of: ir.Type) -> Any:
+def _address(context: Any, builder: Any, kind: Any, place: Any, of: ir.Type) -> Any:
+    array, index = place
     data = context.make_array(kind)(context, builder, array).data
     return builder.bitcast(builder.gep(data, [index]), of.as_pointer())
 
@@ -45,9 +46,9 @@ def add_products(_: Any, sums: Any, inputs: Any, at: Any, weights: Any, start: A
     """sums[i] + inputs[at] * weights[start + 2i] + inputs[at + 1] * weights[start + 2i + 1]"""
 
     def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        pair = _address(context, builder, inputs, *values[1:3], of=ir.VectorType(_I32, 1))
+        pair = _address(context, builder, inputs, values[1:3], ir.VectorType(_I32, 1))
         repeated = builder.bitcast(_pick(builder, builder.load(pair, align=2), [0] * LANES), _PAIRS)
-        row = builder.load(_address(context, builder, weights, *values[3:5], of=_PAIRS), align=2)
+        row = builder.load(_address(context, builder, weights, values[3:5], _PAIRS), align=2)
         products = builder.mul(builder.sext(repeated, _PRODUCTS), builder.sext(row, _PRODUCTS))
         even, odd = (_pick(builder, products, list(range(i, 2 * LANES, 2))) for i in (0, 1))
         return builder.add(values[0], builder.add(even, odd))
@@ -60,6 +61,6 @@ def store(_: Any, sums: Any, out: Any, start: Any) -> Any:
     """out[start + i] = sums[i]"""
 
     def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
-        builder.store(values[0], _address(context, builder, out, *values[1:], of=_SUMS), align=4)
+        builder.store(values[0], _address(context, builder, out, values[1:], _SUMS), align=4)
 
     return types.void(sums, out, types.intp), generate

@@ -53,7 +53,7 @@ def _multiply(inputs: Array, count: int, matrix: Array, out: Array) -> None:
 
 @compiled
 def convolve(characters: Array, lengths: Array, table: Array, window: Array, out: Array) -> int:
-    """One height of the character CNN. table[c, i] is what character c adds in row i of a window."""
+    """One height of the CNN. table[c, i] is what character c adds in row i of a window."""
     height, filters = table.shape[1:]
     for word in range(len(lengths)):
         best = out[word]
@@ -90,7 +90,9 @@ def input_gates(
 
 
 @compiled
-def _step(gates: Array, sums: Array, scales: Array, mixed: Array, cell: Array, state: Array) -> None:
+def _step(
+    gates: Array, sums: Array, scales: Array, mixed: Array, cell: Array, state: Array
+) -> None:
     for i in range(len(gates)):
         mixed[i] = f32(gates[i]) * f32(1 / GATE_SCALE) + f32(sums[i]) * scales[i]
     size = len(cell)

@@ -1,6 +1,7 @@
 """The one home of defaults: the shape of the network, and how it is trained."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import Any, Literal, get_args
 
@@ -25,12 +26,21 @@ class Architecture:
     char_size: int = 24
     char_heights: tuple[int, ...] = (2, 3, 4)  # none switches the character CNN off
     char_filters: int = 20  # of each height
-    hidden_size: int = 128  # of each direction
+    hidden_size: int = 80  # of each direction
     decoder: Decoder = "crf"
     members: int = 1  # networks trained side by side, whose scores are averaged
 
     def __post_init__(self) -> None:
-        _require_positive(self)
+        for name in (
+            "word_size",
+            "feature_size",
+            "char_size",
+            "char_filters",
+            "hidden_size",
+            "members",
+        ):
+            _require(self, name, lambda value: 1 <= value <= 2048, "from 1 to 2048")
+        _require(self, "char_heights", lambda value: min(value, default=1) >= 1, "1 or more each")
         require_one_of("unit", self.unit, get_args(Unit))
         require_one_of("decoder", self.decoder, get_args(Decoder))
         for name in self.features:
@@ -59,35 +69,29 @@ class Recipe:
     epochs: int | None = None
     batch_units: int | None = None
     steps: int = 3600  # what the epochs and the batch size aim at together
-    learning_rate: float = 5e-3
-    weight_decay: float = 0.05
+    learning_rate: float = 0.01
+    weight_decay: float = 0.1
     dropout: float = 0.35
     word_dropout: float = 0.1
     noise: float = 0.25  # share of sentences that lose their case or accents
     swap: float = 0.3  # share of mentions replaced by another of their type
     language_loss: float = 0.1
     max_words: int = 50_000
-    average: float = 0.0
-    rare_dropout: float = 0.0
-    locked: bool = False
-    out_dropout: float = -1.0
-    beta2: float = 0.999
-    cost: float = 0.0
-    adversarial: float = 0.0
-    embed_lr: float = 1.0
-    weight_drop: float = 0.0
 
     def __post_init__(self) -> None:
-        _require_positive(self, but=("seed",))
-        if self.seed < 0 or not self.learning_rate > 0 or not 0 <= self.dropout < 1:
-            raise UsageError(
-                "the seed must be 0 or more, the learning rate above 0, and dropout from 0 up to 1."
-            )
+        for name in ("epochs", "batch_units", "steps", "learning_rate", "max_words"):
+            _require(self, name, lambda value: value is None or 0 < value < math.inf, "above 0")
+        for name in ("dropout", "word_dropout", "noise", "swap"):
+            _require(self, name, lambda value: 0 <= value < 1, "at least 0 and below 1")
+        for name in ("seed", "weight_decay", "language_loss"):
+            _require(self, name, lambda value: 0 <= value < 2**63, "0 or more")
 
     def schedule(self, units: int) -> tuple[int, int]:
-        """The epochs and the batch size for a corpus. Work grows as the root of its size."""
+        """The epochs and the batch size for a corpus. The work grows as the root of its size."""
         batch_units = self.batch_units or min(max(round(2.5 * units**0.5), 64), 4096)
-        return self.epochs or min(max(round(self.steps * batch_units / units), 2), self.steps // 36), batch_units
+        # A few sentences are learned long before the steps are used up.
+        epochs = min(max(round(self.steps * batch_units / units), 2), max(self.steps // 60, 2))
+        return self.epochs or epochs, batch_units
 
 
 PRESETS: dict[Preset, dict[str, Any]] = {
@@ -101,7 +105,7 @@ def configure(
 ) -> tuple[Architecture, Recipe]:
     """The preset under the user's settings, of which those that are None do not count."""
     require_one_of("preset", preset, tuple(PRESETS))
-    given = {k: tuple(v) if type(v) is list else v for k, v in settings.items() if v is not None}
+    given = {name: value for name, value in with_tuples(settings).items() if value is not None}
     shape = {field.name for field in fields(Architecture)}
     chosen = PRESETS[preset] | given
     for name in given:
@@ -115,15 +119,15 @@ def configure(
     return architecture, Recipe(**{k: v for k, v in chosen.items() if k not in shape})
 
 
+def with_tuples(settings: Mapping[str, Any]) -> dict[str, Any]:
+    return {k: tuple(value) if isinstance(value, list) else value for k, value in settings.items()}
+
+
 def require_one_of(what: str, value: object, choices: tuple[str, ...]) -> None:
     if value not in choices:
         raise UsageError(f"{what} is {value!r}. Use one of: {', '.join(choices)}.")
 
 
-def _require_positive(config: Any, but: tuple[str, ...] = ()) -> None:
-    for field in fields(config):
-        value = getattr(config, field.name)
-        for number in value if isinstance(value, tuple) else [value]:
-            if type(number) is int and "float" not in str(field.type):
-                if number < 1 and field.name not in but:
-                    raise UsageError(f"{field.name} is {number}. It must be 1 or more.")
+def _require(config: object, name: str, holds: Callable[[Any], bool], wanted: str) -> None:
+    if not holds(value := getattr(config, name)):
+        raise UsageError(f"{name} is {value}. It must be {wanted}.")

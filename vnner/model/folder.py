@@ -16,7 +16,7 @@ from safetensors import SafetensorError
 from vnner.errors import ModelError, Place, UsageError
 from vnner.files import atomic_path
 from vnner.model.calibration import Calibration
-from vnner.model.config import Architecture
+from vnner.model.config import Architecture, with_tuples
 from vnner.model.vocabulary import CHARACTERS, Vocabulary
 from vnner.text.normal import NORMALISATION
 
@@ -107,8 +107,7 @@ def load_model(name: str | Path) -> Model:
                 f"this model is in format {config['format']}, from a later vnner. Upgrade vnner.",
                 Place(str(folder)),
             )
-        settings = config["architecture"].items()
-        architecture = Architecture(**{k: tuple(v) if type(v) is list else v for k, v in settings})
+        architecture = Architecture(**with_tuples(config["architecture"]))
         labels, calibration = tuple(config["labels"]), Calibration(**config["calibration"])
     with _reading(folder / VOCABULARY) as content:
         vocabulary = Vocabulary(architecture, orjson.loads(content))

@@ -1,6 +1,6 @@
 """The featuriser that training and tagging share: from words to rows of the embedding tables."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import repeat
 from typing import NamedTuple
@@ -36,7 +36,9 @@ class EncodedWords(NamedTuple):
 class Vocabulary:
     """The known values of each table. Value i has row i + 1."""
 
-    def __init__(self, architecture: Architecture, tables: Mapping[str, Sequence[str]] | None = None) -> None:
+    def __init__(
+        self, architecture: Architecture, tables: Mapping[str, Sequence[str]] | None = None
+    ) -> None:
         self.architecture = architecture
         if tables is None:
             tables = dict.fromkeys(architecture.embedding_sizes, ()) | {CHARACTERS: (_START, _END)}
@@ -53,7 +55,7 @@ class Vocabulary:
     def extended(self, words: Words, counts: Sequence[float], limit: int) -> "Vocabulary":
         """This vocabulary, with up to `limit` of the commonest new values added to each table."""
         spellings = _spellings(words)
-        totals: dict[str, dict[str, float]] = {name: Counter() for name in self.tables}
+        totals: dict[str, dict[str, float]] = {name: defaultdict(float) for name in self.tables}
         for name, values in self._values(spellings, words).items():
             for value, count in zip(values, counts, strict=True):
                 totals[name][value] += count

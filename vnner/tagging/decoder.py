@@ -35,7 +35,7 @@ class Decoder:
         self._within = np.exp(within, dtype=np.float64)
 
     def decode(self, emissions: Scores, bounds: Offsets, pieces: Offsets, scored: bool) -> Found:
-        """The best path's entities. `pieces` numbers each unit's piece, and one more at each end."""
+        """The best path's entities. `pieces` has each unit's piece, and one more at each end."""
         work = self._work(bounds)
         spans = np.empty((len(emissions), 3), np.int64)
         probabilities = np.empty(len(emissions) if scored else 0)

@@ -39,7 +39,9 @@ class Engine:
 
             table, rows = self._cache.look_up(keys[first:stop], gates)
             emissions = self._network.emissions(table, rows, bounds - first)
-            found = self._decoder.decode(emissions, bounds - first, pieces[first : stop + 2], scored)
+            found = self._decoder.decode(
+                emissions, bounds - first, pieces[first : stop + 2], scored
+            )
             found.spans[:, :2] += first
             spans.append(found.spans)
             probabilities.append(found.probabilities)

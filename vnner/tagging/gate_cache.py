@@ -14,7 +14,8 @@ from vnner.text.units import Offsets
 Keys = NDArray[np.uint64]
 Rows = NDArray[np.int32]
 
-_BYTES = 64 * 2**20
+_BYTES = 48 * 2**20
+_BLOCK = 256  # new words at a time, so that their working arrays stay in the processor's cache
 
 
 class _Table:
@@ -51,8 +52,9 @@ class GateCache:
             table = self._table
             try:
                 rows, fresh = table.assign(keys)
-                if len(fresh):
-                    table.gates[rows[fresh]] = compute(fresh)
+                for start in range(0, len(fresh), _BLOCK):
+                    block = fresh[start : start + _BLOCK]
+                    table.gates[rows[block]] = compute(block)
             except BaseException:
                 # Ctrl-C in a notebook must not leave rows that are assigned but unfilled.
                 self._table = _Table(self._capacity, self._shape)

@@ -16,7 +16,6 @@ _TONE_BEFORE_VOWEL = re.compile(
     f"([{_TONES}])([\u0302\u0306]?(?:[aeiouyAEIOUY][\u0302\u0306\u031b]?)+)"
 )
 _MARK = re.compile("[\u0300-\u036f]")
-_STROKED = str.maketrans("đĐ", "dD")
 
 
 def spelling(word: str) -> str:
@@ -38,4 +37,4 @@ def unaccented(word: str) -> str:
     """`word` as typed without Vietnamese input: Đà Nẵng becomes Da Nang."""
     if word.isascii():
         return word
-    return _MARK.sub("", unicodedata.normalize("NFD", word)).translate(_STROKED)
+    return _MARK.sub("", unicodedata.normalize("NFD", word)).replace("đ", "d").replace("Đ", "D")

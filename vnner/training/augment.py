@@ -33,7 +33,9 @@ class Noise:
     def expected_counts(self, corpus: Corpus) -> NDArray[np.float64]:
         """How often each word type will occur in an epoch."""
         counts = np.bincount(corpus.units, minlength=self._variants.shape[1])
-        return np.bincount(self._variants.ravel(), np.outer(self._odds, counts).ravel()).astype(float)
+        return np.bincount(self._variants.ravel(), np.outer(self._odds, counts).ravel()).astype(
+            float
+        )
 
     def __call__(self, corpus: Corpus, random: np.random.Generator) -> Corpus:
         choices = random.choice(len(self._odds), len(corpus.bounds) - 1, p=self._odds)

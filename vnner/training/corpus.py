@@ -48,7 +48,9 @@ def encode(
     units, bounds, spans, length = [], [], [], 0
     for batch in batches(documents):
         layout = Layout(batch, architecture.unit)
-        words = zip(layout.forms(slice(None)), *map(layout.column, architecture.columns), strict=True)
+        words = zip(
+            layout.forms(slice(None)), *map(layout.column, architecture.columns), strict=True
+        )
         units.append(np.fromiter(map(word_types.__getitem__, words), np.int32))
         entities = [
             Entity(start + offset, end + offset, label, text)
@@ -64,7 +66,10 @@ def encode(
         log.info("%s", tally)
     all_spans, all_bounds = np.concatenate(spans), np.concatenate([*bounds, [length]])
     # A sentence does not end inside an entity, whatever its punctuation suggests.
-    started, ended = all_spans[:, 0].searchsorted(all_bounds), all_spans[:, 1].searchsorted(all_bounds, "right")
+    started, ended = (
+        all_spans[:, 0].searchsorted(all_bounds),
+        all_spans[:, 1].searchsorted(all_bounds, "right"),
+    )
     return Corpus(np.concatenate(units), all_bounds[started == ended], all_spans), word_types
 
 

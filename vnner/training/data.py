@@ -90,7 +90,11 @@ def _read(files: Files, options: ReadOptions) -> tuple[list[Document], dict[str,
         spans = [entity[:3] for entity in document.entities]
         content.update(repr((document.text, spans, document.columns)).encode())
     described = [describe_file(Path(file)) for file in reading.files if Path(file).is_file()]
-    return documents, {"files": described, "records": len(documents), "content": content.hexdigest()}
+    return documents, {
+        "files": described,
+        "records": len(documents),
+        "content": content.hexdigest(),
+    }
 
 
 def _lean(document: Document) -> Document:

@@ -30,7 +30,9 @@ def claim(output: Path, *, resume: bool, overwrite: bool) -> Path:
             Place(str(checkpoint)),
         )
     try:
-        tempfile.TemporaryFile(dir=next(above for above in folder.parents if above.exists())).close()
+        tempfile.TemporaryFile(
+            dir=next(above for above in folder.parents if above.exists())
+        ).close()
     except OSError as error:
         message = f"cannot be written ({error.strerror}). Give another folder."
         raise ModelError(message, place) from None

@@ -25,22 +25,18 @@ class CharacterCNN(nn.Module):
         self.filters = nn.ModuleList(nn.Linear(height * size, filters) for height in heights)
 
     def forward(self, characters: Tensor, lengths: Tensor) -> Tensor:
-        # Every word has a first window, even under a filter taller than it: end marks fill it.
-        # Only windows that start within a word are computed, so padding costs nothing.
-        tallest, width = max(self.heights), characters.shape[1]
-        reach = torch.arange(width + tallest - 1, device=characters.device)
-        filled = characters.gather(1, reach.minimum(lengths[:, None] - 1))
-        counts = (lengths - min(self.heights)).clamp(min=0) + 1
-        word, start = (reach[:width] < counts[:, None]).nonzero(as_tuple=True)  # [windows]
-        windows = self.embedding(filled.unfold(1, tallest, 1)[word, start])  # [windows, tallest, size]
-
-        scores = []
+        # Every word has a first window, even under a taller filter: end marks fill it up.
+        width = characters.shape[1]
+        positions = torch.arange(max(width, *self.heights), device=characters.device)
+        matrices = self.embedding(characters[:, positions.clamp(max=width - 1)])  # [words, m, d]
+        features = []
         for height, filters in zip(self.heights, self.filters, strict=True):
-            overhangs = (start > 0) & (start + height > lengths[word])
-            scores.append(filters(windows[:, :height].flatten(1)) - 1e4 * overhangs[:, None])
-        joined = torch.cat(scores, dim=1)  # [windows, features]
-        best = joined.new_full((len(lengths), joined.shape[1]), -torch.inf)
-        return best.scatter_reduce(0, word[:, None].expand_as(joined), joined, "amax").tanh()
+            count = len(positions) - height + 1
+            windows = torch.cat([matrices[:, i : i + count] for i in range(height)], dim=2)
+            outside = positions[:count] > (lengths[:, None] - height).clamp(min=0)  # [words, count]
+            scores = filters(windows).masked_fill(outside[:, :, None], -torch.inf)
+            features.append(scores.max(dim=1).values)  # [words, filters]
+        return torch.cat(features, dim=1).tanh()
 
 
 class Network(nn.Module):
@@ -49,51 +45,56 @@ class Network(nn.Module):
         net = vocabulary.architecture
         self.recipe = recipe
         self.embeddings = nn.ModuleDict(
-            {name: _embedding(vocabulary.size(name), size) for name, size in net.embedding_sizes.items()}
+            {
+                name: _embedding(vocabulary.size(name), size)
+                for name, size in net.embedding_sizes.items()
+            }
         )
         self.cnn = (
-            CharacterCNN(vocabulary.size(CHARACTERS), net.char_size, net.char_heights, net.char_filters)
+            CharacterCNN(
+                vocabulary.size(CHARACTERS), net.char_size, net.char_heights, net.char_filters
+            )
             if net.char_heights
             else None
         )
         # Two LSTMs over sentences reversed within their length need no packing, which is slow.
-        self.lstm = nn.ModuleDict({side: nn.LSTM(net.input_size, net.hidden_size) for side in DIRECTIONS})
+        self.lstm = nn.ModuleDict(
+            {side: nn.LSTM(net.input_size, net.hidden_size) for side in DIRECTIONS}
+        )
         self.output = nn.Linear(2 * net.hidden_size, tags)
         self.transitions = nn.Parameter(torch.zeros(tags, tags))  # [from, to]
-        self.neighbours = nn.ModuleList(nn.Linear(net.hidden_size, net.word_size) for _ in DIRECTIONS)
-        self.odds = None
+        # Only for the side loss: from a state to the embedding of the word that comes next.
+        self.neighbours = nn.ModuleList(
+            nn.Linear(net.hidden_size, net.word_size) for _ in DIRECTIONS
+        )
 
     def forward(self, batch: Batch) -> tuple[Tensor, list[Tensor]]:
         """The tags' scores [units, tags], and each direction's states [units, hidden]."""
-        return self.above(self._word_vectors(batch), batch)
-
-    def above(self, vectors, batch):
-        r = self.recipe
-        vectors = self.drop(vectors, r.dropout, batch)
+        vectors = self._dropout(self._word_vectors(batch), batch)  # [units, input size]
         states = []
         for lstm, grid, cells in zip(self.lstm.values(), batch.grids, batch.cells, strict=True):
             outputs, _ = lstm(embedding(grid, vectors))  # [time, sentences, hidden]
-            own = embedding(cells, outputs.flatten(0, 1))
-            states.append(self.drop(own, r.dropout if r.out_dropout < 0 else r.out_dropout, batch))
+            states.append(self._dropout(embedding(cells, outputs.flatten(0, 1)), batch))
         return self.output(torch.cat(states, dim=1)), states
-
-    def drop(self, x, p, batch):
-        if self.recipe.locked and self.training:
-            n = batch.grids.shape[2]
-            return x * dropout(x.new_ones(n, x.shape[1]), p)[batch.cells[0] % n]
-        return dropout(x, p, self.training)
 
     def _word_vectors(self, batch: Batch) -> Tensor:
         rows = batch.rows[batch.words]  # [units, tables]
-        p = self.recipe.word_dropout
-        if self.recipe.rare_dropout:
-            p = p + self.odds[rows[:, 1]]
-        hidden = torch.rand(len(rows), device=rows.device) < p * self.training
-        parts = []
-        for (name, table), column in zip(self.embeddings.items(), rows.T, strict=True):
-            if name == "bare_word" and self.recipe.weight_drop:
-                hidden = hidden & (torch.rand(len(rows), device=rows.device) < self.recipe.weight_drop)
-            parts.append(table(column.masked_fill(hidden, UNKNOWN) if name in LEXICAL else column))
+        # Hiding known words is what teaches the network about unknown ones.
+        hidden = (
+            torch.rand(len(rows), device=rows.device) < self.recipe.word_dropout * self.training
+        )
+        parts = [
+            table(column.masked_fill(hidden, UNKNOWN) if name in LEXICAL else column)
+            for (name, table), column in zip(self.embeddings.items(), rows.T, strict=True)
+        ]
         if self.cnn is not None:
             parts.append(embedding(batch.words, self.cnn(batch.characters, batch.lengths)))
         return torch.cat(parts, dim=1)
+
+    def _dropout(self, values: Tensor, batch: Batch) -> Tensor:
+        """One mask for each sentence: drawing one for each unit takes a tenth of the time."""
+        sentences = batch.grids.shape[2]
+        masks = dropout(
+            values.new_ones(sentences, values.shape[1]), self.recipe.dropout, self.training
+        )
+        return values * embedding(batch.cells[0] % sentences, masks)

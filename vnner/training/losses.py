@@ -21,7 +21,8 @@ class _CrfLoss(torch.autograd.Function):
         context: Any, emissions: Tensor, transitions: Tensor, tags: Offsets, bounds: Offsets
     ) -> Tensor:
         scores, moves = emissions.numpy(force=True), transitions.numpy(force=True)
-        expected = Decoder(moves).expect(scores, bounds)
+        with np.errstate(all="ignore"):  # a run that diverges is reported by its NaN loss
+            expected = Decoder(moves).expect(scores, bounds)
         units = np.arange(len(tags))
         later = np.delete(units, bounds[:-1])
         gold_units, gold_moves = (units, tags), (tags[later - 1], tags[later])
@@ -38,8 +39,7 @@ class _CrfLoss(torch.autograd.Function):
 
 def crf_loss(emissions: Tensor, transitions: Tensor, tags: Offsets, bounds: Offsets) -> Tensor:
     """The negative log probability of the gold tags among all legal sequences."""
-    loss: Tensor = _CrfLoss.apply(emissions, transitions, tags, bounds)  # type: ignore[no-untyped-call]
-    return loss
+    return _CrfLoss.apply(emissions, transitions, tags, bounds)
 
 
 def softmax_loss(emissions: Tensor, tags: Offsets) -> Tensor:

@@ -50,7 +50,12 @@ class Run:
         threads: int,
     ) -> None:
         """`record` says what is trained on what. A run only resumes with the same one."""
-        self._trainer, self._dev, self._checkpoint, self._threads = trainer, dev, checkpoint, threads
+        self._trainer, self._dev, self._checkpoint, self._threads = (
+            trainer,
+            dev,
+            checkpoint,
+            threads,
+        )
         self._record = json.loads(json.dumps(record))
         self._best: Weights = {}
         self.curve: list[dict[str, Any]] = []
@@ -67,7 +72,7 @@ class Run:
             start = time.perf_counter()
             loss = trainer.run_epoch(epoch, progress)
             model = trainer.model()
-            if not all(np.isfinite(values).all() for values in [loss, *model.weights.values()]):
+            if np.isnan(loss) or not all(np.isfinite(w).all() for w in model.weights.values()):
                 return True
             f1 = self._dev_f1(model) if self._dev else None
             seconds = round(time.perf_counter() - start, 2)
@@ -79,7 +84,9 @@ class Run:
             notes = {"record": self._record, "curve": self.curve}
             write_checkpoint(self._checkpoint, trainer.state() | {"best": best}, notes)
             score = "" if f1 is None else f", dev F1 {100 * f1:.2f}{' (best)' * improved}"
-            log.info("Epoch %d/%d: loss %.4f%s, %.1f s", epoch, trainer.epochs, loss, score, seconds)
+            log.info(
+                "Epoch %d/%d: loss %.4f%s, %.1f s", epoch, trainer.epochs, loss, score, seconds
+            )
         return False
 
     def resume(self) -> None:
@@ -87,7 +94,7 @@ class Run:
         if changed := _differences(notes["record"], self._record):
             raise ModelError(
                 f"the interrupted run differs from this one in: {', '.join(changed)}. Give the "
-                "same data and options as then, or start again with --overwrite in place of --resume.",
+                "same data and options as then, or start again with --overwrite.",
                 Place(str(self._checkpoint)),
             )
         self._best = {name: values.numpy() for name, values in groups.pop("best").items()}

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import Tensor, nn
+from torch import nn
 
 from vnner.model import tags
 from vnner.model.config import Recipe
@@ -50,17 +50,12 @@ class Trainer:
             for _ in range(vocabulary.architecture.members)
         ]
         self.members = nn.ModuleList(self.networks)
-        named = list(self.members.named_parameters())
         self.optimiser = torch.optim.AdamW(
-            [{"params": [p for n, p in named if "embedding" in n], "k": recipe.embed_lr},
-             {"params": [p for n, p in named if "embedding" not in n], "k": 1}],
-            weight_decay=recipe.weight_decay, betas=(0.9, recipe.beta2), fused=True
+            self.members.parameters(),
+            betas=(0.9, 0.98),
+            weight_decay=recipe.weight_decay,
+            fused=True,
         )
-        if recipe.rare_dropout:
-            c = np.bincount(self._words.rows[:, 1], counts)
-            for n in self.networks:
-                n.odds = torch.tensor(recipe.rare_dropout / (recipe.rare_dropout + c)).to(device).clamp(max=.7)
-        self.averaged = None
 
     def run_epoch(self, epoch: int, progress: Callable[[float], object]) -> float:
         """Trains epoch `epoch`, counted from 1, and returns the tags' loss for each unit.
@@ -85,55 +80,34 @@ class Trainer:
                 progress((epoch - 1 + (member + share) / len(self.networks)) / self.epochs)
         return total / units
 
-    def _loss(self, network, emissions, gold, batch):
-        if self.recipe.cost:
-            g = torch.from_numpy(gold).to(self.device)
-            emissions = emissions - self.recipe.cost * nn.functional.one_hot(g, emissions.shape[1])
+    def _step(self, network: Network, batch: Batch, gold: Offsets, done: float) -> float:
+        emissions, states = network(batch)
         if self.vocabulary.architecture.decoder == "crf":
-            return crf_loss(emissions, network.transitions, gold, batch.bounds)
-        return softmax_loss(emissions, gold)
-
-    def _step(self, network: Network, batch: Batch, gold: Offsets, progress: float) -> float:
-        vectors = network._word_vectors(batch)
-        if self.recipe.adversarial:
-            v = vectors.detach().requires_grad_()
-            (g,) = torch.autograd.grad(self._loss(network, network.above(v, batch)[0], gold, batch), v)
-            n = batch.grids.shape[2]
-            s = batch.cells[0] % n
-            norm = g.new_zeros(n).index_add(0, s, g.square().sum(1)).sqrt() + 1e-12
-            size = g.new_zeros(n).index_add(0, s, v.detach().square().sum(1)).sqrt()
-            vectors = vectors + self.recipe.adversarial * g * (size / norm)[s, None]
-        emissions, states = network.above(vectors, batch)
-        tag_loss = self._loss(network, emissions, gold, batch)
-        loss: Tensor = tag_loss
+            loss = tag_loss = crf_loss(emissions, network.transitions, gold, batch.bounds)
+        else:
+            loss = tag_loss = softmax_loss(emissions, gold)
         if self.recipe.language_loss:
             loss = loss + self.recipe.language_loss * language_loss(network, states, batch)
-        (loss * _UNITS_IN_A_SENTENCE / self._batch_units).backward()  # type: ignore[no-untyped-call]
+        torch.autograd.backward(loss * _UNITS_IN_A_SENTENCE / self._batch_units)
         nn.utils.clip_grad_norm_(network.parameters(), _LARGEST_GRADIENT, foreach=True)
-        pace = min(progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP))
-        for group in self.optimiser.param_groups:
-            group["lr"] = self.recipe.learning_rate * pace * group["k"]
+        pace = min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
+        self.optimiser.param_groups[0]["lr"] = self.recipe.learning_rate * pace
         self.optimiser.step()
         self.optimiser.zero_grad()
-        if self.recipe.average:
-            with torch.no_grad():
-                now = list(self.members.parameters())
-                self.averaged = self.averaged or [p.clone() for p in now]
-                torch._foreach_lerp_(self.averaged, now, self.recipe.average)
         return tag_loss.item()
 
     def model(self) -> Model:
         """The model as it stands, without the layers that only training uses."""
         names = Model(self.vocabulary, self.labels, {}).weight_shapes()
         state = self.members.state_dict()
-        if self.averaged:
-            state = dict(zip([n for n, _ in self.members.named_parameters()], self.averaged))
         weights = {name: state[name].numpy(force=True).copy() for name in names}
         return Model(self.vocabulary, self.labels, weights)
 
     def state(self) -> Groups:
         moments = self.optimiser.state_dict()["state"]
-        return {"weights": dict(self.members.state_dict())} | {str(k): v for k, v in moments.items()}
+        return {"weights": dict(self.members.state_dict())} | {
+            str(k): v for k, v in moments.items()
+        }
 
     def restore(self, state: Groups) -> None:
         self.members.load_state_dict(state["weights"])
@@ -160,4 +134,6 @@ class Trainer:
         """Takes vectors for the vocabulary's first words, scaled as random ones would be."""
         for network in self.networks:
             table = network.get_parameter("embeddings.word.weight")
-            table[1 : 1 + len(vectors), : vectors.shape[1]] = table.std() * torch.tensor(vectors).to(table)
+            table[1 : 1 + len(vectors), : vectors.shape[1]] = table.std() * torch.tensor(
+                vectors
+            ).to(table)

@@ -16,7 +16,9 @@ from vnner.training.data import Data, describe_file
 
 log = logging.getLogger(__name__)
 
-_REMEDY = "Give word2vec's or fastText's text format, in UTF-8: a word and its numbers on each line."
+_REMEDY = (
+    "Give word2vec's or fastText's text format, in UTF-8: a word and its numbers on each line."
+)
 
 
 class Vectors(NamedTuple):

@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+DEMO := build/demo
+data = $(or $(DATA),$(error Give the data folder: make $@ DATA=folder))
+
+.PHONY: demo test bench accuracy general
+
+.venv/installed: pyproject.toml requirements.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -r requirements.txt --editable .
+	touch $@
+
+demo: .venv/installed
+	$(BIN)/vnner train data/train.conll --dev data/dev.conll -o $(DEMO)/model --epochs 40 --overwrite
+	$(BIN)/vnner evaluate data/test.conll -m $(DEMO)/model --train data/train.conll --report $(DEMO)/report.html
+	$(BIN)/vnner predict data/questions.txt -m $(DEMO)/model
+
+test: .venv/installed
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest
+
+.peers/installed:
+	$(PYTHON) -m venv .peers
+	.peers/bin/pip install --quiet python-crfsuite==0.9.12 spacy==3.8.21 underthesea==9.5.0
+	# Apart, because underthesea starts more slowly where it finds torch.
+	$(PYTHON) -m venv .peers/flair
+	.peers/flair/bin/pip install --quiet flair==0.15.1 torch==2.13.0
+	touch $@
+
+bench: .venv/installed .peers/installed
+	$(BIN)/python -m benchmarks.speed $(data) $(TABLES)
+
+accuracy: .venv/installed
+	$(BIN)/python -m benchmarks.accuracy $(data) $(TABLES)

@@ -1,0 +1,49 @@
+import unicodedata
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+from vnner import Document
+from vnner.text.layout import LONGEST_SENTENCE, Layout
+from vnner.text.spans import from_tokens
+
+
+def sentences(*documents, unit="syllable"):
+    layout = Layout(documents, unit)
+    return [layout.forms(slice(*bounds)) for bounds in pairwise(layout.bounds)]
+
+
+@pytest.mark.parametrize("form", ["NFC", "NFD"])
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("GS.TS. Vũ Hải ở P.5, TP.HCM và Tp. Vinh.", 1),
+        ("Chị N.T. Ánh và ThS. Lâm gặp anh Đ. Bình.", 1),
+        ("Tôi ở Huế. Ánh ở Vinh! Còn anh?", 3),
+        ('Bà nói: "Về đi." Ông gật đầu.', 2),
+        ("Giá 5 tr. một cân", 1),
+        ("Thông báo\nLịch thi", 2),
+        ("  ", 0),
+    ],
+)
+def test_sentence_ends(text, count, form):
+    assert len(sentences(Document(unicodedata.normalize(form, text)))) == count
+
+
+def test_wrapped_lines_join():
+    assert sentences(Document("ở Cần\nThơ", wrapped=True)) == [["ở", "Cần", "Thơ"]]
+
+
+def test_the_users_sentences_stand():
+    documents = [from_tokens(tokens) for tokens in (["Hà_Nội", ".", "Đẹp"], [], ["_"], ["Vinh"])]
+    assert sentences(*documents) == [["Hà", "Nội", ".", "Đẹp"], ["Vinh"]]
+    assert sentences(*documents, unit="token") == [["Hà_Nội", ".", "Đẹp"], ["_"], ["Vinh"]]
+
+
+@pytest.mark.parametrize("phrase", ["rồi đi Cần Thơ ", "Cần Thơ, ", "Thơ "])
+def test_endless_text_is_cut_between_names(phrase):
+    parts = sentences(Document(phrase * 3000))
+    assert max(map(len, parts)) <= LONGEST_SENTENCE
+    assert np.concatenate(parts).tolist().count("Thơ") == 3000
+    assert all(part[-1] != "Cần" for part in parts)

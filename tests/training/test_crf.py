@@ -1,0 +1,99 @@
+"""The decoder and the loss against brute force over all paths."""
+
+from itertools import pairwise, product
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from vnner.model import tags
+from vnner.tagging.decoder import Decoder
+from vnner.training.losses import crf_loss
+
+LABELS = ["X", "Y"]
+NAMES = tags.tag_names(LABELS)
+
+
+def is_legal(path):
+    for before, after in pairwise(["O", *(NAMES[tag] for tag in path), "O"]):
+        if (before[0] in "BI") != (after[0] in "IE"):
+            return False
+        if after[0] in "IE" and before[2:] != after[2:]:
+            return False
+    return True
+
+
+PATHS = {
+    length: [path for path in product(range(len(NAMES)), repeat=length) if is_legal(path)]
+    for length in range(1, 5)
+}
+
+
+def spans_of(path):
+    firsts = [i for i, tag in enumerate(path) if NAMES[tag][0] in "BS"]
+    stops = [i + 1 for i, tag in enumerate(path) if NAMES[tag][0] in "ES"]
+    return [[a, b, LABELS.index(NAMES[path[a]][2:])] for a, b in zip(firsts, stops, strict=True)]
+
+
+def path_scores(emissions, transitions, paths):
+    paths = torch.tensor(paths)
+    moves = transitions[paths[:, :-1], paths[:, 1:]].sum(1)
+    return emissions[torch.arange(len(emissions)), paths].sum(1) + moves
+
+
+def random_scores(seed, length, spread):
+    generator = torch.Generator().manual_seed(seed)
+    return (
+        (spread * torch.randn(length, len(NAMES), generator=generator)).requires_grad_(),
+        torch.randn(len(NAMES), len(NAMES), generator=generator).requires_grad_(),
+    )
+
+
+seeds, spreads = st.integers(0, 10**6), st.sampled_from([0.5, 3, 10])
+
+
+@given(seeds, st.lists(st.integers(0, 1), min_size=1, max_size=4), spreads)
+def test_best_path_and_probabilities(seed, starts_piece, spread):
+    pieces = np.array([-1, *np.cumsum(starts_piece), -1])
+    length = len(starts_piece)
+    emissions, transitions = (scores.detach() for scores in random_scores(seed, length, spread))
+    paths = [
+        path
+        for path in PATHS[length]
+        if all(pieces[edge] != pieces[edge + 1] for span in spans_of(path) for edge in span[:2])
+    ]
+    chances = path_scores(emissions, transitions, paths).double().softmax(0)
+
+    found = Decoder(transitions.numpy()).decode(
+        emissions.numpy(), np.array([0, length]), pieces, True
+    )
+
+    assert found.spans.tolist() == spans_of(paths[chances.argmax()])
+    for span, probability in zip(found.spans.tolist(), found.probabilities, strict=True):
+        expected = chances[[span in spans_of(path) for path in paths]].sum().item()
+        assert probability == pytest.approx(expected, abs=1e-4)
+
+
+@given(seeds, st.lists(st.integers(1, 4), min_size=1, max_size=3), spreads)
+def test_loss_and_gradients(seed, lengths, spread):
+    emissions, transitions = random_scores(seed, sum(lengths), spread)
+    gold, expected = [], 0
+    for length, sentence in zip(lengths, emissions.split(lengths), strict=True):
+        choice = seed % len(PATHS[length])
+        gold += PATHS[length][choice]
+        expected -= path_scores(sentence, transitions, PATHS[length]).log_softmax(0)[choice]
+
+    loss = crf_loss(emissions, transitions, np.array(gold), np.cumsum([0, *lengths]))
+
+    assert loss.item() == pytest.approx(expected.item(), abs=1e-3)
+    inputs = (emissions, transitions)
+    gradients = torch.autograd.grad(loss, inputs), torch.autograd.grad(expected, inputs)
+    torch.testing.assert_close(*gradients, atol=1e-4, rtol=0)
+
+
+def test_spans_encode_as_their_path():
+    for path in PATHS[4]:
+        spans = np.array(spans_of(path), np.int64).reshape(-1, 3)
+        assert tuple(tags.encode(spans, 4, len(LABELS))) == path

@@ -1,0 +1,208 @@
+import hashlib
+import logging
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+import torch
+
+import vnner
+from vnner import DataError, ModelError, ReadOptions, UsageError
+
+TINY = {"epochs": 2, "hidden_size": 16, "word_size": 16, "threads": 1}
+
+
+@pytest.fixture
+def sample(data):
+    return data / "dev.conll"
+
+
+def weights(folder):
+    return (folder / "weights.safetensors").read_bytes()
+
+
+def interrupt_at(share):
+    def progress(done):
+        if done > share:
+            raise KeyboardInterrupt
+
+    return progress
+
+
+def test_it_learns_and_keeps_the_best_epoch(tagger, data):
+    best = max(point["dev_f1"] for point in tagger.record["curve"])
+    assert best > 0.5
+    assert vnner.evaluate(data / "dev.conll", tagger).micro.f1 == pytest.approx(best)
+
+
+def test_the_record_names_the_data(tagger, data):
+    digest = hashlib.sha256((data / "train.conll").read_bytes()).hexdigest()
+    assert tagger.record["data"]["train"]["files"] == [{"name": "train.conll", "sha256": digest}]
+    assert tagger.record["settings"]["hidden_size"] == 32
+
+
+def test_the_seed_fixes_the_model(sample, tmp_path):
+    for name, seed in [("a", 1), ("b", 1), ("c", 2)]:
+        vnner.train(sample, tmp_path / name, seed=seed, **TINY | {"threads": 2})
+    assert weights(tmp_path / "a") == weights(tmp_path / "b") != weights(tmp_path / "c")
+
+
+def test_the_callers_torch_is_left_alone(sample, tmp_path):
+    before = torch.get_num_threads(), torch.get_rng_state().tolist()
+    vnner.train(sample, tmp_path / "model", **TINY)
+    assert (torch.get_num_threads(), torch.get_rng_state().tolist()) == before
+
+
+def test_without_dev_a_share_is_held_out(sample, tmp_path, caplog):
+    with caplog.at_level(logging.INFO):
+        vnner.train(sample, tmp_path / "model", **TINY)
+    assert "holding out 6 of 60" in caplog.text
+
+
+def test_one_sentence_is_enough(tmp_path):
+    (tmp_path / "one.conll").write_text("Lan B-PER\nở O\nHuế B-LOC\n", "utf-8")
+    tagger = vnner.train(tmp_path / "one.conll", tmp_path / "model", threads=1)
+    assert tagger.tag_tokens([["Lan", "ở", "Huế"]]) == [["B-PER", "O", "B-LOC"]]
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"decoder": "softmax"},
+        {"char_heights": ()},
+        {"features": ()},
+        {"unit": "token"},
+        {"members": 2},
+    ],
+    ids=str,
+)
+def test_each_variant_learns(settings, sample, tmp_path):
+    settings = TINY | {"epochs": 25, "learning_rate": 0.03, "dropout": 0.0} | settings
+    vnner.train(sample, tmp_path / "model", dev=sample, **settings)
+    assert vnner.evaluate(sample, tmp_path / "model").micro.f1 > 0.6
+
+
+def test_an_extra_column_is_used_and_then_needed(tmp_path):
+    rows = ["nó P O\nđi V O\n", "nó N B-X\nđi V O\n"]
+    file = tmp_path / "pos.conll"
+    file.write_text("\n".join(rows * 40), "utf-8")
+    options = ReadOptions(columns=("2",))
+    tagger = vnner.train(file, tmp_path / "model", options=options, **TINY | {"epochs": 30})
+    assert vnner.evaluate(file, tagger).micro.f1 == 1
+    with pytest.raises(DataError, match="extra column 2"):
+        tagger("nó đi")
+
+
+def test_nothing_is_overwritten_unasked(sample, tmp_path):
+    folder = tmp_path / "model"
+    vnner.train(sample, folder, **TINY)
+    first = weights(folder)
+    with pytest.raises(ModelError, match="--overwrite"):
+        vnner.train(sample, folder, seed=1, **TINY)
+    assert weights(folder) == first
+    vnner.train(sample, folder, seed=1, overwrite=True, **TINY)
+    assert weights(folder) != first
+
+    (folder / "notes.txt").write_text("mine")
+    for output in (folder, folder / "notes.txt"):
+        with pytest.raises(ModelError, match=r"notes\.txt"):
+            vnner.train(sample, output, overwrite=True, **TINY)
+    assert (folder / "notes.txt").read_text() == "mine"
+    assert [path.name for path in tmp_path.iterdir()] == ["model"]
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"epochs": 0}, {"dropout": 1.0}, {"noise": 2.0}, {"unit": "word"}, {"epoch": 3}],
+    ids=str,
+)
+def test_bad_settings_are_refused(settings, sample, tmp_path):
+    with pytest.raises(UsageError, match=next(iter(settings))):
+        vnner.train(sample, tmp_path / "model", **settings)
+
+
+def test_data_without_entities_is_refused(tmp_path):
+    (tmp_path / "plain.conll").write_text("trời O\nmưa O\n", "utf-8")
+    with pytest.raises(DataError, match=r"plain\.conll"):
+        vnner.train(tmp_path / "plain.conll", tmp_path / "model")
+
+
+def test_resuming_after_a_kill_gives_the_unbroken_model(sample, tmp_path):
+    flags = ["--epochs=25", "--hidden-size=16", "--word-size=16", "--threads=1"]
+    command = [sys.executable, "-m", "vnner", "train", sample, "-o", tmp_path / "broken", *flags]
+    with subprocess.Popen(command) as process:
+        while process.poll() is None and not (tmp_path / "broken.checkpoint").exists():
+            time.sleep(0.005)
+        process.kill()
+    assert not (tmp_path / "broken").exists()
+
+    resumed = subprocess.run([*command, "--resume"], capture_output=True, text=True, check=True)
+    vnner.train(sample, tmp_path / "whole", **TINY | {"epochs": 25})
+
+    assert "Resuming after epoch" in resumed.stderr
+    assert weights(tmp_path / "broken") == weights(tmp_path / "whole")
+    assert not (tmp_path / "broken.checkpoint").exists()
+
+
+def test_an_interrupted_run_resumes_only_as_it_was(sample, data, tmp_path):
+    folder = tmp_path / "model"
+    with pytest.raises(KeyboardInterrupt):
+        vnner.train(sample, folder, progress=interrupt_at(0.6), **TINY)
+    with pytest.raises(ModelError, match="--resume"):
+        vnner.train(sample, folder, **TINY)
+    with pytest.raises(ModelError, match="the training data"):
+        vnner.train(data / "test.conll", folder, resume=True, **TINY)
+    with pytest.raises(ModelError, match="seed"):
+        vnner.train(sample, folder, resume=True, seed=5, **TINY)
+    assert len(vnner.train(sample, folder, resume=True, **TINY).record["curve"]) == 2
+
+
+def test_a_diverging_run_stops_with_a_message(sample, tmp_path):
+    with pytest.raises(ModelError, match=r"NaN.*Nothing was saved"):
+        vnner.train(sample, tmp_path / "model", learning_rate=1e6, **TINY)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_run_that_diverges_later_keeps_its_best_epoch(sample, tmp_path):
+    # The long warm-up keeps the first epochs' steps small.
+    with pytest.raises(ModelError, match=r"NaN.*is saved"):
+        vnner.train(sample, tmp_path / "model", learning_rate=1e3, **TINY | {"epochs": 2000})
+    assert all(np.isfinite(w).all() for w in vnner.load(tmp_path / "model").model.weights.values())
+
+
+def test_init_keeps_what_was_learned_and_adds_words_and_types(model_folder, tagger, data, tmp_path):
+    (tmp_path / "new.conll").write_text("tàu O\nZeppelin B-CRAFT\n", "utf-8")
+    files = [tmp_path / "new.conll", data / "dev.conll"]
+    child = vnner.train(files, tmp_path / "child", init=model_folder, epochs=1, learning_rate=1e-9)
+    assert child.labels == (*tagger.labels, "CRAFT")
+    assert "zeppelin" in child.model.vocabulary.tables["word"]
+    assert child.record["init"]["sha256"] == hashlib.sha256(weights(model_folder)).hexdigest()
+    assert vnner.evaluate(data / "train.conll", child).micro.f1 > 0.6
+    with pytest.raises(UsageError, match="hidden_size"):
+        vnner.train(files, tmp_path / "other", init=model_folder, hidden_size=8)
+
+
+@pytest.mark.parametrize("size", [4, 40])
+@pytest.mark.parametrize("header", [True, False])
+def test_vectors_start_the_embeddings(size, header, sample, tmp_path, caplog):
+    first, second = (" ".join(map(str, row)) for row in np.random.default_rng(0).random((2, size)))
+    lines = [f"3 {size}"] * header + [f"Em {first} ", f"zeppelin {first}", f"học {second}"]
+    (tmp_path / "words.vec").write_text("\n".join(lines), "utf-8")
+    with caplog.at_level(logging.INFO):
+        settings = TINY | {"learning_rate": 1e-9}
+        model = vnner.train(
+            sample, tmp_path / "m", vectors=tmp_path / "words.vec", **settings
+        ).model
+    assert "vectors for 2 of the" in caplog.text
+    assert model.vocabulary.tables["word"][:3] == ["em", "zeppelin", "học"]
+    table = model.weights["0.embeddings.word.weight"][:, :size]
+    assert np.allclose(table[1], table[2], atol=1e-5)
+    assert not np.allclose(table[1], table[3], atol=1e-2)
+
+
+def test_a_broken_vector_names_its_line(sample, tmp_path):
+    (tmp_path / "words.vec").write_text("2 2\nem 1 2\nhọc 1 x\n", "utf-8")
+    with pytest.raises(DataError, match=r"words\.vec:3"):
+        vnner.train(sample, tmp_path / "model", vectors=tmp_path / "words.vec")
