@@ -1,0 +1,114 @@
+"""Trains and scores the models of the accuracy tables. Models already trained are kept."""
+
+import unicodedata
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from statistics import mean
+from typing import Annotated, Any
+
+import typer
+
+import vnner
+from benchmarks.corpora import Corpora, as_printed
+from benchmarks.plot import line_plot
+from benchmarks.table import heading, row
+from vnner.text.normal import unaccented
+
+SEEDS = (0, 1, 2)
+
+
+def trained(corpora: Corpora, corpus: str, name: str = "seed0", **settings: Any) -> Path:
+    folder = corpora.work / f"{corpus}-{name}"
+    if not folder.exists():
+        settings = {
+            "files": corpora.file(corpus, "train"),
+            "dev": corpora.file(corpus, "dev"),
+        } | settings
+        vnner.train(output=folder, resume=True, threads=1, **settings)
+    return folder
+
+
+def _scores(title: str, test: Path, *models: Path) -> float:
+    results = [vnner.evaluate(test, model) for model in models]
+    records = [vnner.load(model).record for model in models]
+    micro = [100 * result.micro.f1 for result in results]
+    row(
+        title,
+        f"{mean(micro):.2f}",
+        " ".join(f"{f1:.2f}" for f1 in micro),
+        f"{mean(100 * result.macro.f1 for result in results):.2f}",
+        f"{mean(result.calibration_error or 0 for result in results):.3f}",
+        f"{mean(sum(point['seconds'] for point in record['curve']) for record in records):.0f}",
+    )
+    return mean(micro)
+
+
+def defaults(corpora: Corpora) -> None:
+    for corpus in ("phoner", "vietbioner", "phoatis"):
+        models = [trained(corpora, corpus, f"seed{seed}", seed=seed) for seed in SEEDS]
+        test = corpora.file(corpus, "test")
+        _scores(corpus, test, *models)
+        if corpus == "phoner":
+            nfd = partial(unicodedata.normalize, "NFD")
+            for name, retype in {"lower": str.lower, "unaccented": unaccented}.items():
+                _scores(f"phoner as text, {name}", corpora.retyped(test, retype, name), *models)
+            for name, change in {"nfc": partial(unicodedata.normalize, "NFC"), "nfd": nfd}.items():
+                _scores(f"phoner as text, {name}", corpora.retyped(test, change, name), *models)
+
+
+def words(corpora: Corpora) -> None:
+    model, test = trained(corpora, "phoner-words"), corpora.file("phoner-words", "test")
+    _scores("phoner-words", test, model)
+    _scores("phoner-words as printed", corpora.retyped(test, as_printed, "printed"), model)
+
+
+def ablation(corpora: Corpora) -> None:
+    variants: list[tuple[str, str, dict[str, Any]]] = [
+        ("phoner", "no-char-cnn", {"char_heights": ()}),
+        ("phoner", "no-features", {"features": ()}),
+        ("phoner", "softmax", {"decoder": "softmax"}),
+        ("phoner-words", "unit-token", {"unit": "token"}),
+    ]
+    for corpus, name, settings in variants:
+        model = trained(corpora, corpus, name, **settings)
+        _scores(f"{corpus} {name}", corpora.file(corpus, "test"), model)
+
+
+def best(corpora: Corpora) -> None:
+    model = trained(corpora, "phoner", "best", preset="best")
+    _scores("phoner best", corpora.file("phoner", "test"), model)
+
+
+def small(corpora: Corpora) -> None:
+    """F1 against the amount of data. Few sentences come with no dev set: a tenth is held out."""
+    curves: dict[str, dict[int, float]] = {}
+    for name, init in {"random weights": None, "--init general": "general"}.items():
+        start, curves[name] = init or "random", {}
+        for count in (50, 200, 800):
+            files = corpora.sample("phoner", count)
+            model = trained(corpora, "phoner", f"{count}-{start}", files=files, dev=None, init=init)
+            title = f"phoner, {count} sentences, {name}"
+            curves[name][count] = _scores(title, corpora.file("phoner", "test"), model)
+        model = trained(corpora, "vietbioner", init or "seed0", init=init)
+        _scores(f"vietbioner, {name}", corpora.file("vietbioner", "test"), model)
+    (corpora.work / "init.svg").write_text(line_plot(curves, "PhoNER sentences", "Test micro F1"))
+
+
+TABLES: dict[str, Callable[[Corpora], None]] = {
+    table.__name__: table for table in (defaults, words, ablation, small, best)
+}
+
+
+def main(
+    data: Path,
+    tables: Annotated[list[str] | None, typer.Argument(help=", ".join(TABLES))] = None,
+    work: Path = Path("build/bench"),
+) -> None:
+    heading("Test set and model", "Micro F1", "Each seed", "Macro F1", "ECE", "Training, s")
+    for table in tables or TABLES:
+        TABLES[table](Corpora(data, work))
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,82 @@
+"""The public corpora in a data folder, and the inputs that are made from them."""
+
+import json
+import lzma
+import random
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import vnner
+from vnner import Document, Entity
+from vnner.files import atomic_text
+from vnner.formats import write
+
+_PATHS = {
+    "phoner": "PhoNER_COVID19/data/syllable/{split}_syllable.conll",
+    "phoner-words": "PhoNER_COVID19/data/word/{split}_word.conll",
+    "vietbioner": "vietbioner/{split}.txt",
+}
+_SPACE_THAT_PRINT_LACKS = re.compile(r" (?=[,.;:!?)%])|(?<=\() ")
+
+
+class Corpora:
+    def __init__(self, data: Path, work: Path) -> None:
+        self.data, self.work = data, work
+
+    def file(self, corpus: str, split: str) -> Path:
+        if corpus != "phoatis":
+            return self.data / _PATHS[corpus].format(split=split)
+        folder = self.data / "JointIDSF" / "PhoATIS" / "syllable-level" / split
+        words, tags = (
+            (folder / name).read_text("utf-8").splitlines() for name in ("seq.in", "seq.out")
+        )
+        rows = (zip(a.split(), b.split(), strict=True) for a, b in zip(words, tags, strict=True))
+        lines = ("".join(f"{word} {tag}\n" for word, tag in row) for row in rows)
+        return self.made(f"phoatis-{split}.conll", lambda: lines)
+
+    def made(self, name: str, lines: Callable[[], Iterator[str]]) -> Path:
+        """A file in the work folder, written if it is not there yet."""
+        path = self.work / name
+        if not path.exists():
+            with atomic_text(path) as out:
+                out.writelines(line + "\n" for line in lines())
+        return path
+
+    def sample(self, corpus: str, count: int) -> Path:
+        documents = list(vnner.read(self.file(corpus, "train")))
+        random.Random(0).shuffle(documents)
+        path = self.work / f"{corpus}-{count}.conll"
+        write(documents[:count], path)
+        return path
+
+    def wikipedia(self, every: int = 1) -> Path:
+        """One paragraph a line: all of them, or an even sample."""
+
+        def paragraphs() -> Iterator[str]:
+            with lzma.open(self.data / "viwiki/articles.jsonl.xz", "rt", encoding="utf-8") as lines:
+                for line in lines:
+                    yield from filter(str.strip, json.loads(line)["text"].splitlines())
+
+        chosen = (text for number, text in enumerate(paragraphs()) if number % every == 0)
+        return self.made(f"wikipedia-{every}.txt", lambda: chosen)
+
+    def retyped(self, file: Path, retype: Callable[[str], str], name: str) -> Path:
+        """The file's records as ordinary text, each stretch between two entity edges retyped."""
+        path = self.work / f"{file.stem}-{name}.jsonl"
+        write((_retyped(document, retype) for document in vnner.read(file)), path)
+        return path
+
+
+def as_printed(text: str) -> str:
+    return _SPACE_THAT_PRINT_LACKS.sub("", text.replace("_", " "))
+
+
+def _retyped(document: Document, retype: Callable[[str], str]) -> Document:
+    text, done, entities = "", 0, []
+    for entity in document.entities:
+        text += retype(document.text[done : entity.start])
+        name = retype(entity.text)
+        entities.append(Entity(len(text), len(text) + len(name), entity.label, name))
+        text, done = text + name, entity.end
+    return Document(text + retype(document.text[done:]), entities)

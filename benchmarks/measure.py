@@ -1,0 +1,43 @@
+"""Timing a whole process, with its peak memory."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "BLIS_NUM_THREADS"), "1")
+_PYTHONS = {"vnner": sys.executable, "flair": ".peers/flair/bin/python"}
+
+
+class Run(NamedTuple):
+    seconds: float
+    megabytes: int
+    output: str
+
+
+def run(*command: object, **environment: str) -> Run:
+    with tempfile.NamedTemporaryFile("r") as peak:
+        # Through GNU time, since a direct child would start with this process's peak as its own.
+        timed = ["time", "--format=%M", f"--output={peak.name}", *map(str, command)]
+        start = time.perf_counter()
+        done = subprocess.run(
+            timed, env=os.environ | _ONE_THREAD | environment, capture_output=True, text=True
+        )
+        seconds = time.perf_counter() - start
+        if done.returncode:
+            sys.exit(done.stderr)
+        return Run(seconds, int(peak.read()) // 1024, done.stdout)
+
+
+def command(*arguments: object, **environment: str) -> Run:
+    return run(Path(sys.executable).with_name("vnner"), *arguments, **environment)
+
+
+def contender(name: str, *arguments: object, whole: bool = False) -> Run:
+    """A job of `benchmarks.contenders`. Unless `whole`, starting and loading are not counted."""
+    python = _PYTHONS.get(name, ".peers/bin/python")
+    result = run(python, "-m", "benchmarks.contenders", name, *arguments)
+    return result if whole else result._replace(seconds=float(result.output.split()[-1]))
