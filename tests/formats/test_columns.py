@@ -238,3 +238,17 @@ def test_text_that_resembles_another_format_is_text(files, content):
 def test_line_numbers_hold_across_blocks(files):
     documents = files.read((CLEAN + "\n").replace("\n", "\r\n") * 3000)
     assert [d.place.line for d in documents] == [9 * n + k for n in range(3000) for k in (1, 7)]
+
+
+def test_a_token_that_resembles_metadata_is_kept(files):
+    content = "#sent_id=1\n# text = O\nXem O\n#trang=2 O\nHuế B-LOC\n"
+    assert files.labelled(content) == [("Xem #trang=2 Huế", [("Huế", "LOC")])]
+
+
+def test_an_invisible_character_makes_no_new_type(files):
+    assert files.labelled(CLEAN.replace("I-LOC", "I-LOC\u200b")) == MEANT
+
+
+def test_the_gold_tags_are_refused_as_a_further_input(files):
+    with pytest.raises(DataError, match="column 2 holds the tags"):
+        files.read(CLEAN, columns=("2",))

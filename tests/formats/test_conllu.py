@@ -55,3 +55,9 @@ def test_faults(files):
         files.read(SENTENCE.format("Other"))
     with pytest.raises(DataError, match=":5: this line has 9 fields"):
         files.read(SENTENCE.format("NER").replace("ADJ\t", ""))
+
+
+@pytest.mark.parametrize(("content", "field"), [(SENTENCE.format("NER"), "MISC"), (PLUS, "3")])
+def test_the_gold_tags_are_refused_as_a_further_input(files, content, field):
+    with pytest.raises(DataError, match=f"column {field} holds the tags"):
+        files.read(content, columns=(field,))

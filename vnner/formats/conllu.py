@@ -11,7 +11,7 @@ from vnner.formats.findings import quoted
 from vnner.formats.options import Role, WriteOptions
 from vnner.formats.schemes import as_cell, tagged
 from vnner.formats.source import Source
-from vnner.formats.tags import TagReader, TagStyle
+from vnner.formats.tags import TagReader, TagStyle, refuse_tags_as_input
 from vnner.text.spans import from_tokens, piece_offsets
 
 _FIELDS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
@@ -65,6 +65,8 @@ def inspect(source: Source) -> Layout:
         if re.search(r"[\t|](NE|name)=", source.head) and "NER=" in source.head:
             keys = _KEYS[1:3]  # NER is then what `predict` added.
     extras = tuple((name, chosen(name)) for name in options.columns)
+    in_misc = tag is None and "MISC" in fields
+    refuse_tags_as_input(extras, fields.index("MISC") if in_misc else tag, source)
     layout = Layout(fields, chosen(options.token_column or "FORM"), tag, keys, extras)
     rows = [_cells(line) for line in source.head.split("\n") if not line.startswith("#")]
     sample = [(len(row) == len(fields) and _tag(row, layout)) or "O" for row in rows]

@@ -10,10 +10,12 @@ from vnner.formats.findings import quoted
 from vnner.formats.options import Role
 from vnner.formats.schemes import chunks, scheme_of
 from vnner.formats.source import Source
+from vnner.text.normal import INVISIBLE
 from vnner.text.spans import Span
 
 PLACEHOLDERS = frozenset(("_", "-", "*", "?", "--"))
 _OUTSIDE = frozenset("Oo0")
+_VISIBLE_ONLY = str.maketrans("", "", INVISIBLE)
 _PREFIXED = re.compile(r"([BIESLUM])([-_–])(\w.*)", re.IGNORECASE | re.DOTALL)
 _SUFFIXED = re.compile(r"(\w\w.*)-([BIES])")
 _BARE = re.compile(r"(?![Oo0]+$|[Oo]-)[^\W\d_][\w.-]+")
@@ -24,7 +26,7 @@ _EVIDENCE_IN_PREDICTIONS = 20
 
 
 def clean_label(label: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(label.split()))
+    return unicodedata.normalize("NFC", " ".join(label.translate(_VISIBLE_ONLY).split()))
 
 
 def split_tag(tag: str) -> tuple[str, str] | None:
@@ -144,3 +146,15 @@ class TagReader:
 
 def _numbered(source: Source) -> dict[str, str]:
     return {str(number): tag for number, tag in enumerate(source.options.labels)}
+
+
+def refuse_tags_as_input(
+    extras: Sequence[tuple[str, int]], tag: int | None, source: Source
+) -> None:
+    """A model that is shown the gold tags scores perfectly and learns nothing."""
+    for name, index in extras:
+        if index == tag and source.role is Role.GOLD:
+            raise source.error(
+                f"column {name} holds the tags, so it cannot be a further input. "
+                "--column is for one such as POS, and --tag-column for the tags."
+            )

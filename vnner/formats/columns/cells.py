@@ -45,14 +45,15 @@ def is_document_mark(line: str) -> bool:
 
 
 def is_aside(line: str, cells: list[str], width: int) -> bool:
-    """Whether this is a comment or a line of markup. `#SaPa B-LOC` and `# O` are tokens."""
+    """Whether this is a comment or a line of markup. `#SaPa B-LOC` and `#a=b O` are tokens."""
     line = line.strip("\ufeff \t")
     if line.startswith("<"):
         return bool(_MARKUP.fullmatch(line))
     if not line.startswith("#"):
         return False
     if METADATA.match(line):
-        return True
+        is_row = len(cells) == width and "=" in cells[0][:-1] and any(map(is_tag, cells[1:]))
+        return not is_row
     if len(cells) == 1:
         return line.startswith("# ") or (width > 1 and not line.strip("#"))
     if "\t" in line or (any(is_tag(cell) for cell in cells[1:width]) and len(cells) <= width):

@@ -10,7 +10,7 @@ from vnner.formats.findings import quoted
 from vnner.formats.headings import heading_key
 from vnner.formats.options import Role
 from vnner.formats.source import Source
-from vnner.formats.tags import TagStyle
+from vnner.formats.tags import TagStyle, refuse_tags_as_input
 
 _LANGUAGE = re.compile(r"[a-z]{2,3}:")
 
@@ -86,6 +86,8 @@ def inspect(source: Source) -> Layout:
     tag = tag_column(columns, token, source)
     if options.tag_column is not None and source.role in (Role.GOLD, Role.AVAILABLE) and rows:
         tag = chosen(options.tag_column)
+    extras = tuple((name, chosen(name)) for name in options.columns if rows)
+    refuse_tags_as_input(extras, tag, source)
     language = _LANGUAGE.match(rows[0][token]) if rows else None
     prefix = language[0] if language else ""
     return Layout(
@@ -93,7 +95,7 @@ def inspect(source: Source) -> Layout:
         width=width,
         token=token,
         tag=tag,
-        extras=tuple((name, chosen(name)) for name in options.columns if rows),
+        extras=extras,
         style=TagStyle() if tag is None else TagStyle.of(columns[tag], source),
         evident=len(rows) > 0.6 * total and is_evident(columns, token, tag, separator, source),
         sentence=sentence,

@@ -96,6 +96,6 @@ def _label(value: Any, source: Source) -> str:
         if not 0 <= value < len(names):
             raise DataError(f"type {value} has no name. Give the names in order with --labels.")
         value = names[value]
-    if not isinstance(value, str) or not value.strip():
+    if not isinstance(value, str) or not clean_label(value):
         raise DataError(f"{quoted(value)} is not a type. Give each span a name such as LOC.")
     return clean_label(value)
