@@ -76,3 +76,10 @@ def test_warnings_name_their_lines(save):
     assert "b.json:1: a span has a space" in text
     assert "b.json:1: a span lies inside" in text
     assert "differ only in case" in text
+
+
+def test_a_warning_that_repeats_is_spelled_out_once(save):
+    text = summary(check(save("a.conll", "Huế B-LOC\n\n" * 9 + "và O\nVinh I-LOC\n\n" * 2)))
+    assert text.count("not well-formed") == 1
+    assert "a.conll:20" in text
+    assert "a.conll:23" in text

@@ -70,7 +70,9 @@ def _notes(checked: Checked) -> Iterator[str]:
     if checked.notes:
         yield "Warnings:"
     for message, places in checked.notes:
-        yield from (f"  {place}: {message}" for place in places[:_SHOWN])
+        yield from (f"  {place}: {message}" for place in places[:1])
+        if others := places[1:_SHOWN]:
+            yield f"  also at {', '.join(map(str, others))}"
         yield from _rest(places, _SHOWN)
 
 
