@@ -1,5 +1,7 @@
 import io
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -63,3 +65,8 @@ def test_a_late_fault_leaves_the_old_output(export, tmp_path):
 def test_bad_choices_list_the_good_ones(export, arguments):
     with pytest.raises(UsageError, match=r"jsonl|BIOES"):
         convert(export, **arguments)
+
+
+def test_a_dash_for_the_output_is_standard_output(export, tmp_path):
+    command = [sys.executable, "-m", "vnner", "convert", export, "--to", "doccano", "-o", "-"]
+    assert json.loads(subprocess.check_output(command, cwd=tmp_path)) == RECORD

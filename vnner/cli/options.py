@@ -19,7 +19,13 @@ Threads = Annotated[
 ]
 Output = Annotated[
     Path | None,
-    Option("--output", "-o", help="The file to write.", show_default="standard output"),
+    Option(
+        "--output",
+        "-o",
+        callback=lambda path: None if str(path) == "-" else path,
+        help="The file to write.",
+        show_default="standard output",
+    ),
 ]
 To = Annotated[
     str | None,
