@@ -105,3 +105,8 @@ def test_each_answer_comes_before_the_next_request(model_folder, run, request_, 
             process.stdin.close()
             process.wait()
     assert process.returncode == 0
+
+
+def test_a_spreadsheet_name_is_not_filled_with_json(tagger, tmp_path):
+    with pytest.raises(UsageError, match=r"\.csv"):
+        predict(model=tagger, output=tmp_path / "out.xlsx", text="Huế")

@@ -47,3 +47,9 @@ def test_endless_text_is_cut_between_names(phrase):
     assert max(map(len, parts)) <= LONGEST_SENTENCE
     assert np.concatenate(parts).tolist().count("Thơ") == 3000
     assert all(part[-1] != "Cần" for part in parts)
+
+
+def test_endless_text_is_cut_alike_in_any_unicode_form():
+    text = "ở đó có Ánh và ông Đức ăn ốc " * 500
+    forms = [sentences(Document(unicodedata.normalize(form, text))) for form in ("NFC", "NFD")]
+    assert list(map(len, forms[0])) == list(map(len, forms[1]))

@@ -113,6 +113,25 @@ def test_nothing_is_overwritten_unasked(sample, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["model"]
 
 
+def test_a_users_file_with_the_name_of_a_models_is_safe(sample, tmp_path):
+    vnner.convert(sample, "doccano", mine := tmp_path / "training.json")
+    for output in (tmp_path, mine):
+        with pytest.raises(ModelError, match="no part of a model"):
+            vnner.train(mine, output, overwrite=True, **TINY)
+
+
+def test_half_an_emoji_can_be_trained_on(tmp_path):
+    (tmp_path / "cut.jsonl").write_text(r'{"text": "Lan \ud83d", "label": [[0, 3, "PER"]]}')
+    vnner.train(tmp_path / "cut.jsonl", tmp_path / "model", **TINY)
+    assert vnner.load(tmp_path / "model").labels == ("PER",)
+
+
+def test_init_hands_on_members_and_licence(sample, tmp_path):
+    vnner.train(sample, tmp_path / "parent", members=2, licence="CC0-1.0", **TINY)
+    child = vnner.train(sample, tmp_path / "child", init=tmp_path / "parent", **TINY)
+    assert (child.model.architecture.members, child.record["licence"]) == (2, "CC0-1.0")
+
+
 @pytest.mark.parametrize(
     "settings",
     [{"epochs": 0}, {"dropout": 1.0}, {"noise": 2.0}, {"unit": "word"}, {"epoch": 3}],

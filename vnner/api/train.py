@@ -15,8 +15,9 @@ from vnner.model.folder import load_model, save_model
 from vnner.model.vocabulary import Vocabulary
 from vnner.tagging import Tagger
 from vnner.tagging.parallel import thread_count
-from vnner.training.data import describe_parent, load_data
+from vnner.training.data import load_data
 from vnner.training.destination import claim
+from vnner.training.provenance import describe_parent
 from vnner.training.vectors import read_vectors
 
 log = logging.getLogger(__name__)
@@ -63,7 +64,7 @@ def train(
         vocabulary = Vocabulary(architecture, vocabulary.tables | {"word": pretrained.words})
     record = {
         "vnner": __version__,
-        "licence": licence,
+        "licence": licence or (parent.record.get("licence") if parent else None),
         "preset": preset,
         "settings": asdict(architecture) | asdict(recipe),
         "init": describe_parent(init, parent) if init and parent else None,
@@ -86,6 +87,8 @@ def train(
         run = Run(trainer, data.dev, checkpoint_file, record, threads)
         if resume and checkpoint_file.exists():
             run.resume()
+        elif resume:
+            log.info("There is no interrupted run to resume, so this is a new one.")
         diverged = run.train(progress)
     model = run.best_model()
     if model:

@@ -53,7 +53,7 @@ def train(
     epochs: Annotated[int | None, _learning(help="By default, fewer for more data.")] = None,
     batch_units: Annotated[int | None, _learning(help="The units in a batch.")] = None,
     learning_rate: Annotated[float | None, _learning(help="The peak learning rate.")] = None,
-    dropout: Annotated[float | None, _learning(help="The dropout around the LSTM.")] = None,
+    dropout: Annotated[float | None, _learning(help="By default, less for more data.")] = None,
     noise: Annotated[
         float | None, _learning(help="The share of sentences that lose their case or accents.")
     ] = None,

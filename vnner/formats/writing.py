@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TextIO, cast
 
 from vnner.document import Document
-from vnner.errors import DataError
+from vnner.errors import DataError, UsageError
 from vnner.files import atomic_text
 from vnner.formats.columns.read import Lines
 from vnner.formats.conllu import Sentence
@@ -26,6 +26,10 @@ def output_format(to: str | None, output: Output) -> str | None:
     if to is not None:
         return writer_named(to)
     extension = Path(output).suffix.lower() if isinstance(output, str | Path) else ""
+    if extension in (".xlsx", ".xls", ".ods"):
+        raise UsageError(
+            f"{extension} cannot be written. Name a .csv file, which spreadsheets open."
+        )
     return next((name for name, each in WRITERS.items() if extension in each.extensions), None)
 
 

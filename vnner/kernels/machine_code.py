@@ -52,11 +52,9 @@ class Kernel:
 
     def _load(self, signature: Signature) -> Callable[..., int]:
         symbol = f"{self._name}_{_digest(repr(signature))}"
-        file = _cache_folder() / f"{symbol}.o"
-        engine = _engine()
-        try:
-            code = file.read_bytes()
-        except OSError:
+        file = _cache_folder() / symbol
+        code = _read_whole(file)
+        if code is None:
             from vnner.kernels.compiler import compile_kernel
 
             _announce_compiling()
@@ -64,11 +62,21 @@ class Kernel:
             code = compile_kernel(function, signature, symbol, _machine())
             # Where nothing can be written, each process compiles for itself.
             with suppress(OSError), atomic_path(file) as scratch:
-                scratch.write_bytes(code)
+                scratch.write_bytes(hashlib.sha256(code).digest() + code)
+        engine = _engine()
         engine.add_object_file(llvm.ObjectFileRef.from_data(code))
         engine.finalize_object()
         words = [ctypes.c_ssize_t] * sum(1 + dimensions for _, dimensions in signature)
         return ctypes.CFUNCTYPE(ctypes.c_ssize_t, *words)(engine.get_function_address(symbol))
+
+
+def _read_whole(file: Path) -> bytes | None:
+    """The code after the file's checksum, since running what a power cut left would crash."""
+    try:
+        content = file.read_bytes()
+    except OSError:
+        return None
+    return content[32:] if hashlib.sha256(content[32:]).digest() == content[:32] else None
 
 
 @cache

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, fields
-from typing import Any, Literal, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 from vnner.errors import UsageError
 from vnner.model.features import FEATURES, LEXICAL
@@ -61,9 +61,15 @@ class Architecture:
         return sum(self.embedding_sizes.values()) + len(self.char_heights) * self.char_filters
 
 
+class Schedule(NamedTuple):
+    epochs: int
+    batch_units: int
+    dropout: float
+
+
 @dataclass(frozen=True)
 class Recipe:
-    """How a network is trained. Epochs and batch size follow from the amount of data if unset."""
+    """How a network is trained. What is left as None follows from the amount of data."""
 
     seed: int = 0
     epochs: int | None = None
@@ -71,8 +77,7 @@ class Recipe:
     steps: int = 3600  # what the epochs and the batch size aim at together
     learning_rate: float = 0.01
     weight_decay: float = 0.1
-    dropout: float = 0.35
-    word_dropout: float = 0.1
+    dropout: float | None = None
     noise: float = 0.25  # share of sentences that lose their case or accents
     swap: float = 0.3  # share of mentions replaced by another of their type
     language_loss: float = 0.1
@@ -81,22 +86,25 @@ class Recipe:
     def __post_init__(self) -> None:
         for name in ("epochs", "batch_units", "steps", "learning_rate", "max_words"):
             _require(self, name, lambda value: value is None or 0 < value < math.inf, "above 0")
-        for name in ("dropout", "word_dropout", "noise", "swap"):
-            _require(self, name, lambda value: 0 <= value < 1, "at least 0 and below 1")
+        for name in ("dropout", "noise", "swap"):
+            _require(self, name, lambda value: 0 <= (value or 0) < 1, "at least 0 and below 1")
         for name in ("seed", "weight_decay", "language_loss"):
             _require(self, name, lambda value: 0 <= value < 2**63, "0 or more")
 
-    def schedule(self, units: int) -> tuple[int, int]:
-        """The epochs and the batch size for a corpus. The work grows as the root of its size."""
+    def schedule(self, units: int) -> Schedule:
+        """For a corpus of this size. The work grows as its root, and dropout falls as it grows."""
         batch_units = self.batch_units or min(max(round(2.5 * units**0.5), 64), 4096)
         # A few sentences are learned long before the steps are used up.
-        epochs = min(max(round(self.steps * batch_units / units), 2), max(self.steps // 60, 2))
-        return self.epochs or epochs, batch_units
+        epochs = max(min(round(self.steps * batch_units / units), self.steps // 60), 2)
+        dropout = self.dropout
+        if dropout is None:
+            dropout = round(min(max(0.35 + 0.15 * math.log10(200_000 / units), 0.2), 0.5), 2)
+        return Schedule(self.epochs or epochs, batch_units, dropout)
 
 
 PRESETS: dict[Preset, dict[str, Any]] = {
     "default": {},
-    "best": {"members": 4, "steps": 7200},
+    "best": {"members": 8, "hidden_size": 96},
 }
 
 
@@ -111,7 +119,9 @@ def configure(
     for name in given:
         require_one_of("a setting", name, (*sorted(shape), *(f.name for f in fields(Recipe))))
     for name, value in asdict(inherited).items() if inherited else ():
-        if name != "members":
+        if name == "members":
+            chosen.setdefault(name, value)
+        else:
             chosen[name] = value
             if given.get(name, value) != value:
                 raise UsageError(f"the model of --init has {name} {value}. Leave {name} unset.")

@@ -108,7 +108,8 @@ def load_model(name: str | Path) -> Model:
                 Place(str(folder)),
             )
         architecture = Architecture(**with_tuples(config["architecture"]))
-        labels, calibration = tuple(config["labels"]), Calibration(**config["calibration"])
+        labels = tuple(map(str, config["labels"]))
+        calibration = Calibration(**{k: float(v) for k, v in config["calibration"].items()})
     with _reading(folder / VOCABULARY) as content:
         vocabulary = Vocabulary(architecture, orjson.loads(content))
     with _reading(folder / RECORD) as content:

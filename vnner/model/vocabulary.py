@@ -1,5 +1,6 @@
 """The featuriser that training and tagging share: from words to rows of the embedding tables."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import repeat
@@ -17,6 +18,7 @@ UNKNOWN = 0  # the row, in every table, of a value that training did not see
 CHARACTERS = "characters"
 LONGEST_SPELLING = 20  # the character CNN sees the two ends of a longer word
 LONGEST_WORD = 200  # and the features see this much
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _START, _END = "\x02", "\x03"
 
 
@@ -65,6 +67,8 @@ class Vocabulary:
         tables = {}
         for name, total in totals.items():
             new = [value for value in total if total[value] and value not in self._rows[name]]
+            # Half an emoji, as at the end of a cut-off post, cannot be saved as UTF-8.
+            new = [value for value in new if not _SURROGATE.search(value)]
             new.sort(key=total.__getitem__, reverse=True)
             tables[name] = [*self.tables[name], *new[:limit]]
         return Vocabulary(self.architecture, tables)
@@ -91,7 +95,7 @@ class Vocabulary:
 
 
 def _spellings(words: Words) -> list[str]:
-    return [_ends(spelling(form), LONGEST_WORD) for form in words.forms]
+    return [spelling(_ends(form, LONGEST_WORD)) for form in words.forms]
 
 
 def _ends(word: str, longest: int) -> str:

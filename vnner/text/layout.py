@@ -13,6 +13,7 @@ from vnner.text.units import Offsets, unit_offsets
 Unit = Literal["syllable", "token"]
 
 LONGEST_SENTENCE = 1000  # units; it bounds the memory that one sentence takes
+_CUT_WINDOW = 200  # a longer one is cut within its last this many
 BATCH_CHARACTERS = 64_000
 
 
@@ -72,8 +73,8 @@ class Layout:
         for sentence in (lengths > LONGEST_SENTENCE).nonzero()[0]:
             first, stop = bounds[sentence : sentence + 2]
             while stop - first > LONGEST_SENTENCE:
-                window = self.starts[[first + LONGEST_SENTENCE // 2, first + LONGEST_SENTENCE]]
-                first = self.starts.searchsorted(safest_cut(self.text, *window))
+                first += LONGEST_SENTENCE - _CUT_WINDOW
+                first += safest_cut(self.forms(slice(first, first + _CUT_WINDOW)))
                 cuts.add(int(first))
         return np.array(sorted(cuts))
 

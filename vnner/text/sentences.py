@@ -1,6 +1,8 @@
 """Where sentences end. A missed end costs little and a wrong one cuts a name, so doubt joins."""
 
 import re
+from collections.abc import Sequence
+from itertools import chain
 
 from vnner.text.normal import spelling, unaccented
 
@@ -9,9 +11,6 @@ _LINE_BREAK = re.compile(r"[\n\r\u2028\u2029]")
 _VOWEL = re.compile("[aeiouy]")
 _TITLES_WITH_VOWELS = {"Co", "Corp", "Gen", "Gov", "Inc", "No", "Prof", "Rep", "Rev", "Sen"}
 _LOOK_BACK = 40
-
-_PAUSE = re.compile(r"(?s:.*)(?:[,;:!?]|\s\.)\s")
-_PLAIN_WORD_PAIR = re.compile(r"(?s:.*)\s[a-z]\w*\s(?=[a-z])")
 
 
 def sentence_starts(text: str, *, wrapped: bool = False) -> list[int]:
@@ -37,7 +36,9 @@ def _ends_abbreviation(text: str, stop: int) -> bool:
     return initials or word in _TITLES_WITH_VOWELS or not _VOWEL.search(word.lower())
 
 
-def safest_cut(text: str, start: int, end: int) -> int:
-    """An offset up to `end` that is unlikely to lie inside a name, for cutting endless text."""
-    found = _PAUSE.match(text, start, end) or _PLAIN_WORD_PAIR.match(text, start, end)
-    return found.end() if found else end
+def safest_cut(units: Sequence[str]) -> int:
+    """How many of `units` to keep, so that the cut is unlikely to fall inside a name."""
+    cuts = range(len(units) - 1, 0, -1)
+    pauses = (cut for cut in cuts if units[cut - 1] in ",;!?")
+    plain_words = (cut for cut in cuts if units[cut - 1].islower() and units[cut].islower())
+    return next(chain(pauses, plain_words), len(units))

@@ -1,6 +1,5 @@
-"""Reading the training and dev data, and describing it for the model's record."""
+"""Reading the training and dev data."""
 
-import hashlib
 import logging
 import sys
 import zlib
@@ -15,9 +14,9 @@ from vnner.errors import DataError, Place
 from vnner.evaluation.alignment import snapped
 from vnner.formats import Reading, ReadOptions, Role
 from vnner.model.config import Architecture
-from vnner.model.folder import WEIGHTS, Model, locate
 from vnner.text.spans import Adjustments
 from vnner.training.corpus import Corpus, WordTypes, encode
+from vnner.training.provenance import describe_data
 
 log = logging.getLogger(__name__)
 
@@ -57,6 +56,9 @@ def load_data(
     if dev_files:
         dev, dev_source = _read(dev_files, options)
         _check_dev_types(dev, set(labels), Place(_named(dev_files)))
+        texts = {document.text for document in documents}
+        if 2 * (shared := sum(document.text in texts for document in dev)) > len(dev):
+            log.warning("%d of the dev records are trained on, so dev F1 will flatter.", shared)
     else:
         (documents, dev), dev_source = _hold_out(documents), None
     corpus, word_types = encode(documents, architecture, labels)
@@ -84,17 +86,7 @@ def _read(files: Files, options: ReadOptions) -> tuple[list[Document], dict[str,
             "there are no entities here. See with `vnner check` how the file is read.",
             Place(_named(files)),
         )
-    # Files can stay the same while options change what is read from them, and pipes have no hash.
-    content = hashlib.sha256()
-    for document in documents:
-        spans = [entity[:3] for entity in document.entities]
-        content.update(repr((document.text, spans, document.columns)).encode())
-    described = [describe_file(Path(file)) for file in reading.files if Path(file).is_file()]
-    return documents, {
-        "files": described,
-        "records": len(documents),
-        "content": content.hexdigest(),
-    }
+    return documents, describe_data(reading.files, documents)
 
 
 def _lean(document: Document) -> Document:
@@ -131,18 +123,3 @@ def _check_dev_types(dev: list[Document], labels: set[str], place: Place) -> Non
         raise DataError(message, place)
     if unknown:
         log.warning("%s: no training example has the type %s.", place, unknown)
-
-
-def describe_file(path: Path) -> dict[str, str]:
-    """By its name alone: models get shared, and a path can say too much."""
-    with path.open("rb") as stream:
-        return {"name": path.name, "sha256": hashlib.file_digest(stream, "sha256").hexdigest()}
-
-
-def describe_parent(name: str | Path, model: Model) -> dict[str, Any]:
-    return {
-        "name": Path(name).name,
-        "sha256": describe_file(locate(name) / WEIGHTS)["sha256"],
-        "licence": model.record.get("licence"),
-        "init": model.record.get("init"),
-    }

@@ -1,13 +1,10 @@
 """Making sure, before any work is done, that a model can be written and nothing will be lost."""
 
-import logging
 import tempfile
 from pathlib import Path
 
 from vnner.errors import ModelError, Place
-from vnner.model.folder import FILES
-
-log = logging.getLogger(__name__)
+from vnner.model.folder import CONFIG, FILES, GENERAL, WEIGHTS
 
 
 def claim(output: Path, *, resume: bool, overwrite: bool) -> Path:
@@ -15,13 +12,17 @@ def claim(output: Path, *, resume: bool, overwrite: bool) -> Path:
     place, folder = Place(str(output)), output.resolve()
     if folder == Path.cwd() or folder.is_mount():
         raise ModelError("a model needs a folder of its own. Name a new one inside this.", place)
+    if str(output) == GENERAL:
+        raise ModelError(f"`-m {GENERAL}` means the bundled model. Give yours another name.", place)
     if folder.exists():
         names = {file.name for file in folder.iterdir()} if folder.is_dir() else {folder.name}
-        if others := sorted(names - {*FILES, ".DS_Store"}):
+        # A file of the user's may be called training.json too, but hardly beside these two.
+        ours = {*FILES, ".DS_Store"} if {CONFIG, WEIGHTS} <= names else {".DS_Store"}
+        if others := sorted(names - ours):
             raise ModelError(
                 f"{others[0]} is here and is no part of a model. Give another folder.", place
             )
-        if names and not overwrite:
+        if CONFIG in names and not overwrite:
             raise ModelError("a model is here already. Give another folder, or --overwrite.", place)
     checkpoint = folder.with_name(f"{folder.name}.checkpoint")
     if checkpoint.exists() and not (resume or overwrite):

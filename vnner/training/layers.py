@@ -4,7 +4,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import dropout, embedding
 
-from vnner.model.config import Recipe
 from vnner.model.features import LEXICAL
 from vnner.model.folder import DIRECTIONS
 from vnner.model.vocabulary import CHARACTERS, UNKNOWN, Vocabulary
@@ -40,10 +39,10 @@ class CharacterCNN(nn.Module):
 
 
 class Network(nn.Module):
-    def __init__(self, vocabulary: Vocabulary, tags: int, recipe: Recipe) -> None:
+    def __init__(self, vocabulary: Vocabulary, tags: int, dropout_rate: float) -> None:
         super().__init__()
         net = vocabulary.architecture
-        self.recipe = recipe
+        self.dropout_rate = dropout_rate
         self.embeddings = nn.ModuleDict(
             {
                 name: _embedding(vocabulary.size(name), size)
@@ -80,9 +79,8 @@ class Network(nn.Module):
     def _word_vectors(self, batch: Batch) -> Tensor:
         rows = batch.rows[batch.words]  # [units, tables]
         # Hiding known words is what teaches the network about unknown ones.
-        hidden = (
-            torch.rand(len(rows), device=rows.device) < self.recipe.word_dropout * self.training
-        )
+        share = 0.8 * self.dropout_rate**2 if self.training else 0  # a tenth at the usual 0.35
+        hidden = torch.rand(len(rows), device=rows.device) < share
         parts = [
             table(column.masked_fill(hidden, UNKNOWN) if name in LEXICAL else column)
             for (name, table), column in zip(self.embeddings.items(), rows.T, strict=True)
@@ -92,9 +90,9 @@ class Network(nn.Module):
         return torch.cat(parts, dim=1)
 
     def _dropout(self, values: Tensor, batch: Batch) -> Tensor:
-        """One mask for each sentence: drawing one for each unit takes a tenth of the time."""
+        """One mask for each sentence: one for each unit would add a tenth to the time."""
         sentences = batch.grids.shape[2]
         masks = dropout(
-            values.new_ones(sentences, values.shape[1]), self.recipe.dropout, self.training
+            values.new_ones(sentences, values.shape[1]), self.dropout_rate, self.training
         )
         return values * embedding(batch.cells[0] % sentences, masks)

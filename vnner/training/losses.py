@@ -39,7 +39,7 @@ class _CrfLoss(torch.autograd.Function):
 
 def crf_loss(emissions: Tensor, transitions: Tensor, tags: Offsets, bounds: Offsets) -> Tensor:
     """The negative log probability of the gold tags among all legal sequences."""
-    return _CrfLoss.apply(emissions, transitions, tags, bounds)
+    return _CrfLoss.apply(emissions, transitions, tags, bounds)  # type: ignore[no-untyped-call]
 
 
 def softmax_loss(emissions: Tensor, tags: Offsets) -> Tensor:

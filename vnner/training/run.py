@@ -111,6 +111,7 @@ class Run:
             "device": trainer.device.type,
             "threads": self._threads,
             "units": len(trainer.corpus.units),
+            "schedule": trainer.schedule._asdict(),
             "best_epoch": self.best_epoch,
             "curve": self.curve,
         }

@@ -37,7 +37,8 @@ class Trainer:
     ) -> None:
         """`vocabulary` is what is known already; the corpus's own words are added to it."""
         self.corpus, self.labels, self.recipe, self.device = corpus, tuple(labels), recipe, device
-        self.epochs, self._batch_units = recipe.schedule(len(corpus.units))
+        self.schedule = recipe.schedule(len(corpus.units))
+        self.epochs = self.schedule.epochs
         self._noise = Noise(word_types, recipe.noise)
         words, counts = word_types.words(), self._noise.expected_counts(corpus)
         self.vocabulary = vocabulary.extended(words, counts.tolist(), recipe.max_words)
@@ -46,7 +47,7 @@ class Trainer:
         torch.manual_seed(recipe.seed)
         tag_count = len(tags.tag_names(labels))
         self.networks = [
-            Network(self.vocabulary, tag_count, recipe).to(device)
+            Network(self.vocabulary, tag_count, self.schedule.dropout).to(device)
             for _ in range(vocabulary.architecture.members)
         ]
         self.members = nn.ModuleList(self.networks)
@@ -68,7 +69,7 @@ class Trainer:
         for member, network in enumerate(self.networks):
             corpus = self._noise(swap_mentions(self.corpus, self.recipe.swap, random), random)
             gold = tags.encode(corpus.spans, len(corpus.units), len(self.labels))
-            plan = plan_batches(corpus, self._batch_units, random)
+            plan = plan_batches(corpus, self.schedule.batch_units, random)
             for step, sentences in enumerate(plan):
                 batch = make_batch(corpus, sentences, self._words, self.device)
                 share = (step + 0.5) / len(plan)
@@ -88,7 +89,7 @@ class Trainer:
             loss = tag_loss = softmax_loss(emissions, gold)
         if self.recipe.language_loss:
             loss = loss + self.recipe.language_loss * language_loss(network, states, batch)
-        torch.autograd.backward(loss * _UNITS_IN_A_SENTENCE / self._batch_units)
+        torch.autograd.backward(loss * _UNITS_IN_A_SENTENCE / self.schedule.batch_units)
         nn.utils.clip_grad_norm_(network.parameters(), _LARGEST_GRADIENT, foreach=True)
         pace = min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
         self.optimiser.param_groups[0]["lr"] = self.recipe.learning_rate * pace

@@ -1,6 +1,7 @@
 """Starting word embeddings from a word2vec or fastText text file."""
 
 import logging
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -12,10 +13,12 @@ from vnner.errors import DataError, Place
 from vnner.model import features
 from vnner.model.config import Architecture
 from vnner.text.normal import spelling
-from vnner.training.data import Data, describe_file
+from vnner.training.data import Data
+from vnner.training.provenance import describe_file
 
 log = logging.getLogger(__name__)
 
+_FRACTION = re.compile(r"-?\d\.\d{3,}")
 _REMEDY = (
     "Give word2vec's or fastText's text format, in UTF-8: a word and its numbers on each line."
 )
@@ -60,11 +63,12 @@ def _entries(path: Path) -> Iterator[tuple[Place, str, list[str]]]:
                     size = int(fields[1])  # the header, which GloVe's files lack
                 elif fields:
                     size = size or max(len(fields) - 1, 1)
-                    if len(fields) < size:
+                    # A word may be a space, or hold some, but its later parts are no fractions.
+                    if len(fields) < size or any(map(_FRACTION.fullmatch, fields[1:-size])):
                         raise DataError(f"a word needs {size} numbers. {_REMEDY}", place)
                     yield place, " ".join(fields[:-size]), fields[-size:]
     except UnicodeDecodeError:
-        raise DataError(f"this is not text. {_REMEDY}", Place(str(path))) from None
+        raise DataError(f"this is not UTF-8 text. {_REMEDY}", Place(str(path))) from None
 
 
 def _parsed(numbers: list[str], place: Place) -> NDArray[np.float32]:

@@ -1,0 +1,32 @@
+import os
+import subprocess
+import sys
+
+SCRIPT = """
+import sys, numpy as np
+from vnner.kernels import hash_spans
+keys = np.zeros(1, np.uint64)
+hash_spans(np.array([7], np.uint32), np.array([0]), np.array([1]), keys)
+print(keys[0], "numba" in sys.modules)
+"""
+
+
+def run_with_cache(home):
+    environment = os.environ | {"XDG_CACHE_HOME": str(home), "HOME": str(home)}
+    return subprocess.check_output(
+        [sys.executable, "-c", SCRIPT], env=environment, text=True
+    ).split()
+
+
+def test_code_is_compiled_once_and_again_if_damaged(tmp_path):
+    key, compiled = run_with_cache(tmp_path)
+    assert compiled == "True"
+    assert run_with_cache(tmp_path) == [key, "False"]
+    [file] = tmp_path.rglob("hash_spans*")
+    file.write_bytes(file.read_bytes()[:100])
+    assert run_with_cache(tmp_path) == [key, "True"]
+
+
+def test_a_cache_that_cannot_be_written_is_done_without(tmp_path):
+    (tmp_path / "file").touch()
+    assert run_with_cache(tmp_path / "file")[1] == "True"
