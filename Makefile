@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 DEMO := build/demo
+GENERAL := build/general
+RECIPE := .teacher/bin/python -m recipe
 data = $(or $(DATA),$(error Give the data folder: make $@ DATA=folder))
 
 .PHONY: demo test bench accuracy general
@@ -35,3 +37,17 @@ bench: .venv/installed .peers/installed
 
 accuracy: .venv/installed
 	$(BIN)/python -m benchmarks.accuracy $(data) $(TABLES)
+
+.teacher/installed: pyproject.toml requirements.txt
+	$(PYTHON) -m venv .teacher
+	.teacher/bin/pip install --quiet -c requirements.txt -e . gensim==4.4.0 transformers==5.27.1
+	touch $@
+
+general: .teacher/installed
+	test -d $(data)/general || $(RECIPE).texts $(data)
+	$(RECIPE).wikipedia $(data) $(GENERAL)/wikipedia.jsonl $(GENERAL)/chosen.jsonl
+	$(RECIPE).vectors $(GENERAL)/wikipedia.jsonl $(GENERAL)/words.vec
+	$(RECIPE).teacher train $(data) $(GENERAL)/teacher
+	$(RECIPE).teacher label $(GENERAL)/chosen.jsonl $(GENERAL)/teacher $(GENERAL)/taught.jsonl
+	$(RECIPE).student $(data) $(GENERAL)/taught.jsonl $(GENERAL)/words.vec $(GENERAL) vnner/general
+	$(RECIPE).score $(data)

@@ -1,0 +1,1 @@
+"""The recipe of the bundled model. `make general` runs its steps in order."""

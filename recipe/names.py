@@ -1,0 +1,77 @@
+"""Labelled sentences again, with other names in them from public lists."""
+
+import csv
+import random
+import re
+from collections import defaultdict
+from pathlib import Path
+
+from recipe.records import Record
+
+_SURNAMES = (
+    "Nguyễn Trần Lê Phạm Hoàng Huỳnh Phan Vũ Võ Đặng Bùi Đỗ Hồ Ngô Dương Lý Đinh Trịnh Đào Đoàn "
+    "Mai Trương Lương Lâm Hà Cao Tô Tạ Chu Lưu Phùng Vương Châu Thái Kiều Quách Nông Lò Giàng Tăng"
+)
+_MIDDLE_NAMES = ("", "", "Văn ", "Thị ")
+
+
+class Names:
+    def __init__(self, folder: Path, chance: random.Random) -> None:
+        def lines(*names: str) -> list[str]:
+            return [line for n in names for line in (folder / n).read_text("utf-8").splitlines()]
+
+        def foreign(name: str) -> list[str]:
+            with (folder / name).open(encoding="utf-8-sig") as rows:
+                return [
+                    row["Romanized Name"] for row in csv.DictReader(rows) if row["Romanized Name"]
+                ]
+
+        self._pick = chance.choice
+        self._surnames = _SURNAMES.split()
+        self._given = lines("given-female.txt", "given-male.txt")
+        self._called = {name.split()[-1] for name in self._given}
+        self._forenames = foreign("common-forenames-by-country.csv")
+        self._family_names = foreign("common-surnames-by-country.csv")
+        brands = lines("nsi_orgs_global.txt") + 10 * lines("nsi_orgs_vn.txt")
+        self._brands = [name for name in brands if re.fullmatch(r"[A-Z][\w ]+", name)]
+        by_level: dict[str, list[str]] = defaultdict(list)
+        for _, short, level, _ in csv.reader(lines("vn_admin_units.tsv"), delimiter="\t"):
+            if " " in short and short.istitle():
+                by_level[level].append(short)
+        # A name that stands at several levels counts at the highest, which has the fewest names.
+        levels = sorted(by_level.values(), key=len, reverse=True)
+        self._peers = {name: names for names in levels for name in names}
+
+    def swapped(self, record: Record) -> Record:
+        text, done, spans = "", 0, []
+        for start, end, label in sorted(record["label"]):
+            text += record["text"][done:start]
+            name = self._another(record["text"][start:end], label)
+            spans.append([len(text), len(text) + len(name), label])
+            text, done = text + name, end
+        return {"text": text + record["text"][done:], "label": spans}
+
+    def _another(self, name: str, label: str) -> str:
+        """A name of the same build, or the same one where the lists have none such."""
+        words = name.split()
+        if label == "PER":
+            return self._person(words) or name
+        for start in range(len(words)):
+            if peers := self._peers.get(" ".join(words[start:])):
+                return " ".join([*words[:start], self._pick(peers)])
+        is_brand = label == "ORG" and len(words) <= 2 and name.isascii() and name.istitle()
+        return self._pick(self._brands) if is_brand else name
+
+    def _person(self, words: list[str]) -> str | None:
+        given = self._pick(self._given)
+        if len(words) >= 3 and words[0] in self._surnames:
+            return f"{self._pick(self._surnames)} {self._pick(_MIDDLE_NAMES)}{given}"
+        if len(words) <= 2 and words[-1] in self._called:
+            return " ".join(given.split()[-len(words) :])
+        if len(words) <= 2 and all(
+            word.isascii() and word.istitle() and word.isalpha() for word in words
+        ):
+            return " ".join(
+                [self._pick(self._forenames), self._pick(self._family_names)][-len(words) :]
+            )
+        return None
