@@ -79,5 +79,6 @@ def test_being_cut_short_ends_quietly(ending, model_folder, tmp_path):
         if ending == "Ctrl-C":
             process.send_signal(signal.SIGINT)
             process.stdout.read()
+            assert process.wait() == 130
         process.stdout.close()
         assert process.stderr.read() == b""
