@@ -73,8 +73,8 @@ def train(
     }
 
     # torch takes seconds to import, so everything that can be refused has been by now.
-    # Its threads spin for long by default, which on a busy machine makes training ten times slower.
-    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
+    # Its idle threads spin by default, which on a busy machine makes training many times slower.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     from vnner.training.run import Run, torch_session
     from vnner.training.trainer import Trainer
 

@@ -106,6 +106,8 @@ PRESETS: dict[Preset, dict[str, Any]] = {
     "default": {},
     "best": {"members": 8, "hidden_size": 96},
 }
+# Under --init, smaller steps keep more of what the model knows.
+_GOING_ON: dict[str, Any] = {"learning_rate": 0.003}
 
 
 def configure(
@@ -115,7 +117,7 @@ def configure(
     require_one_of("preset", preset, tuple(PRESETS))
     given = {name: value for name, value in with_tuples(settings).items() if value is not None}
     shape = {field.name for field in fields(Architecture)}
-    chosen = PRESETS[preset] | given
+    chosen = (_GOING_ON if inherited else {}) | PRESETS[preset] | given
     for name in given:
         require_one_of("a setting", name, (*sorted(shape), *(f.name for f in fields(Recipe))))
     for name, value in asdict(inherited).items() if inherited else ():

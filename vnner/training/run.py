@@ -2,6 +2,7 @@
 
 import json
 import logging
+import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -57,13 +58,21 @@ class Run:
             threads,
         )
         self._record = json.loads(json.dumps(record))
+        self._support = sum(len(document.entities) for document in dev)
         self._best: Weights = {}
         self.curve: list[dict[str, Any]] = []
 
     @property
     def best_epoch(self) -> int:
-        """The later of two equals, as it has learned more than a small dev set shows."""
-        return int(max(reversed(self.curve), key=lambda point: point["dev_f1"] or 0)["epoch"])
+        """The last epoch with the best dev score, since later ones have learned more.
+
+        A held-out share can be a few sentences, so there a score within its standard error ties.
+        """
+        scores = [point["dev_f1"] or 0 for point in self.curve]
+        bar = max(scores)
+        if self._record["data"]["held_out"]:
+            bar -= math.sqrt(bar * (1 - bar) / max(self._support, 1))
+        return max(epoch for epoch, score in enumerate(scores, 1) if score >= bar)
 
     def train(self, progress: Callable[[float], object]) -> bool:
         """Runs the epochs that remain. Returns whether it stopped because the loss turned NaN."""
@@ -77,13 +86,13 @@ class Run:
             f1 = self._dev_f1(model) if self._dev else None
             seconds = round(time.perf_counter() - start, 2)
             self.curve.append({"epoch": epoch, "loss": loss, "dev_f1": f1, "seconds": seconds})
-            improved = self.best_epoch == epoch
-            if improved:
+            kept = self.best_epoch == epoch
+            if kept:
                 self._best = model.weights
             best = {name: torch.from_numpy(values) for name, values in self._best.items()}
             notes = {"record": self._record, "curve": self.curve}
             write_checkpoint(self._checkpoint, trainer.state() | {"best": best}, notes)
-            score = "" if f1 is None else f", dev F1 {100 * f1:.2f}{' (best)' * improved}"
+            score = "" if f1 is None else f", dev F1 {100 * f1:.2f}{' (kept)' * kept}"
             log.info(
                 "Epoch %d/%d: loss %.4f%s, %.1f s", epoch, trainer.epochs, loss, score, seconds
             )
@@ -130,8 +139,7 @@ class Run:
 
     def _dev_f1(self, model: Model) -> float:
         _, correct = self._judge(model)
-        support = sum(len(document.entities) for document in self._dev)
-        return 2 * sum(correct) / max(len(correct) + support, 1)
+        return 2 * sum(correct) / max(len(correct) + self._support, 1)
 
 
 def _differences(then: dict[str, Any], now: dict[str, Any]) -> list[str]:
