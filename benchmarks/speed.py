@@ -76,7 +76,7 @@ def _predict(
 
 def tokens(corpora: Corpora) -> None:
     predicted, wikipedia = corpora.work / "predicted.conll", _columns(corpora, 10)
-    for corpus, peers in {"phoner": ("crfsuite", "spacy"), "phoatis": ("crfsuite",)}.items():
+    for corpus, peers in {"phoner": ("crfsuite", "spacy"), "phoatis": ()}.items():
         test = corpora.file(corpus, "test")
         for name in ("vnner", *peers):
             job = partial(contender, name, "tokens", _model(corpora, name, corpus))

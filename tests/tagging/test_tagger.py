@@ -99,6 +99,14 @@ def test_min_score(tagger, texts):
     assert everything != sure == [entity for entity in everything if entity.score >= 0.9]
 
 
+def test_scores_can_be_skipped_unless_they_filter(tagger):
+    entities, documents = tagger(QUESTION).entities, [vnner.Document(QUESTION)]
+    [quick] = tagger.tag_documents(documents, scored=False)
+    assert quick.entities == [entity._replace(score=None) for entity in entities]
+    [filtered] = tagger.tag_documents(documents, scored=False, min_score=0.01)
+    assert filtered.entities == entities
+
+
 def test_a_name_cut_by_a_line_break_is_found_in_paragraphs(tagger):
     wrapped = QUESTION.replace("Văn ", "Văn\n")
     assert found(tagger(wrapped, paragraphs=True)) == found(tagger(QUESTION))

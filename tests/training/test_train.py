@@ -134,7 +134,14 @@ def test_init_hands_on_members_and_licence(sample, tmp_path):
 
 @pytest.mark.parametrize(
     "settings",
-    [{"epochs": 0}, {"dropout": 1.0}, {"noise": 2.0}, {"unit": "word"}, {"epoch": 3}],
+    [
+        {"epochs": 0},
+        {"hidden_size": 0},
+        {"dropout": 1.0},
+        {"noise": 2.0},
+        {"unit": "word"},
+        {"epoch": 3},
+    ],
     ids=str,
 )
 def test_bad_settings_are_refused(settings, sample, tmp_path):

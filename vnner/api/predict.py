@@ -2,13 +2,14 @@
 
 import sys
 from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 
 from vnner.document import Document
 from vnner.errors import Place, UsageError
 from vnner.formats import Reading, ReadOptions, Role, WriteOptions, write
 from vnner.formats.reading import Paths
-from vnner.formats.writing import Output, output_format
+from vnner.formats.writing import Output, output_format, own_format
 from vnner.model.folder import GENERAL, load_model
 from vnner.tagging import Tagger, load
 
@@ -56,8 +57,12 @@ def predict(
     options = replace(options or ReadOptions(), columns=tagger.columns)
     reading = Reading(files, Role.INPUT, options)
     given = Document(text or "", wrapped=options.paragraphs, place=Place("--text", 1))
+    documents = iter(reading if text is None else [given])
+    first = list(islice(documents, 1))
+    # Tags have no room for scores, which take a good part of the time.
+    scored = (to or next(map(own_format, first), None)) not in ("conll", "conllu")
     tagged = tagger.tag_documents(
-        reading if text is None else [given], min_score=min_score, idle=reading.is_idle
+        chain(first, documents), min_score=min_score, scored=scored, idle=reading.is_idle
     )
     settings = WriteOptions(predicted=True, name_places=reading.has_several_files)
     return write(tagged, output, to, settings, inputs=reading.files, is_idle=reading.is_idle)

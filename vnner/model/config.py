@@ -31,14 +31,7 @@ class Architecture:
     members: int = 1  # networks trained side by side, whose scores are averaged
 
     def __post_init__(self) -> None:
-        for name in (
-            "word_size",
-            "feature_size",
-            "char_size",
-            "char_filters",
-            "hidden_size",
-            "members",
-        ):
+        for name in (field.name for field in fields(self) if field.type is int):
             _require(self, name, lambda value: 1 <= value <= 2048, "from 1 to 2048")
         _require(self, "char_heights", lambda value: min(value, default=1) >= 1, "1 or more each")
         require_one_of("unit", self.unit, get_args(Unit))

@@ -6,6 +6,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from vnner.document import Document, Entity
 from vnner.errors import DataError, UsageError
 from vnner.model.folder import GENERAL, Model, load_model
@@ -70,30 +72,36 @@ class Tagger:
         documents: Iterable[Document],
         *,
         min_score: float = 0.0,
+        scored: bool = True,
         idle: Callable[[], bool] | None = None,
     ) -> Iterator[Document]:
         """Each document with predicted entities in place of its own, lazily and in order.
 
+        Unless `scored` or `min_score` asks for them, scores are left as None, which is faster.
         When `idle` says that the next document may be long in coming, no result is held back.
         """
-        tag = partial(self._tag, min_score=min_score)
+        tag = partial(self._tag, min_score=min_score, scored=scored or min_score > 0)
         return map_batches(tag, batches(documents, idle), self.threads)
 
-    def _tag(self, documents: list[Document], min_score: float) -> list[Document]:
+    def _tag(
+        self, documents: list[Document], min_score: float, scored: bool = True
+    ) -> list[Document]:
         if not 0 <= min_score <= 1:
             raise UsageError(f"the least score is {min_score}. Give one from 0 to 1.")
         layout = self._layout(documents)
-        spans, probabilities = self._engine.find(layout, scored=True)
+        spans, probabilities = self._engine.find(layout, scored=scored)
         starts = layout.piece_starts[layout.piece_of_unit[spans[:, 0]]]
         ends = layout.piece_ends[layout.piece_of_unit[spans[:, 1] - 1]]
         owners = layout.document_starts.searchsorted(starts, "right") - 1
         offsets = layout.document_starts[owners]
-        scores = self.model.calibration(probabilities).round(4)
+        scores = (
+            self.model.calibration(probabilities).round(4) if scored else np.full(len(spans), None)
+        )
         fields = (owners, starts - offsets, ends - offsets, spans[:, 2], scores)
         entities: list[list[Entity]] = [[] for _ in documents]
         labels = self.labels
         for owner, start, end, kind, score in zip(*(f.tolist() for f in fields), strict=True):
-            if score >= min_score:
+            if score is None or score >= min_score:
                 text = documents[owner].text[start:end]
                 entities[owner].append(Entity(start, end, labels[kind], text, score))
         return list(map(Document.with_entities, documents, entities))

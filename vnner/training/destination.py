@@ -30,10 +30,9 @@ def claim(output: Path, *, resume: bool, overwrite: bool) -> Path:
             "an interrupted run is here. Give --resume to go on, or --overwrite to start again.",
             Place(str(checkpoint)),
         )
+    nearest = next(above for above in folder.parents if above.exists())
     try:
-        tempfile.TemporaryFile(
-            dir=next(above for above in folder.parents if above.exists())
-        ).close()
+        tempfile.TemporaryFile(dir=nearest).close()
     except OSError as error:
         message = f"cannot be written ({error.strerror}). Give another folder."
         raise ModelError(message, place) from None

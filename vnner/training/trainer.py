@@ -106,9 +106,8 @@ class Trainer:
 
     def state(self) -> Groups:
         moments = self.optimiser.state_dict()["state"]
-        return {"weights": dict(self.members.state_dict())} | {
-            str(k): v for k, v in moments.items()
-        }
+        state: Groups = {str(parameter): values for parameter, values in moments.items()}
+        return state | {"weights": self.members.state_dict()}
 
     def restore(self, state: Groups) -> None:
         self.members.load_state_dict(state["weights"])
@@ -133,8 +132,7 @@ class Trainer:
     @torch.no_grad()
     def start_words_from(self, vectors: NDArray[np.float32]) -> None:
         """Takes vectors for the vocabulary's first words, scaled as random ones would be."""
+        words, size = vectors.shape
         for network in self.networks:
             table = network.get_parameter("embeddings.word.weight")
-            table[1 : 1 + len(vectors), : vectors.shape[1]] = table.std() * torch.tensor(
-                vectors
-            ).to(table)
+            table[1 : 1 + words, :size] = table.std() * torch.tensor(vectors, device=self.device)
