@@ -1,6 +1,6 @@
 """Calling kernels from cached machine code.
 
-numba's own cache would serve, but importing numba and waking it takes 0.6 s and 100 MB in every
+numba's own cache would serve, but importing numba and waking it takes 0.6 s in every
 process. So numba runs once on each machine, and later processes load its output with llvmlite.
 """
 

@@ -1,4 +1,4 @@
-"""The forward pass. Matrix products are in integers: twice as fast as floats, and exact, so a
+"""The forward pass. Matrix products are in 16-bit integers, which are fast and exact, so a
 sentence's result is the same to the last bit whatever else is in the batch."""
 
 import numpy as np
