@@ -22,6 +22,7 @@ from vnner.formats import ReadOptions, Role
 from vnner.formats.reading import Reading
 from vnner.model.folder import GENERAL
 from vnner.tagging import Tagger, load
+from vnner.tagging.tagger import check_min_score
 
 logger = logging.getLogger(__name__)
 
@@ -102,8 +103,7 @@ def _check_arguments(gold: list[Any], models: list[Any], pred: list[Any], min_sc
         raise UsageError("give -m or --pred, not both.")
     if len(models or pred) > 2:
         raise UsageError("give -m or --pred once to score it, or twice to compare the two.")
-    if not 0 <= min_score <= 1:
-        raise UsageError(f"--min-score is {min_score}. Give a score from 0 to 1.")
+    check_min_score(min_score)
 
 
 def _name(system: File | Tagger, index: int) -> str:

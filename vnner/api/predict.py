@@ -12,6 +12,7 @@ from vnner.formats.reading import Paths
 from vnner.formats.writing import Output, output_format, own_format
 from vnner.model.folder import GENERAL, load_model
 from vnner.tagging import Tagger, load
+from vnner.tagging.tagger import check_min_score
 
 
 def predict(
@@ -37,8 +38,7 @@ def predict(
     """
     if (text is None) == (not files):
         raise UsageError("give either files or --text.")
-    if not 0 <= min_score <= 1:
-        raise UsageError(f"--min-score is {min_score}. Give a score from 0 to 1.")
+    check_min_score(min_score)
     output = sys.stdout if output is None else output
     to = output_format(to, output)
     if workers is not None or scheduler is not None:

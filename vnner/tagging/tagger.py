@@ -22,6 +22,11 @@ def load(model: str | Path = GENERAL, threads: int | None = None) -> "Tagger":
     return Tagger(load_model(model), threads)
 
 
+def check_min_score(min_score: float) -> None:
+    if not 0 <= min_score <= 1:
+        raise UsageError(f"--min-score is {min_score}. Give a score from 0 to 1.")
+
+
 class Tagger:
     """Finds entities. One tagger can be shared between threads, and sent to other processes."""
 
@@ -86,8 +91,7 @@ class Tagger:
     def _tag(
         self, documents: list[Document], min_score: float, scored: bool = True
     ) -> list[Document]:
-        if not 0 <= min_score <= 1:
-            raise UsageError(f"the least score is {min_score}. Give one from 0 to 1.")
+        check_min_score(min_score)
         layout = self._layout(documents)
         spans, probabilities = self._engine.find(layout, scored=scored)
         starts = layout.piece_starts[layout.piece_of_unit[spans[:, 0]]]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,12 +31,10 @@ class Noise:
         self._variants = np.array([range(len(originals)), *retyped], np.int32)
         self._odds = [1 - share, *(share * part for part in _RETYPINGS.values())]
 
-    def expected_counts(self, corpus: Corpus) -> NDArray[np.float64]:
+    def expected_counts(self, corpus: Corpus) -> NDArray[Any]:
         """How often each word type will occur in an epoch."""
         counts = np.bincount(corpus.units, minlength=self._variants.shape[1])
-        return np.bincount(self._variants.ravel(), np.outer(self._odds, counts).ravel()).astype(
-            float
-        )
+        return np.bincount(self._variants.ravel(), np.outer(self._odds, counts).ravel())
 
     def __call__(self, corpus: Corpus, random: np.random.Generator) -> Corpus:
         choices = random.choice(len(self._odds), len(corpus.bounds) - 1, p=self._odds)

@@ -76,8 +76,8 @@ class Run:
 
     def train(self, progress: Callable[[float], object]) -> bool:
         """Runs the epochs that remain. Returns whether it stopped because the loss turned NaN."""
-        trainer = self._trainer
-        for epoch in range(len(self.curve) + 1, trainer.epochs + 1):
+        trainer, epochs = self._trainer, self._trainer.schedule.epochs
+        for epoch in range(len(self.curve) + 1, epochs + 1):
             start = time.perf_counter()
             loss = trainer.run_epoch(epoch, progress)
             model = trainer.model()
@@ -93,9 +93,7 @@ class Run:
             notes = {"record": self._record, "curve": self.curve}
             write_checkpoint(self._checkpoint, trainer.state() | {"best": best}, notes)
             score = "" if f1 is None else f", dev F1 {100 * f1:.2f}{' (kept)' * kept}"
-            log.info(
-                "Epoch %d/%d: loss %.4f%s, %.1f s", epoch, trainer.epochs, loss, score, seconds
-            )
+            log.info("Epoch %d/%d: loss %.4f%s, %.1f s", epoch, epochs, loss, score, seconds)
         return False
 
     def resume(self) -> None:

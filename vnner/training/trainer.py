@@ -38,7 +38,6 @@ class Trainer:
         """`vocabulary` is what is known already; the corpus's own words are added to it."""
         self.corpus, self.labels, self.recipe, self.device = corpus, tuple(labels), recipe, device
         self.schedule = recipe.schedule(len(corpus.units))
-        self.epochs = self.schedule.epochs
         self._noise = Noise(word_types, recipe.noise)
         words, counts = word_types.words(), self._noise.expected_counts(corpus)
         self.vocabulary = vocabulary.extended(words, counts.tolist(), recipe.max_words)
@@ -65,6 +64,7 @@ class Trainer:
         """
         random = np.random.default_rng([self.recipe.seed, epoch])
         torch.manual_seed(int(random.integers(2**63)))
+        epochs = self.schedule.epochs
         total = units = 0.0
         for member, network in enumerate(self.networks):
             corpus = self._noise(swap_mentions(self.corpus, self.recipe.swap, random), random)
@@ -73,12 +73,12 @@ class Trainer:
             for step, sentences in enumerate(plan):
                 batch = make_batch(corpus, sentences, self._words, self.device)
                 share = (step + 0.5) / len(plan)
-                done = (epoch - 1 + share) / self.epochs
+                done = (epoch - 1 + share) / epochs
                 total += self._step(network, batch, gold[batch.positions], done)
                 if not math.isfinite(total):
                     return math.nan
                 units += len(batch.positions)
-                progress((epoch - 1 + (member + share) / len(self.networks)) / self.epochs)
+                progress((epoch - 1 + (member + share) / len(self.networks)) / epochs)
         return total / units
 
     def _step(self, network: Network, batch: Batch, gold: Offsets, done: float) -> float:
