@@ -1,26 +1,22 @@
 """Reading the training and dev data."""
 
 import logging
-import sys
 import zlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-from vnner.document import Document, Entity
+from vnner.document import Document
 from vnner.errors import DataError, Place
 from vnner.evaluation.alignment import snapped
-from vnner.formats import Reading, ReadOptions, Role
+from vnner.formats import ReadOptions
 from vnner.model.config import Architecture
 from vnner.text.spans import Adjustments
 from vnner.training.corpus import Corpus, WordTypes, encode
-from vnner.training.provenance import describe_data
+from vnner.training.reading import Files, named, read_gold
 
 log = logging.getLogger(__name__)
-
-Files = str | Path | Sequence[str | Path]
 
 MOST_TYPES = 500  # the CRF's cost grows with the square of this
 _MOST_HELD_OUT = 2000
@@ -42,20 +38,20 @@ def load_data(
     architecture: Architecture,
     known_labels: Sequence[str],
 ) -> Data:
-    documents, train_source = _read(files, options)
+    documents, train_source = read_gold(files, options)
     counts = Counter(entity.label for document in documents for entity in document.entities)
     labels = (*known_labels, *sorted(counts.keys() - set(known_labels)))
     if len(labels) > MOST_TYPES:
         raise DataError(
             f"there are {len(labels):,} entity types, and the limit is {MOST_TYPES}. "
             "See with `vnner check` whether the right column is read as the tags.",
-            Place(_named(files)),
+            Place(named(files)),
         )
     if unused := [label for label in known_labels if label not in counts]:
         log.info("The data has no %s, so the model will learn not to tag them.", ", ".join(unused))
     if dev_files:
-        dev, dev_source = _read(dev_files, options)
-        _check_dev_types(dev, set(labels), Place(_named(dev_files)))
+        dev, dev_source = read_gold(dev_files, options)
+        _check_dev_types(dev, set(labels), Place(named(dev_files)))
         texts = {document.text for document in documents}
         if 2 * (shared := sum(document.text in texts for document in dev)) > len(dev):
             log.warning("%d of the dev records are trained on, so dev F1 will flatter.", shared)
@@ -63,7 +59,7 @@ def load_data(
         (documents, dev), dev_source = _hold_out(documents), None
     corpus, word_types = encode(documents, architecture, labels)
     if not len(corpus.spans):
-        raise DataError("no entity holds any text. Check the offsets.", Place(_named(files)))
+        raise DataError("no entity holds any text. Check the offsets.", Place(named(files)))
     log.info(
         "Training on %s sentences with %s entities of %d types.",
         *(f"{count:,}" for count in (len(corpus.bounds) - 1, len(corpus.spans))),
@@ -72,31 +68,6 @@ def load_data(
     sources = {"train": train_source, "dev": dev_source, "held_out": 0 if dev_files else len(dev)}
     dev = [snapped(document, Adjustments()) for document in dev]
     return Data(corpus, word_types, labels, dev, sources)
-
-
-def _named(files: Files) -> str:
-    return str(files) if isinstance(files, str | Path) else ", ".join(map(str, files))
-
-
-def _read(files: Files, options: ReadOptions) -> tuple[list[Document], dict[str, Any]]:
-    reading = Reading(files, Role.GOLD, options)
-    documents = [_lean(document) for document in reading if document.text.strip()]
-    if not any(document.entities for document in documents):
-        raise DataError(
-            "there are no entities here. See with `vnner check` how the file is read.",
-            Place(_named(files)),
-        )
-    return documents, describe_data(reading.files, documents)
-
-
-def _lean(document: Document) -> Document:
-    """Without what training does not need, and with one copy of each word and label."""
-    tokens = document.tokens and tuple(map(sys.intern, document.tokens))
-    entities = tuple(
-        Entity(start, end, sys.intern(label), sys.intern(text))
-        for start, end, label, text, _ in document.entities
-    )
-    return Document(document.text, entities, tokens, document.columns, document.wrapped)
 
 
 def _hold_out(documents: list[Document]) -> tuple[list[Document], list[Document]]:
