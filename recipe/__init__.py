@@ -1,1 +1,1 @@
-"""The recipe of the bundled model. `make general` runs its steps in order."""
+"""The recipes of the bundled weights: `base` in its own folder, and `general` here."""

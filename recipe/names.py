@@ -12,6 +12,7 @@ _SURNAMES = (
     "Nguyễn Trần Lê Phạm Hoàng Huỳnh Phan Vũ Võ Đặng Bùi Đỗ Hồ Ngô Dương Lý Đinh Trịnh Đào Đoàn "
     "Mai Trương Lương Lâm Hà Cao Tô Tạ Chu Lưu Phùng Vương Châu Thái Kiều Quách Nông Lò Giàng Tăng"
 )
+SURNAMES = frozenset(_SURNAMES.split())
 _MIDDLE_NAMES = ("", "", "Văn ", "Thị ")
 
 
@@ -42,6 +43,14 @@ class Names:
         levels = sorted(by_level.values(), key=len, reverse=True)
         self._peers = {name: names for names in levels for name in names}
 
+    def is_place(self, name: str) -> bool:
+        return name in self._peers
+
+    def invented(self, syllables: int) -> str:
+        """A Vietnamese name of at most this length."""
+        name = f"{self._pick(self._surnames)} {self._pick(_MIDDLE_NAMES)}{self._pick(self._given)}"
+        return " ".join(name.split()[-syllables:])
+
     def swapped(self, record: Record) -> Record:
         text, done, spans = "", 0, []
         for start, end, label in sorted(record["label"]):
@@ -63,11 +72,10 @@ class Names:
         return self._pick(self._brands) if is_brand else name
 
     def _person(self, words: list[str]) -> str | None:
-        given = self._pick(self._given)
-        if len(words) >= 3 and words[0] in self._surnames:
-            return f"{self._pick(self._surnames)} {self._pick(_MIDDLE_NAMES)}{given}"
+        if len(words) >= 3 and words[0] in SURNAMES:
+            return self.invented(5)
         if len(words) <= 2 and words[-1] in self._called:
-            return " ".join(given.split()[-len(words) :])
+            return self.invented(len(words))
         if len(words) <= 2 and all(
             word.isascii() and word.istitle() and word.isalpha() for word in words
         ):

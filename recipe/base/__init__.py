@@ -1,0 +1,1 @@
+"""The recipe of `base`. `make base` runs its steps in order."""
