@@ -21,7 +21,17 @@ def _treebank(path: Path) -> dict[str, str]:
     return dict(re.findall(r"# sent_id = (\S+)\s+# text =(.*)", _read(path)))
 
 
-def _text(data: Path, record: Record) -> str:
+def joined(record: Record, source: str) -> Record:
+    """A record of `labels/` with its text, which is a stretch of `source`."""
+    text = source[record.get("start", 0) :][: record["length"]]
+    if zlib.crc32(text.encode()) != record["crc32"]:
+        raise SystemExit(
+            f"{record['id']} has another text than was labelled. See the source's commit."
+        )
+    return {"id": record["id"], "text": text, "label": record["label"]}
+
+
+def _source(data: Path, record: Record) -> str:
     source, _, address = record["id"].partition("/")
     if source == "vtb":
         split, sentence = address.split("/")
@@ -32,19 +42,12 @@ def _text(data: Path, record: Record) -> str:
     else:
         article, _, offset = address.rpartition("#")
         text = _read(data / "corpus.viwiki/viwiki" / article)[int(offset) :]
-    text = text.lstrip()[: record["length"]]
-    if zlib.crc32(text.encode()) != record["crc32"]:
-        raise SystemExit(
-            f"{record['id']} has another text than was labelled. See the source's commit."
-        )
-    return text
+    return text.lstrip()
 
 
 def main(data: Path) -> None:
     for labels in (HERE / "labels").glob("*.jsonl"):
-        records = (
-            {"id": r["id"], "text": _text(data, r), "label": r["label"]} for r in load(labels)
-        )
+        records = (joined(record, _source(data, record)) for record in load(labels))
         save(records, data / "general" / labels.name)
 
 
