@@ -40,7 +40,7 @@ accuracy: .venv/installed
 
 .teacher/installed: pyproject.toml requirements.txt
 	$(PYTHON) -m venv .teacher
-	.teacher/bin/pip install --quiet -c requirements.txt -e . gensim==4.4.0 transformers==5.27.1
+	.teacher/bin/pip install --quiet -c requirements.txt -e . gensim==4.4.0 openpyxl==3.1.5 transformers==5.27.1
 	touch $@
 
 general: .teacher/installed
@@ -50,4 +50,5 @@ general: .teacher/installed
 	$(RECIPE).teacher train $(data) $(GENERAL)/teacher
 	$(RECIPE).teacher label $(GENERAL)/chosen.jsonl $(GENERAL)/teacher $(GENERAL)/taught.jsonl
 	$(RECIPE).student $(data) $(GENERAL)/taught.jsonl $(GENERAL)/words.vec $(GENERAL) vnner/general
+	$(RECIPE).real $(data)
 	$(RECIPE).score $(data)
