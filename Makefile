@@ -1,11 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 DEMO := build/demo
+BASE := build/base
 GENERAL := build/general
 RECIPE := .teacher/bin/python -m recipe
 data = $(or $(DATA),$(error Give the data folder: make $@ DATA=folder))
 
-.PHONY: demo test bench accuracy general
+.PHONY: demo test bench accuracy base general
 
 .venv/installed: pyproject.toml requirements.txt
 	$(PYTHON) -m venv .venv
@@ -37,6 +38,16 @@ bench: .venv/installed .peers/installed
 
 accuracy: .venv/installed
 	$(BIN)/python -m benchmarks.accuracy $(data) $(TABLES)
+
+$(BASE)/text.npz: | .venv/installed
+	$(BIN)/python -m recipe.base.text $(data) $(BASE)
+
+$(BASE)/lexicon.safetensors: $(BASE)/text.npz
+	$(BIN)/python -m recipe.base.lexicon $(BASE)
+
+# Left to itself, glibc gives each step's memory back to the system, which costs a sixth of the time.
+base: $(BASE)/lexicon.safetensors
+	MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=2000000000 $(BIN)/python -m recipe.base.pretrain $(BASE) vnner/base
 
 .teacher/installed: pyproject.toml requirements.txt
 	$(PYTHON) -m venv .teacher

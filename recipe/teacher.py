@@ -17,13 +17,13 @@ from transformers import (
 
 from recipe.records import Record, labelled, load, save
 from vnner.document import Entity
-from vnner.model import tags
+from vnner.kernels.tags import encode_spans, tags_for
 from vnner.tagging.decoder import Decoder
 from vnner.text.spans import Adjustments, flat_spans
 from vnner.text.units import unit_offsets, units
 
 LABELS = ("LOC", "ORG", "PER")
-TAGS = len(tags.tag_names(LABELS))
+TAGS = tags_for(len(LABELS)).total
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 
 app = typer.Typer()
@@ -54,7 +54,7 @@ def _gold(record: Record) -> torch.Tensor:
     entities = [Entity(start, end, label, "") for start, end, label in record["label"]]
     spans = flat_spans(entities, starts.tolist(), ends.tolist(), Adjustments())
     rows = np.array([(first, stop, LABELS.index(label)) for first, stop, label in spans], np.int64)
-    return torch.from_numpy(tags.encode(rows.reshape(-1, 3), len(starts), len(LABELS)))
+    return torch.from_numpy(encode_spans(rows.reshape(-1, 3), len(starts), len(LABELS)))
 
 
 def _by_length(records: Sequence[Record], size: int, jitter: float = 0) -> Iterator[list[Record]]:

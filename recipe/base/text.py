@@ -19,6 +19,7 @@ from vnner.text.layout import Layout, batches
 from vnner.text.units import Offsets
 
 _SHORTEST, _LONGEST = 2, 120  # units; longer sentences are tables and lists
+_SOURCE_POWER = 0.7  # a source's share of a sample is its size to this power
 
 
 class Text(NamedTuple):
@@ -32,6 +33,17 @@ class Text(NamedTuple):
         arrays = np.load(work / "text.npz")
         forms = json.loads((work / "forms.json").read_text("utf-8"))
         return cls(forms, arrays["units"], arrays["bounds"], arrays["sources"])
+
+    def words(self, sentence: int) -> list[str]:
+        first, stop = self.bounds[sentence : sentence + 2]
+        return [self.forms[form] for form in self.units[first:stop].tolist()]
+
+    def sample(self, units: int, random: np.random.Generator) -> Offsets:
+        """Distinct sentences of about this many units, in which small sources count for more."""
+        lengths = np.diff(self.bounds)
+        weights = np.bincount(self.sources, lengths) ** (_SOURCE_POWER - 1)
+        order = (random.exponential(size=len(lengths)) / weights[self.sources]).argsort()
+        return order[: lengths[order].cumsum().searchsorted(units)]
 
 
 class _Numbering(dict[str, int]):

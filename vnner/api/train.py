@@ -11,13 +11,13 @@ from vnner import __version__
 from vnner.errors import ModelError, UsageError
 from vnner.formats import ReadOptions
 from vnner.model.config import Device, Preset, configure
-from vnner.model.folder import load_model, save_model
-from vnner.model.vocabulary import Vocabulary
+from vnner.model.folder import BASE, load_model, save_model
 from vnner.tagging import Tagger
 from vnner.tagging.parallel import thread_count
 from vnner.training.data import load_data
-from vnner.training.destination import claim
+from vnner.training.destination import check_destination
 from vnner.training.provenance import describe_parent
+from vnner.training.start import Start
 from vnner.training.vectors import read_vectors
 
 log = logging.getLogger(__name__)
@@ -53,20 +53,20 @@ def train(
     parent = load_model(init) if init else None
     settings["columns"] = options.columns or settings.get("columns")
     architecture, recipe = configure(preset, settings, parent.architecture if parent else None)
-    checkpoint_file = claim(output, resume=resume, overwrite=overwrite)
+    checkpoint_file = check_destination(output, resume=resume, overwrite=overwrite)
     options = replace(options, columns=architecture.columns)
     data = load_data(files, dev, options, architecture, parent.labels if parent else ())
-
-    vocabulary = Vocabulary(architecture, parent.vocabulary.tables if parent else None)
-    pretrained = None
-    if vectors:
-        pretrained = read_vectors(Path(vectors), data, architecture, recipe.max_words)
-        vocabulary = Vocabulary(architecture, vocabulary.tables | {"word": pretrained.words})
+    base = load_model(BASE) if architecture.lexicon and not parent else None
+    pretrained = (
+        read_vectors(Path(vectors), data, architecture, recipe.max_words) if vectors else None
+    )
+    start = Start(parent or base, pretrained)
     record = {
         "vnner": __version__,
         "licence": licence or (parent.record.get("licence") if parent else None),
         "preset": preset,
         "settings": asdict(architecture) | asdict(recipe),
+        "base": base and describe_parent(BASE, base),
         "init": describe_parent(init, parent) if init and parent else None,
         "vectors": pretrained and pretrained.source,
         "data": data.sources,
@@ -77,13 +77,12 @@ def train(
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     from vnner.training.run import Run, torch_session
     from vnner.training.trainer import Trainer
+    from vnner.training.transfer import initialise
 
     with torch_session(device, threads) as processor:
-        trainer = Trainer(data.corpus, data.word_types, vocabulary, data.labels, recipe, processor)
-        if parent:
-            trainer.start_from(parent)
-        if pretrained:
-            trainer.start_words_from(pretrained.vectors)
+        known = start.vocabulary(architecture)
+        trainer = Trainer(data.corpus, data.word_types, known, data.labels, recipe, processor)
+        initialise(trainer.networks, start, data.labels)
         run = Run(trainer, data.dev, checkpoint_file, record, threads)
         if resume and checkpoint_file.exists():
             run.resume()
@@ -93,7 +92,7 @@ def train(
     model = run.best_model()
     if model:
         # Much time has passed, and someone may have put files there.
-        claim(output, resume=True, overwrite=overwrite)
+        check_destination(output, resume=True, overwrite=overwrite)
         save_model(model, output)
     checkpoint_file.unlink(missing_ok=True)
     if diverged or not model:

@@ -26,10 +26,13 @@ def train(
     ],
     dev: Annotated[
         list[str] | None,
-        Option(metavar="FILE", help="Picks the best epoch.", show_default="a tenth of TRAIN"),
+        Option(
+            metavar="FILE", help="Picks the best epoch.", show_default="a tenth of a large TRAIN"
+        ),
     ] = None,
     preset: Annotated[
-        Literal["default", "best"], Option(help="`best` is more accurate, and far slower.")
+        Literal["default", "best", "paper"],
+        Option(help="`best` is more accurate, and far slower to train. `paper` is not pretrained."),
     ] = "default",
     init: Annotated[
         str | None, Option(metavar="MODEL", help="Go on from this model, such as `general`.")

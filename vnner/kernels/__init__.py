@@ -2,15 +2,19 @@
 
 from vnner.kernels.machine_code import Kernel
 
-# The fixed-point formats that kernels and their callers agree on.
+# The formats that kernels and their callers agree on.
 LANES = 16  # columns in one panel of a packed matrix
 INPUT_SCALE = 4096  # the integer for 1 in what a matrix multiplies
-GATE_SCALE = 1024  # the integer for 1 in the gate table
+GATE_SCALE = 1024  # the integer for 1 in a gate table
+KEY_MULTIPLIER = 0x9E3779B97F4A7C15  # a phrase's key is key(all but its last unit) × this + key(it)
+LONGEST_PHRASE = 4  # units
+ALONE, FIRST, INSIDE, LAST = PLACES = range(4)  # where a unit stands in its phrase
 
 assign_rows = Kernel("words", "assign_rows")
 hash_spans = Kernel("words", "hash_spans")
+segment = Kernel("phrases", "segment")
 convolve = Kernel("network", "convolve")
 input_gates = Kernel("network", "input_gates")
 run_lstm = Kernel("network", "run_lstm")
 decode = Kernel("crf", "decode")
-expect = Kernel("crf", "expect")
+forward_backward = Kernel("crf", "forward_backward")

@@ -8,6 +8,7 @@ import ctypes
 import hashlib
 import importlib
 import logging
+import os
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -53,7 +54,7 @@ class Kernel:
     def _load(self, signature: Signature) -> Callable[..., int]:
         symbol = f"{self._name}_{_digest(repr(signature))}"
         file = _cache_folder() / symbol
-        code = _read_whole(file)
+        code = _read_trusted(file)
         if code is None:
             from vnner.kernels.compiler import compile_kernel
 
@@ -61,8 +62,8 @@ class Kernel:
             function = getattr(importlib.import_module(self._module), self._name)
             code = compile_kernel(function, signature, symbol, _machine())
             # Where nothing can be written, each process compiles for itself.
-            with suppress(OSError), atomic_path(file) as scratch:
-                scratch.write_bytes(hashlib.sha256(code).digest() + code)
+            with suppress(OSError):
+                _write_private(file, code)
         engine = _engine()
         engine.add_object_file(llvm.ObjectFileRef.from_data(code))
         engine.finalize_object()
@@ -70,13 +71,32 @@ class Kernel:
         return ctypes.CFUNCTYPE(ctypes.c_ssize_t, *words)(engine.get_function_address(symbol))
 
 
-def _read_whole(file: Path) -> bytes | None:
-    """The code after the file's checksum, since running what a power cut left would crash."""
+def _write_private(file: Path, code: bytes) -> None:
+    file.parent.parent.mkdir(0o700, parents=True, exist_ok=True)
+    file.parent.mkdir(0o700, exist_ok=True)
+    file.parent.chmod(0o700)
+    if _is_ours(file.parent.stat()):
+        file.unlink(missing_ok=True)
+        with atomic_path(file) as scratch:
+            scratch.write_bytes(hashlib.sha256(code).digest() + code)
+            scratch.chmod(0o600)
+
+
+def _read_trusted(file: Path) -> bytes | None:
+    """The cached code, unless another user could have put it there or a power cut cut it off."""
     try:
-        content = file.read_bytes()
+        with file.open("rb") as stream:
+            if not (_is_ours(os.fstat(stream.fileno())) and _is_ours(file.parent.stat())):
+                return None
+            checksum, code = stream.read(32), stream.read()
     except OSError:
         return None
-    return content[32:] if hashlib.sha256(content[32:]).digest() == content[:32] else None
+    return code if hashlib.sha256(code).digest() == checksum else None
+
+
+def _is_ours(status: os.stat_result) -> bool:
+    """Whether nobody else may write it. Windows keeps each user's cache folder private itself."""
+    return os.name != "posix" or (status.st_uid == os.geteuid() and not status.st_mode & 0o022)
 
 
 @cache

@@ -61,9 +61,9 @@ def convolve(characters: Array, lengths: Array, table: Array, window: Array, out
         for position in range(max(lengths[word] - height, 0) + 1):
             window[:] = 0
             for row in range(height):
-                share = table[characters[word, position + row], row]
+                products = table[characters[word, position + row], row]
                 for i in range(filters):
-                    window[i] += share[i]
+                    window[i] += products[i]
             for i in range(filters):
                 best[i] = max(best[i], window[i])
         for i in range(filters):
@@ -90,25 +90,30 @@ def input_gates(
 
 
 @compiled
-def _step(
-    gates: Array, sums: Array, scales: Array, mixed: Array, cell: Array, state: Array
-) -> None:
-    for i in range(len(gates)):
-        mixed[i] = f32(gates[i]) * f32(1 / GATE_SCALE) + f32(sums[i]) * scales[i]
+def _step(gates: Array, cell: Array, state: Array) -> None:
+    """One LSTM step. `gates` is [4 × hidden], and those that a sigmoid takes come halved.
+
+    cell = σ(forget) · cell + σ(input) · tanh(candidate);  state = σ(output) · tanh(cell)
+    """
     size = len(cell)
-    let_in, keep, new, let_out = mixed, mixed[size:], mixed[2 * size :], mixed[3 * size :]
+    input_gate, forget_gate = gates, gates[size:]
+    candidate, output_gate = gates[2 * size :], gates[3 * size :]
     for i in range(size):
-        fresh = _sigmoid_of_double(let_in[i]) * _tanh(new[i])
-        cell[i] = _sigmoid_of_double(keep[i]) * cell[i] + fresh
+        update = _sigmoid_of_double(input_gate[i]) * _tanh(candidate[i])
+        cell[i] = _sigmoid_of_double(forget_gate[i]) * cell[i] + update
     for i in range(size):
-        value = _sigmoid_of_double(let_out[i]) * _tanh(cell[i])
+        value = _sigmoid_of_double(output_gate[i]) * _tanh(cell[i])
         state[i] = np.int32(np.rint(value * f32(INPUT_SCALE)))
 
 
 @compiled
 def run_lstm(
-    table: Array,  # [word types, directions, 4 × hidden]: the inputs' share of the gates
-    rows: Array,  # [units]: each unit's word type
+    word_table: Array,  # [word types, directions, 4 × hidden]: the word's share of the gates
+    word_rows: Array,  # [units]
+    phrase_table: Array,  # likewise, the share of the unit's phrase
+    phrase_rows: Array,
+    place_table: Array,  # and of its place in that phrase
+    places: Array,
     firsts: Array,  # [sentences], longest first
     lengths: Array,  # [sentences]
     matrices: Array,  # [directions, ...]: from a state to the next gates and to the tags' scores
@@ -116,14 +121,14 @@ def run_lstm(
     cells: Array,  # scratch: [group, hidden]
     states: Array,  # scratch: [group, hidden, rounded up to even]
     sums: Array,  # scratch: [group, columns]
-    mixed: Array,  # scratch: [4 × hidden]
+    gates: Array,  # scratch: [4 × hidden]
     emissions: Array,  # [units, tags]: each direction's share is added
 ) -> int:
-    """Even directions read ahead and odd ones behind, over a group of sentences at a time."""
-    group, gates = len(cells), table.shape[2]
-    for direction in range(table.shape[1]):
+    """Even directions read forward and odd ones backward, over a group of sentences at a time."""
+    group = len(cells)
+    for direction in range(len(matrices)):
         scale = scales[direction]
-        tag_scale = scale[gates:]
+        tag_scale = scale[len(gates) :]
         for number in range((len(firsts) + group - 1) // group):
             first, length = firsts[number * group :], lengths[number * group :]
             running = min(group, len(first))
@@ -134,11 +139,17 @@ def run_lstm(
                     running -= 1
                 for i in range(running):
                     unit = first[i] + (length[i] - 1 - time if direction % 2 else time)
-                    _step(table[rows[unit], direction], sums[i], scale, mixed, cells[i], states[i])
+                    word = word_table[word_rows[unit], direction]
+                    phrase = phrase_table[phrase_rows[unit], direction]
+                    place, recurrent = place_table[places[unit], direction], sums[i]
+                    for j in range(len(gates)):
+                        inputs = f32(np.int32(word[j] + phrase[j] + place[j]))
+                        gates[j] = inputs * f32(1 / GATE_SCALE) + f32(recurrent[j]) * scale[j]
+                    _step(gates, cells[i], states[i])
                 _multiply(states, running, matrices[direction], sums)
                 for i in range(running):
                     unit = first[i] + (length[i] - 1 - time if direction % 2 else time)
-                    scores, share = emissions[unit], sums[i, gates:]
+                    scores, products = emissions[unit], sums[i, len(gates) :]
                     for tag in range(len(scores)):
-                        scores[tag] += f32(share[tag]) * tag_scale[tag]
+                        scores[tag] += f32(products[tag]) * tag_scale[tag]
     return 0

@@ -2,20 +2,28 @@
 
 import numpy as np
 
+from vnner.kernels import KEY_MULTIPLIER
 from vnner.kernels.compiler import Array, compiled
 
-_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_MULTIPLIER = np.uint64(KEY_MULTIPLIER)
+_SPACE = ord(" ")
 
 
 @compiled
 def hash_spans(codes: Array, starts: Array, ends: Array, keys: Array) -> int:
-    """Mixes the code points of each span into its 64-bit key."""
+    """Mixes the code points of each span into its 64-bit key. Saved models hold these keys.
+
+    A span with spaces gets the key of the phrase that its parts make.
+    """
     for span in range(len(starts)):
-        key = keys[span]
+        phrase, key = np.uint64(0), keys[span]
         for position in range(starts[span], ends[span]):
+            if codes[position] == _SPACE:
+                phrase, key = phrase * _MULTIPLIER + key, np.uint64(0)
+                continue
             key = (key + np.uint64(codes[position]) + np.uint64(1)) * _MULTIPLIER
             key ^= key >> np.uint64(29)
-        keys[span] = key
+        keys[span] = phrase * _MULTIPLIER + key
     return 0
 
 

@@ -10,7 +10,7 @@ from vnner.model.features import FEATURES, LEXICAL
 from vnner.text.layout import Unit
 
 Decoder = Literal["crf", "softmax"]
-Preset = Literal["default", "best"]
+Preset = Literal["default", "best", "paper"]
 Device = Literal["auto", "cpu", "cuda"]
 
 
@@ -19,14 +19,15 @@ class Architecture:
     """Everything that fixes the meaning of a model's weights."""
 
     unit: Unit = "syllable"
-    word_size: int = 96
+    lexicon: bool = True  # whether it has the lexicon of `base`, and starts from its layers
+    word_size: int = 32
     features: tuple[str, ...] = ("bare_word", "capitals", "number", "special")
     feature_size: int = 8
     columns: tuple[str, ...] = ()
     char_size: int = 24
     char_heights: tuple[int, ...] = (2, 3, 4)  # none switches the character CNN off
     char_filters: int = 20  # of each height
-    hidden_size: int = 80  # of each direction
+    hidden_size: int = 96  # of each direction
     decoder: Decoder = "crf"
     members: int = 1  # networks trained side by side, whose scores are averaged
 
@@ -49,10 +50,6 @@ class Architecture:
             sizes[f"column{number}"] = 2 * self.feature_size
         return sizes
 
-    @property
-    def input_size(self) -> int:
-        return sum(self.embedding_sizes.values()) + len(self.char_heights) * self.char_filters
-
 
 class Schedule(NamedTuple):
     epochs: int
@@ -74,14 +71,15 @@ class Recipe:
     noise: float = 0.25  # share of sentences that lose their case or accents
     swap: float = 0.3  # share of mentions replaced by another of their type
     language_loss: float = 0.1
-    max_words: int = 50_000
+    max_words: int = 20_000
+    teachers: int = 0  # networks that are trained first, and then teach the model's own
 
     def __post_init__(self) -> None:
         for name in ("epochs", "batch_units", "steps", "learning_rate", "max_words"):
             _require(self, name, lambda value: value is None or 0 < value < math.inf, "above 0")
         for name in ("dropout", "noise", "swap"):
             _require(self, name, lambda value: 0 <= (value or 0) < 1, "at least 0 and below 1")
-        for name in ("seed", "weight_decay", "language_loss"):
+        for name in ("seed", "weight_decay", "language_loss", "teachers"):
             _require(self, name, lambda value: 0 <= value < 2**63, "0 or more")
 
     def schedule(self, units: int) -> Schedule:
@@ -97,7 +95,14 @@ class Recipe:
 
 PRESETS: dict[Preset, dict[str, Any]] = {
     "default": {},
-    "best": {"members": 8, "hidden_size": 96},
+    "best": {"teachers": 6, "hidden_size": 144},
+    "paper": {
+        "lexicon": False,
+        "features": ("capitals", "number", "special"),
+        "word_size": 96,
+        "hidden_size": 80,
+        "max_words": 50_000,
+    },
 }
 # Under --init, smaller steps keep more of what the model knows.
 _GOING_ON: dict[str, Any] = {"learning_rate": 0.003}

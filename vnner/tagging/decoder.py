@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vnner import kernels
+from vnner.kernels.tags import tags_for, types_among
 from vnner.text.units import Offsets
 
 Scores = NDArray[np.float32]
@@ -16,55 +17,57 @@ class Found(NamedTuple):
     probabilities: NDArray[np.float64]  # of each exact span and type; empty unless asked for
 
 
-class Expectations(NamedTuple):
-    log_partition: float
+class Counts(NamedTuple):
+    """How often each tag and transition is taken: by one path, or on average by all."""
+
     marginals: Scores  # [units, tags]
-    moves: NDArray[np.float64]  # [tags, tags]
+    transition_counts: NDArray[np.float64]  # [from, to]
 
 
 class Decoder:
     def __init__(self, transitions: Scores) -> None:
         self._transitions = np.ascontiguousarray(transitions, np.float32)
-        types = len(transitions) // 4
-        begin = np.arange(types)
-        end, inside = begin + 2 * types + 1, begin + 3 * types + 1
-        across = transitions[types : 3 * types + 1, : 2 * types + 1]
-        self._leads = (across.max(axis=0) - across).max(axis=1) + np.float32(1e-3)
-        self._across = np.exp(np.array([across, across.T], np.float64))
-        within = transitions[[begin, begin, inside, inside], [end, inside, end, inside]]
-        self._within = np.exp(within, dtype=np.float64)
+        tags = tags_for(types_among(len(transitions)))
+        begin = np.arange(tags.types)
+        end, inside = tags.end + begin, tags.inside + begin
+        boundary = transitions[tags.single : tags.inside, : tags.end]
+        entity = transitions[[begin, begin, inside, inside], [end, inside, end, inside]]
+        self._beams = (boundary.max(axis=0) - boundary).max(axis=1) + np.float32(1e-3)
+        self._weights = (
+            np.exp(np.array([boundary, boundary.T], np.float64)),
+            np.exp(entity, dtype=np.float64),
+        )
 
-    def decode(self, emissions: Scores, bounds: Offsets, pieces: Offsets, scored: bool) -> Found:
-        """The best path's entities. `pieces` has each unit's piece, and one more at each end."""
-        work = self._work(bounds)
+    def decode(self, emissions: Scores, bounds: Offsets, tokens: Offsets, scored: bool) -> Found:
+        """The best path's entities. `tokens` has each unit's token, and one more at each end.
+
+        `emissions` is used up: tags that would cut a token are struck out in it.
+        """
+        lattice = self._lattice(bounds)
         spans = np.empty((len(emissions), 3), np.int64)
         probabilities = np.empty(len(emissions) if scored else 0)
         count = kernels.decode(
             emissions,
             bounds,
-            pieces,
+            tokens,
             self._transitions,
-            self._leads,
-            self._across,
-            self._within,
-            np.empty(work.shape[1:], np.float32),
-            np.empty(work.shape[1], np.int64),
-            work,
+            self._beams,
+            *self._weights,
+            np.empty(lattice.shape[1:], np.float32),
+            np.empty(lattice.shape[1], np.int64),
+            lattice,
             spans,
             probabilities,
         )
         return Found(spans[:count].copy(), probabilities[:count].copy())
 
-    def expect(self, emissions: Scores, bounds: Offsets) -> Expectations:
-        """The log of the summed weight of all legal paths, and its two gradients."""
-        marginals = np.empty_like(emissions)
-        moves = np.zeros(self._transitions.shape)
+    def forward_backward(self, emissions: Scores, bounds: Offsets) -> tuple[float, Counts]:
+        """The log of the summed weight of all legal paths, and its gradient: their mean counts."""
+        counts = Counts(np.empty_like(emissions), np.zeros(self._transitions.shape))
         scales = np.empty(len(emissions))
-        work = self._work(bounds)
-        kernels.expect(
-            emissions, bounds, self._across, self._within, work, marginals, moves, scales
-        )
-        return Expectations(float((emissions.max(axis=1) - np.log(scales)).sum()), marginals, moves)
+        lattice = self._lattice(bounds)
+        kernels.forward_backward(emissions, bounds, *self._weights, lattice, *counts, scales)
+        return float((emissions.max(axis=1) - np.log(scales)).sum()), counts
 
-    def _work(self, bounds: Offsets) -> NDArray[np.float64]:
+    def _lattice(self, bounds: Offsets) -> NDArray[np.float64]:
         return np.empty((4, (bounds[1:] - bounds[:-1]).max(), len(self._transitions)))

@@ -3,10 +3,11 @@
 import numpy as np
 
 from vnner import kernels
-from vnner.model.folder import Model
-from vnner.model.vocabulary import Words
+from vnner.model.keys import Keys
+from vnner.model.trained import Model
+from vnner.model.vocabulary import Words, key_words
 from vnner.tagging.decoder import Decoder, Found
-from vnner.tagging.gate_cache import GateCache, Keys
+from vnner.tagging.gate_cache import GateCache
 from vnner.tagging.network import Gates, Network
 from vnner.text.layout import Layout
 from vnner.text.units import Offsets, code_points
@@ -16,15 +17,16 @@ _MOST_UNITS = 2**14  # at a time, which bounds memory however long a record is
 
 class Engine:
     def __init__(self, model: Model) -> None:
-        self._model = model
+        self._vocabulary = model.vocabulary
         self._network = Network(model)
         self._decoder = Decoder(self._network.transitions)
         self._cache = GateCache(self._network.gate_shape, _MOST_UNITS)
 
     def find(self, layout: Layout, *, scored: bool) -> Found:
-        columns = [layout.column(name) for name in self._model.architecture.columns]
+        vocabulary = self._vocabulary
+        columns = [layout.column(name) for name in vocabulary.architecture.columns]
         keys = _word_keys(layout, columns)
-        pieces = np.concatenate([[-1], layout.piece_of_unit, [-1]])
+        tokens = np.concatenate([[-1], layout.piece_of_unit, [-1]])
         spans, probabilities = [np.empty((0, 3), np.int64)], [np.empty(0)]
         remaining = layout.bounds
         while len(remaining) > 1:
@@ -32,16 +34,17 @@ class Engine:
             bounds = remaining[: remaining.searchsorted(first + _MOST_UNITS, "right")]
             stop, remaining = bounds[-1], remaining[len(bounds) - 1 :]
 
-            def gates(positions: Offsets, first: int = first) -> Gates:
+            def gates(positions: Offsets, first: int = first) -> tuple[Gates, Keys]:
                 units = positions + first
                 words = Words(layout.forms(units), [[c[unit] for unit in units] for c in columns])
-                return self._network.gates(self._model.vocabulary.encode(words))
+                encoded = vocabulary.encode(key_words(words, vocabulary.architecture))
+                return self._network.word_gates(encoded), encoded.keys
 
-            table, rows = self._cache.look_up(keys[first:stop], gates)
-            emissions = self._network.emissions(table, rows, bounds - first)
-            found = self._decoder.decode(
-                emissions, bounds - first, pieces[first : stop + 2], scored
-            )
+            bounds = bounds - first
+            table, rows, lexicon_keys = self._cache.look_up(keys[first:stop], gates)
+            phrases = vocabulary.segment(lexicon_keys, bounds)
+            emissions = self._network.emissions(table, rows, phrases, bounds)
+            found = self._decoder.decode(emissions, bounds, tokens[first : stop + 2], scored)
             found.spans[:, :2] += first
             spans.append(found.spans)
             probabilities.append(found.probabilities)

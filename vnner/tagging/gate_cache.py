@@ -1,18 +1,15 @@
-"""A bounded table of the LSTM gates of the word types met so far."""
+"""A bounded table of the word types met so far: their LSTM gates, and their lexicon keys."""
 
 import math
 import threading
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 
 from vnner import kernels
+from vnner.model.keys import Keys, Rows
 from vnner.tagging.network import Gates
 from vnner.text.units import Offsets
-
-Keys = NDArray[np.uint64]
-Rows = NDArray[np.int32]
 
 _BYTES = 48 * 2**20
 _BLOCK = 256  # new words at a time, so that their working arrays stay in the processor's cache
@@ -24,6 +21,7 @@ class _Table:
     def __init__(self, capacity: int, shape: tuple[int, int]) -> None:
         self.gates = np.empty((capacity, *shape), np.int16)  # takes memory only as it fills
         self.keys = np.empty(capacity, np.uint64)
+        self.lexicon_keys = np.empty(capacity, np.uint64)
         self.uses = np.zeros(capacity, np.int64)
         self.size = np.zeros(1, np.int64)
         self._slots = np.full(2 ** (capacity.bit_length() + 1), -1, np.int32)
@@ -44,8 +42,13 @@ class GateCache:
         self._table = _Table(self._capacity, shape)
         self._lock = threading.Lock()
 
-    def look_up(self, keys: Keys, compute: Callable[[Offsets], Gates]) -> tuple[Gates, Rows]:
-        """A table and each key's row in it. `compute` gives the gates for positions in `keys`."""
+    def look_up(
+        self, keys: Keys, compute: Callable[[Offsets], tuple[Gates, Keys]]
+    ) -> tuple[Gates, Rows, Keys]:
+        """A table of gates, each key's row in it, and each one's key in the lexicon.
+
+        `compute` gives the gates and lexicon keys for positions in `keys`.
+        """
         with self._lock:
             if self._table.size[0] > self._limit:
                 self._table = self._most_used()
@@ -54,17 +57,18 @@ class GateCache:
                 rows, fresh = table.assign(keys)
                 for start in range(0, len(fresh), _BLOCK):
                     block = fresh[start : start + _BLOCK]
-                    table.gates[rows[block]] = compute(block)
+                    table.gates[rows[block]], table.lexicon_keys[rows[block]] = compute(block)
             except BaseException:
                 # Ctrl-C in a notebook must not leave rows that are assigned but unfilled.
                 self._table = _Table(self._capacity, self._shape)
                 raise
-        return table.gates, rows
+        return table.gates, rows, table.lexicon_keys[rows]
 
     def _most_used(self) -> _Table:
         old, new = self._table, _Table(self._capacity, self._shape)
         kept = np.argsort(-old.uses[: old.size[0]])[: self._limit // 3]
         new.assign(old.keys[kept])
         old.gates.take(kept, axis=0, out=new.gates[: len(kept)], mode="clip")
+        new.lexicon_keys[: len(kept)] = old.lexicon_keys[kept]
         new.uses[: len(kept)] = old.uses[kept] // 2
         return new

@@ -1,84 +1,65 @@
 """The network without torch: its weights rearranged for the kernels, and the calls to them.
 
-Everything below the LSTM depends only on the word, so `gates` works it out once for each word
-type, up to its product with the LSTM's input weights. `emissions` does the rest for each unit.
+The LSTM's gates are linear in its input, so they are a sum of three shares: the word's, its
+phrase's, and that of its place in the phrase. Each is worked out once for each distinct value.
 """
-
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vnner import kernels
-from vnner.kernels import INPUT_SCALE, LANES
-from vnner.model.folder import DIRECTIONS, Model, Weights
-from vnner.model.vocabulary import EncodedWords
+from vnner.model.keys import Rows
+from vnner.model.lexicon import Segmentation, unpack_vectors
+from vnner.model.trained import LSTMS, Model, Weights
+from vnner.model.vocabulary import CHARACTERS, PLACE_SIZE, EncodedWords, embedding_name
 from vnner.tagging.decoder import Scores
+from vnner.tagging.matrices import GROUP, Floats, Projection, pack_matrix
 from vnner.text.units import Offsets
 
-Gates = NDArray[np.int16]  # [word types, directions, 4 × hidden]
-
-_GROUP = 16  # rows multiplied together: enough to reuse each panel, few enough to stay in cache
+Gates = NDArray[np.int16]  # [values, directions, 4 × hidden]
 
 
-class _Packed(NamedTuple):
-    matrix: NDArray[np.int16]  # [panels, pairs of rows, LANES, 2]
-    scales: Scores  # [columns]: from an integer sum back to the real product
-
-
-def _pack(matrix: Scores) -> _Packed:
-    """A matrix in 16 bits, each column scaled as far as its 32-bit sums allow."""
-    rows, columns = matrix.shape
-    padded = np.zeros((rows + rows % 2, columns + -columns % LANES), np.float32)
-    padded[:rows, :columns] = matrix
-    sizes = np.abs(padded)
-    step = np.maximum(sizes.max(axis=0) / 32_000, sizes.sum(axis=0) * INPUT_SCALE / 2e9) + 1e-20
-    panels = np.rint(padded / step).astype(np.int16).reshape(len(padded) // 2, 2, -1, LANES)
-    return _Packed(np.ascontiguousarray(panels.transpose(2, 0, 3, 1)), step / INPUT_SCALE)
-
-
-def _gate_columns(weights: Weights, direction: str, name: str) -> Scores:
+def _gate_columns(weights: Weights, lstm: str, name: str) -> Floats:
     """An LSTM parameter, transposed. Sigmoid gates are halved, since the kernel has only tanh."""
-    parameter = weights[f"lstm.{direction}.{name}_l0"].T
+    parameter = weights[f"{lstm}.{name}_l0"].T
     halves = np.repeat(np.array([0.5, 0.5, 1, 0.5], np.float32), parameter.shape[-1] // 4)
     return parameter * halves
 
 
-class _WordEncoder:
-    """One member's layers below the LSTM."""
+def _both_directions(weights: Weights, name: str) -> Floats:
+    return np.hstack([_gate_columns(weights, lstm, name) for lstm in LSTMS])
 
-    def __init__(self, model: Model, weights: Weights) -> None:
+
+def _largest(*tables: Floats) -> float:
+    return max(1.0, *(float(max(table.max(), -table.min())) for table in tables))
+
+
+class _WordEncoder:
+    """One member's layers below the LSTM, for the first `size` inputs: those of the word itself."""
+
+    def __init__(self, model: Model, weights: Weights, size: int) -> None:
         net = model.architecture
-        self._embeddings = [weights[f"embeddings.{name}.weight"] for name in net.embedding_sizes]
+        self._embeddings = [weights[embedding_name(name)] for name in net.embedding_sizes]
         self._character_tables = []
         for number, height in enumerate(net.char_heights):
             filters = weights[f"cnn.filters.{number}.weight"].reshape(-1, height, net.char_size)
-            table = np.einsum("cd,fhd->chf", weights["cnn.embedding.weight"], filters, order="C")
+            characters = weights[embedding_name(CHARACTERS)]
+            table = np.einsum("cd,fhd->chf", characters, filters, order="C")
             table[:, 0] += weights[f"cnn.filters.{number}.bias"]
             self._character_tables.append(table)
+        self._project = Projection(
+            _both_directions(weights, "weight_ih")[:size],
+            _both_directions(weights, "bias_ih") + _both_directions(weights, "bias_hh"),
+            _largest(*self._embeddings),
+        )
 
-        def both(name: str) -> Scores:
-            return np.hstack([_gate_columns(weights, side, name) for side in DIRECTIONS])
-
-        largest = max(1.0, *(float(max(table.max(), -table.min())) for table in self._embeddings))
-        self._to_integers = np.float32(INPUT_SCALE / largest)
-        self._inputs = _pack(both("weight_ih") * np.float32(largest))
-        self._bias = both("bias_ih") + both("bias_hh")
-
-    def __call__(self, words: EncodedWords) -> Gates:
-        count = len(words.lengths)
+    def __call__(self, words: EncodedWords, *unit_vectors: Floats) -> NDArray[np.int16]:
         parts = [table[words.rows[:, i]] for i, table in enumerate(self._embeddings)]
         for table in self._character_tables:
-            parts.append(np.empty((count, table.shape[2]), np.float32))
+            parts.append(np.empty((len(words.lengths), table.shape[2]), np.float32))
             window = np.empty(table.shape[2], np.float32)
             kernels.convolve(words.characters, words.lengths, table, window, parts[-1])
-        joined = np.concatenate(parts, axis=1)
-        vectors = np.zeros((count, 2 * self._inputs.matrix.shape[1]), np.int16)
-        vectors[:, : joined.shape[1]] = np.rint(joined * self._to_integers)
-        gates = np.empty((count, len(self._bias)), np.int16)
-        sums = np.empty((_GROUP, len(self._inputs.scales)), np.int32)
-        kernels.input_gates(vectors, *self._inputs, self._bias, sums, gates)
-        return gates.reshape(count, len(DIRECTIONS), -1)
+        return self._project(np.concatenate([*parts, *unit_vectors], axis=1))
 
 
 class Network:
@@ -87,23 +68,43 @@ class Network:
     def __init__(self, model: Model) -> None:
         members = [model.member(number) for number in range(model.architecture.members)]
         self._hidden = model.architecture.hidden_size
-        self._encoders = [_WordEncoder(model, weights) for weights in members]
+        self._lexicon = model.vocabulary.lexicon
+        self.gate_shape = (len(LSTMS) * len(members), 4 * self._hidden)
+
+        sizes = model.vocabulary.input_sizes
+        word_size = sum(size for part, size in sizes.items() if part not in ("phrase", "place"))
+        self._encoders = [_WordEncoder(model, weights, word_size) for weights in members]
+        self._place_gates: Gates = np.zeros((1, *self.gate_shape), np.int16)
+        if self._lexicon:
+            inputs = [_both_directions(weights, "weight_ih")[word_size:] for weights in members]
+            phrases = np.hstack([matrix[:-PLACE_SIZE] for matrix in inputs])
+            self._project_phrases = Projection(phrases, np.zeros_like(phrases[0]))
+            places = np.hstack(
+                [w["places.weight"] @ m[-PLACE_SIZE:] for w, m in zip(members, inputs, strict=True)]
+            )
+            one_hot = np.eye(len(places), dtype=np.float32)
+            self._place_gates = self._table(Projection(places, np.zeros_like(places[0]))(one_hot))
+
         recurrent = [
-            _pack(np.hstack([_gate_columns(weights, side, "weight_hh"), output.T / len(members)]))
+            pack_matrix(
+                np.hstack([_gate_columns(weights, lstm, "weight_hh"), out.T / len(members)])
+            )
             for weights in members
-            for side, output in zip(DIRECTIONS, np.hsplit(weights["output.weight"], 2), strict=True)
+            for lstm, out in zip(LSTMS, np.hsplit(weights["output.weight"], 2), strict=True)
         ]
-        self._matrices = np.stack([packed.matrix for packed in recurrent])
+        self._matrices = np.stack([packed.panels for packed in recurrent])
         self._scales = np.stack([packed.scales for packed in recurrent])
         self._bias = np.mean([weights["output.bias"] for weights in members], axis=0)
         self.transitions: Scores = np.mean([weights["transitions"] for weights in members], axis=0)
-        self.gate_shape = (len(recurrent), 4 * self._hidden)
 
-    def gates(self, words: EncodedWords) -> Gates:
-        return np.concatenate([encode(words) for encode in self._encoders], axis=1)
+    def word_gates(self, words: EncodedWords) -> Gates:
+        vectors = []
+        if lexicon := self._lexicon:
+            vectors.append(unpack_vectors(lexicon.unit_vectors[lexicon.unit_rows(words.keys)]))
+        return self._table(np.hstack([encode(words, *vectors) for encode in self._encoders]))
 
-    def emissions(self, table: Gates, rows: NDArray[np.int32], bounds: Offsets) -> Scores:
-        """The score of each tag for each unit, whose gates are `table[rows]`."""
+    def emissions(self, table: Gates, rows: Rows, found: Segmentation, bounds: Offsets) -> Scores:
+        """[units, tags]: the tags' scores for the units whose words have the gates `table[rows]`."""
         lengths = bounds[1:] - bounds[:-1]
         order = (-lengths).argsort()
         emissions = np.empty((len(rows), len(self._bias)), np.float32)
@@ -111,14 +112,27 @@ class Network:
         kernels.run_lstm(
             table,
             rows,
+            *self._phrase_gates(found.phrases),
+            self._place_gates,
+            found.places,
             bounds[order],
             lengths[order],
             self._matrices,
             self._scales,
-            np.empty((_GROUP, self._hidden), np.float32),
-            np.zeros((_GROUP, 2 * self._matrices.shape[2]), np.int16),
-            np.empty((_GROUP, self._scales.shape[1]), np.int32),
+            np.empty((GROUP, self._hidden), np.float32),
+            np.zeros((GROUP, 2 * self._matrices.shape[2]), np.int16),
+            np.empty((GROUP, self._scales.shape[1]), np.int32),
             np.empty(4 * self._hidden, np.float32),
             emissions,
         )
         return emissions
+
+    def _phrase_gates(self, phrases: Rows) -> tuple[Gates, Rows]:
+        if not self._lexicon:
+            return self._place_gates, phrases
+        distinct, rows = np.unique(phrases, return_inverse=True)
+        vectors = unpack_vectors(self._lexicon.phrase_vectors[distinct])
+        return self._table(self._project_phrases(vectors)), rows.astype(np.int32)
+
+    def _table(self, gates: NDArray[np.int16]) -> Gates:
+        return gates.reshape(-1, *self.gate_shape)

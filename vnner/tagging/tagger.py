@@ -10,7 +10,8 @@ import numpy as np
 
 from vnner.document import Document, Entity
 from vnner.errors import DataError, UsageError
-from vnner.model.folder import GENERAL, Model, load_model
+from vnner.model.folder import GENERAL, load_model
+from vnner.model.trained import Model
 from vnner.tagging.engine import Engine
 from vnner.tagging.parallel import map_batches, thread_count
 from vnner.text.layout import Layout, batches

@@ -6,27 +6,30 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from vnner.model.vocabulary import EncodedWords
+from vnner.model.keys import Rows
+from vnner.model.lexicon import Segmentation, unpack_vectors
+from vnner.model.vocabulary import EncodedWords, Vocabulary
 from vnner.text.units import Offsets
-from vnner.training.corpus import Corpus, ranges
+from vnner.training.corpus import ranges
 
 
 class Batch(NamedTuple):
     """Units lie end to end, and are padded into a [time, sentence] grid for the LSTMs only."""
 
     bounds: Offsets  # [sentences + 1]
-    positions: Offsets  # [units]: where each stands in the corpus
+    found: Segmentation
     words: Tensor  # [units]: which of the batch's distinct words
     rows: Tensor  # [distinct words, tables]
     characters: Tensor  # [distinct words, width]
     lengths: Tensor  # [distinct words]
+    places: Tensor  # [units]
     grids: Tensor  # [direction, time, sentence]: the unit to read; padding comes last in both
     cells: Tensor  # [direction, units]: the way back, into the flattened grid
+    vectors: Tensor  # [units, size]: the lexicon's vectors for the unit and for its phrase
 
 
-def plan_batches(corpus: Corpus, units: int, random: np.random.Generator) -> list[Offsets]:
+def plan_batches(lengths: Offsets, units: int, random: np.random.Generator) -> list[Offsets]:
     """The sentences of each batch of an epoch, which holds about `units` units."""
-    lengths = np.diff(corpus.bounds)
     order = (lengths * random.uniform(0.95, 1.05, len(lengths))).argsort()
     numbers = lengths[order].cumsum() // units
     plan = np.split(order, np.diff(numbers).nonzero()[0] + 1)
@@ -34,17 +37,29 @@ def plan_batches(corpus: Corpus, units: int, random: np.random.Generator) -> lis
 
 
 def make_batch(
-    corpus: Corpus, sentences: Offsets, words: EncodedWords, device: torch.device
+    units: Rows,
+    lengths: Offsets,
+    words: EncodedWords,
+    vocabulary: Vocabulary,
+    device: torch.device,
 ) -> Batch:
-    lengths = corpus.bounds[sentences + 1] - corpus.bounds[sentences]
-    positions = ranges(corpus.bounds[sentences], lengths)
-    distinct, word = np.unique(corpus.units[positions], return_inverse=True)
+    """Sentences of these `lengths`, whose `units` index `words`."""
+    batch_size, bounds = len(lengths), np.concatenate([[0], lengths.cumsum()])
+    distinct, word = np.unique(units, return_inverse=True)
 
-    sentence = np.repeat(np.arange(len(lengths)), lengths)
+    sentence = np.repeat(np.arange(batch_size), lengths)
     time = ranges(np.zeros_like(lengths), lengths)
-    cells = np.stack([time, lengths[sentence] - 1 - time]) * len(lengths) + sentence
-    grids = np.zeros((2, lengths.max() * len(lengths)), np.int64)
-    np.put_along_axis(grids, cells, np.arange(len(positions)), axis=1)
+    forward = time * batch_size + sentence  # [units]: index into [time, batch]
+    backward = (lengths[sentence] - 1 - time) * batch_size + sentence
+    cells = np.stack([forward, backward])
+    grids = np.zeros((2, lengths.max() * batch_size), np.int64)
+    np.put_along_axis(grids, cells, np.arange(len(units)), axis=1)
+
+    found = vocabulary.segment(words.keys[units], bounds)
+    packed = np.empty((len(units), 0), np.uint8)
+    if lexicon := vocabulary.lexicon:
+        unit_rows = lexicon.unit_rows(words.keys[distinct])[word]
+        packed = np.hstack([lexicon.unit_vectors[unit_rows], lexicon.phrase_vectors[found.phrases]])
 
     spelled = words.lengths[distinct]
     arrays = (
@@ -52,8 +67,11 @@ def make_batch(
         words.rows[distinct],
         words.characters[distinct, : spelled.max()],
         spelled,
-        grids.reshape(2, -1, len(lengths)),
+        found.places,
+        grids.reshape(2, -1, batch_size),
         cells,
     )
-    tensors = (torch.from_numpy(array).to(device, torch.int64) for array in arrays)
-    return Batch(np.concatenate([[0], lengths.cumsum()]), positions, *tensors)
+    indices = [torch.from_numpy(array).to(device, torch.int64) for array in arrays]
+    return Batch(
+        bounds, found, *indices, vectors=torch.from_numpy(unpack_vectors(packed)).to(device)
+    )

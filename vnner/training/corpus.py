@@ -38,6 +38,7 @@ class Corpus:
     units: NDArray[np.int32]  # word types
     bounds: Offsets  # [sentences + 1]
     spans: Offsets  # [entities, (first unit, stop unit, type)], in order
+    records: Offsets  # [sentences]: the first sentence of the first record with the same text
 
 
 def encode(
@@ -46,6 +47,7 @@ def encode(
     word_types, tally = WordTypes(), Adjustments()
     numbers = {label: number for number, label in enumerate(labels)}
     units, bounds, spans, length = [], [], [], 0
+    texts: list[int] = []  # for each sentence, a hash of its record's text
     for batch in batches(documents):
         layout = Layout(batch, architecture.unit)
         words = zip(
@@ -61,6 +63,8 @@ def encode(
         rows = [(length + first, length + stop, numbers[label]) for first, stop, label in flat]
         spans.append(np.array(rows, np.int64).reshape(-1, 3))
         bounds.append(layout.bounds[:-1] + length)
+        owners = layout.document_starts.searchsorted(layout.starts[layout.bounds[:-1]], "right")
+        texts += [hash(batch[owner - 1].text) for owner in owners.tolist()]
         length += len(units[-1])
     if tally:
         log.info("%s", tally)
@@ -70,7 +74,9 @@ def encode(
         all_spans[:, 0].searchsorted(all_bounds),
         all_spans[:, 1].searchsorted(all_bounds, "right"),
     )
-    return Corpus(np.concatenate(units), all_bounds[started == ended], all_spans), word_types
+    kept = started == ended
+    _, firsts, inverse = np.unique(np.array(texts)[kept[:-1]], True, True)
+    return Corpus(np.concatenate(units), all_bounds[kept], all_spans, firsts[inverse]), word_types
 
 
 def ranges(starts: Offsets, lengths: Offsets) -> Offsets:

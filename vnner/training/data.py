@@ -19,7 +19,9 @@ from vnner.training.reading import Files, named, read_gold
 log = logging.getLogger(__name__)
 
 MOST_TYPES = 500  # the CRF's cost grows with the square of this
-_MOST_HELD_OUT = 2000
+_MOST_HELD_OUT = 2000  # records
+# With fewer entities than this in it, a held-out share's score says little, and its labels are missed.
+_LEAST_HELD_OUT = 300
 
 
 @dataclass(frozen=True)
@@ -79,10 +81,10 @@ def _hold_out(documents: list[Document]) -> tuple[list[Document], list[Document]
     ranked = sorted((zlib.crc32(repr(text).encode()), text) for text in texts.difference(needed))
     held = {text for _, text in ranked[:count]}
     dev = [document for document in documents if document.text in held]
-    if dev:
-        log.info("No --dev: holding out %s of %s records.", f"{len(dev):,}", f"{len(documents):,}")
-    else:
-        log.info("No --dev, and too few records to hold out any: the last epoch will be kept.")
+    if sum(len(document.entities) for document in dev) < _LEAST_HELD_OUT:
+        log.info("No --dev, and too little data to spare any: training on all, to the last epoch.")
+        return documents, []
+    log.info("No --dev: holding out %s of %s records.", f"{len(dev):,}", f"{len(documents):,}")
     return [document for document in documents if document.text not in held], dev
 
 

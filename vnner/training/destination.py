@@ -4,10 +4,11 @@ import tempfile
 from pathlib import Path
 
 from vnner.errors import ModelError, Place
+from vnner.model import migration
 from vnner.model.folder import CONFIG, FILES, GENERAL, WEIGHTS
 
 
-def claim(output: Path, *, resume: bool, overwrite: bool) -> Path:
+def check_destination(output: Path, *, resume: bool, overwrite: bool) -> Path:
     """Checks that `output` may become a model folder, and names the run's checkpoint file."""
     place, folder = Place(str(output)), output.resolve()
     if folder == Path.cwd() or folder.is_mount():
@@ -17,8 +18,8 @@ def claim(output: Path, *, resume: bool, overwrite: bool) -> Path:
     if folder.exists():
         names = {file.name for file in folder.iterdir()} if folder.is_dir() else {folder.name}
         # A file of the user's may be called training.json too, but hardly beside these two.
-        ours = {*FILES, ".DS_Store"} if {CONFIG, WEIGHTS} <= names else {".DS_Store"}
-        if others := sorted(names - ours):
+        ours = {*FILES, migration.VOCABULARY} if {CONFIG, WEIGHTS} <= names else set()
+        if others := sorted(names - ours - {".DS_Store"}):
             raise ModelError(
                 f"{others[0]} is here and is no part of a model. Give another folder.", place
             )

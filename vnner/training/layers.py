@@ -4,9 +4,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import dropout, embedding
 
+from vnner.kernels import PLACES
 from vnner.model.features import LEXICAL
-from vnner.model.folder import DIRECTIONS
-from vnner.model.vocabulary import CHARACTERS, UNKNOWN, Vocabulary
+from vnner.model.keys import UNKNOWN
+from vnner.model.trained import LSTMS
+from vnner.model.vocabulary import CHARACTERS, PLACE_SIZE, Vocabulary
 from vnner.training.batches import Batch
 
 
@@ -41,8 +43,10 @@ class CharacterCNN(nn.Module):
 class Network(nn.Module):
     def __init__(self, vocabulary: Vocabulary, tags: int, dropout_rate: float) -> None:
         super().__init__()
-        net = vocabulary.architecture
-        self.dropout_rate = dropout_rate
+        net, input_size = vocabulary.architecture, sum(vocabulary.input_sizes.values())
+        self.vocabulary, self.dropout_rate = vocabulary, dropout_rate
+        # Dropping known words is what teaches the network about unknown ones.
+        self.word_dropout = 0.8 * dropout_rate**2  # a tenth at the usual 0.35
         self.embeddings = nn.ModuleDict(
             {
                 name: _embedding(vocabulary.size(name), size)
@@ -56,37 +60,37 @@ class Network(nn.Module):
             if net.char_heights
             else None
         )
+        self.places = _embedding(len(PLACES), PLACE_SIZE) if net.lexicon else None
         # Two LSTMs over sentences reversed within their length need no packing, which is slow.
-        self.lstm = nn.ModuleDict(
-            {side: nn.LSTM(net.input_size, net.hidden_size) for side in DIRECTIONS}
-        )
+        self.forward_lstm = nn.LSTM(input_size, net.hidden_size)
+        self.backward_lstm = nn.LSTM(input_size, net.hidden_size)
         self.output = nn.Linear(2 * net.hidden_size, tags)
         self.transitions = nn.Parameter(torch.zeros(tags, tags))  # [from, to]
         # Only for the side loss: from a state to the embedding of the word that comes next.
-        self.neighbours = nn.ModuleList(
-            nn.Linear(net.hidden_size, net.word_size) for _ in DIRECTIONS
-        )
+        self.neighbours = nn.ModuleList(nn.Linear(net.hidden_size, net.word_size) for _ in LSTMS)
 
     def forward(self, batch: Batch) -> tuple[Tensor, list[Tensor]]:
         """The tags' scores [units, tags], and each direction's states [units, hidden]."""
-        vectors = self._dropout(self._word_vectors(batch), batch)  # [units, input size]
+        vectors = self._dropout(self._inputs(batch), batch)  # [units, input size]
         states = []
-        for lstm, grid, cells in zip(self.lstm.values(), batch.grids, batch.cells, strict=True):
+        lstms = (self.forward_lstm, self.backward_lstm)
+        for lstm, grid, cells in zip(lstms, batch.grids, batch.cells, strict=True):
             outputs, _ = lstm(embedding(grid, vectors))  # [time, sentences, hidden]
             states.append(self._dropout(embedding(cells, outputs.flatten(0, 1)), batch))
         return self.output(torch.cat(states, dim=1)), states
 
-    def _word_vectors(self, batch: Batch) -> Tensor:
+    def _inputs(self, batch: Batch) -> Tensor:
+        """[units, input size], in the order of `Vocabulary.input_sizes`."""
         rows = batch.rows[batch.words]  # [units, tables]
-        # Hiding known words is what teaches the network about unknown ones.
-        share = 0.8 * self.dropout_rate**2 if self.training else 0  # a tenth at the usual 0.35
-        hidden = torch.rand(len(rows), device=rows.device) < share
+        drop_mask = torch.rand(len(rows), device=rows.device) < self.word_dropout * self.training
         parts = [
-            table(column.masked_fill(hidden, UNKNOWN) if name in LEXICAL else column)
+            table(column.masked_fill(drop_mask, UNKNOWN) if name in LEXICAL else column)
             for (name, table), column in zip(self.embeddings.items(), rows.T, strict=True)
         ]
         if self.cnn is not None:
             parts.append(embedding(batch.words, self.cnn(batch.characters, batch.lengths)))
+        if self.places is not None:
+            parts += [batch.vectors * ~drop_mask[:, None], self.places(batch.places)]
         return torch.cat(parts, dim=1)
 
     def _dropout(self, values: Tensor, batch: Batch) -> Tensor:

@@ -7,43 +7,50 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy, embedding
 
-from vnner.tagging.decoder import Decoder
+from vnner.tagging.decoder import Counts, Decoder
 from vnner.text.units import Offsets
 from vnner.training.batches import Batch
 from vnner.training.layers import Network
 
 
+def path_counts(path: Offsets, bounds: Offsets, tags: int) -> Counts:
+    """The counts of the one path that takes these tags."""
+    marginals = np.zeros((len(path), tags), np.float32)
+    marginals[np.arange(len(path)), path] = 1
+    later = np.delete(np.arange(len(path)), bounds[:-1])
+    transitions = np.bincount(path[later - 1] * tags + path[later], minlength=tags**2)
+    return Counts(marginals, transitions.reshape(tags, tags).astype(float))
+
+
 class _CrfLoss(torch.autograd.Function):
-    """The gradient is expected counts less gold counts, which one compiled pass gives."""
+    """log Z less the target's mean score. Its gradient is expected counts less the target's."""
 
     @staticmethod
     def forward(
-        context: Any, emissions: Tensor, transitions: Tensor, tags: Offsets, bounds: Offsets
+        context: Any, emissions: Tensor, transitions: Tensor, target: Counts, bounds: Offsets
     ) -> Tensor:
-        scores, moves = emissions.numpy(force=True), transitions.numpy(force=True)
+        scores = emissions.numpy(force=True), transitions.numpy(force=True)
         with np.errstate(all="ignore"):  # a run that diverges is reported by its NaN loss
-            expected = Decoder(moves).expect(scores, bounds)
-        units = np.arange(len(tags))
-        later = np.delete(units, bounds[:-1])
-        gold_units, gold_moves = (units, tags), (tags[later - 1], tags[later])
-        expected.marginals[gold_units] -= 1
-        np.subtract.at(expected.moves, gold_moves, 1)
-        context.gradients = [torch.from_numpy(counts).to(emissions) for counts in expected[1:]]
-        gold = scores[gold_units].sum(dtype=float) + moves[gold_moves].sum(dtype=float)
-        return emissions.new_tensor(expected.log_partition - gold)
+            loss, expected = Decoder(scores[1]).forward_backward(scores[0], bounds)
+            context.gradients = []
+            for score, own, wanted in zip(scores, expected, target, strict=True):
+                loss -= (score * wanted).sum(dtype=float)
+                context.gradients.append(torch.from_numpy(own - wanted).to(emissions))
+        return emissions.new_tensor(loss)
 
     @staticmethod
     def backward(context: Any, *outer: Tensor) -> tuple[Tensor | None, ...]:
         return *(outer[0] * gradient for gradient in context.gradients), None, None
 
 
-def crf_loss(emissions: Tensor, transitions: Tensor, tags: Offsets, bounds: Offsets) -> Tensor:
-    """The negative log probability of the gold tags among all legal sequences."""
-    return _CrfLoss.apply(emissions, transitions, tags, bounds)  # type: ignore[no-untyped-call]
+def crf_loss(emissions: Tensor, transitions: Tensor, target: Counts, bounds: Offsets) -> Tensor:
+    """The cross-entropy, over all legal paths, with the gold path or a teacher's distribution."""
+    return _CrfLoss.apply(emissions, transitions, target, bounds)  # type: ignore[no-untyped-call]
 
 
-def softmax_loss(emissions: Tensor, tags: Offsets) -> Tensor:
-    return cross_entropy(emissions, torch.from_numpy(tags).to(emissions.device), reduction="sum")
+def softmax_loss(emissions: Tensor, target: Counts) -> Tensor:
+    wanted = torch.from_numpy(target.marginals).to(emissions)
+    return cross_entropy(emissions, wanted, reduction="sum")
 
 
 def language_loss(network: Network, states: list[Tensor], batch: Batch) -> Tensor:

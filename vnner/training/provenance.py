@@ -4,7 +4,8 @@ import hashlib
 from pathlib import Path
 from typing import Any
 
-from vnner.model.folder import WEIGHTS, Model, locate
+from vnner.model.folder import WEIGHTS, locate
+from vnner.model.trained import Model
 
 
 def describe_file(path: Path) -> dict[str, str]:

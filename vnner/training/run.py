@@ -17,7 +17,7 @@ from vnner.document import Document
 from vnner.errors import ModelError, Place, UsageError
 from vnner.model.calibration import Calibration
 from vnner.model.config import Device, require_one_of
-from vnner.model.folder import Model, Weights
+from vnner.model.trained import Model, Weights
 from vnner.tagging import Tagger
 from vnner.training.checkpoint import read_checkpoint, write_checkpoint
 from vnner.training.trainer import Trainer
@@ -68,32 +68,34 @@ class Run:
 
         A held-out share can be a few sentences, so there a score within its standard error ties.
         """
-        scores = [point["dev_f1"] or 0 for point in self.curve]
+        first = self._trainer.teaching_starts
+        scores = [point["dev_f1"] or 0 for point in self.curve[first:]]
         bar = max(scores)
         if self._record["data"]["held_out"]:
             bar -= math.sqrt(bar * (1 - bar) / max(self._support, 1))
-        return max(epoch for epoch, score in enumerate(scores, 1) if score >= bar)
+        return max(epoch for epoch, score in enumerate(scores, first + 1) if score >= bar)
 
     def train(self, progress: Callable[[float], object]) -> bool:
         """Runs the epochs that remain. Returns whether it stopped because the loss turned NaN."""
-        trainer, epochs = self._trainer, self._trainer.schedule.epochs
+        trainer, epochs = self._trainer, self._trainer.epochs
         for epoch in range(len(self.curve) + 1, epochs + 1):
             start = time.perf_counter()
             loss = trainer.run_epoch(epoch, progress)
-            model = trainer.model()
+            model = trainer.model(epoch)
             if np.isnan(loss) or not all(np.isfinite(w).all() for w in model.weights.values()):
                 return True
             f1 = self._dev_f1(model) if self._dev else None
             seconds = round(time.perf_counter() - start, 2)
             self.curve.append({"epoch": epoch, "loss": loss, "dev_f1": f1, "seconds": seconds})
-            kept = self.best_epoch == epoch
+            kept = epoch > trainer.teaching_starts and self.best_epoch == epoch
             if kept:
                 self._best = model.weights
             best = {name: torch.from_numpy(values) for name, values in self._best.items()}
             notes = {"record": self._record, "curve": self.curve}
             write_checkpoint(self._checkpoint, trainer.state() | {"best": best}, notes)
             score = "" if f1 is None else f", dev F1 {100 * f1:.2f}{' (kept)' * kept}"
-            log.info("Epoch %d/%d: loss %.4f%s, %.1f s", epoch, epochs, loss, score, seconds)
+            who = " (teachers)" * (epoch <= trainer.teaching_starts)
+            log.info("Epoch %d/%d%s: loss %.4f%s, %.1f s", epoch, epochs, who, loss, score, seconds)
         return False
 
     def resume(self) -> None:
@@ -104,14 +106,14 @@ class Run:
                 "same data and options as then, or start again with --overwrite.",
                 Place(str(self._checkpoint)),
             )
-        self._best = {name: values.numpy() for name, values in groups.pop("best").items()}
+        self._best = {name: values.numpy() for name, values in groups.pop("best", {}).items()}
         self._trainer.restore(groups)
         self.curve = notes["curve"]
         log.info("Resuming after epoch %d.", len(self.curve))
 
     def best_model(self) -> Model | None:
         """The best epoch's model, with its scores calibrated on the dev set."""
-        if not self.curve:
+        if not self._best:
             return None
         trainer = self._trainer
         outcome = {
@@ -147,6 +149,7 @@ def _differences(then: dict[str, Any], now: dict[str, Any]) -> list[str]:
             "the training data": data["train"]["content"],
             "the dev data": data["dev"] and data["dev"]["content"],
             "--init": record["init"] and record["init"]["sha256"],
+            "vnner's base": record.get("base"),
             "--vectors": record["vectors"] and record["vectors"]["sha256"],
             "vnner's version": record["vnner"],
             **record["settings"],

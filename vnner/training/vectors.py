@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from vnner.errors import DataError, Place
 from vnner.model import features
 from vnner.model.config import Architecture
+from vnner.model.keys import Keys, keys_of
 from vnner.text.normal import spelling
 from vnner.training.data import Data
 from vnner.training.provenance import describe_file
@@ -25,20 +26,21 @@ _REMEDY = (
 
 
 class Vectors(NamedTuple):
-    words: list[str]
+    keys: Keys
     vectors: NDArray[np.float32]  # [words, at most word_size], with a standard deviation of 1
+    listed: int  # how many come first, and get a row whether or not the corpus has them
     source: dict[str, str | float]
 
 
 def read_vectors(path: Path, data: Data, architecture: Architecture, limit: int) -> Vectors:
-    """The vectors of the corpus's words, and of the file's first other words up to `limit`."""
+    """The vectors of the file's first words up to `limit`, and then those of the corpus's."""
     own = [features.word(spelling(form)) for form in data.word_types.words().forms]
     wanted = set(own)
     found: dict[str, NDArray[np.float32]] = {}
     for place, form, numbers in _entries(path):
         word = features.word(spelling(form))
-        can_occur = architecture.unit == "token" or word.isalnum()
-        if word not in found and (word in wanted or (can_occur and len(found) < limit)):
+        can_occur = architecture.unit == "token" or len(word) == 1 or word.isalnum()
+        if can_occur and word not in found and (len(found) < limit or word in wanted):
             found[word] = _parsed(numbers, place)
     covered = np.array([word in found for word in own])
     if not covered.any():
@@ -50,7 +52,7 @@ def read_vectors(path: Path, data: Data, architecture: Architecture, limit: int)
     )
     vectors = _narrowed(np.stack(list(found.values())), architecture.word_size)
     source = describe_file(path) | {"coverage": coverage}
-    return Vectors(list(found), vectors / (vectors.std() or 1), dict(source))
+    return Vectors(keys_of(list(found)), vectors / (vectors.std() or 1), limit, dict(source))
 
 
 def _entries(path: Path) -> Iterator[tuple[Place, str, list[str]]]:

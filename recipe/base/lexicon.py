@@ -1,0 +1,98 @@
+"""Step 2: the lexicon, which is the phrase list with a vector for each unit and each phrase."""
+
+from collections import Counter
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+import safetensors.numpy
+import typer
+from numpy.typing import NDArray
+
+from recipe.base.phrases import (
+    LEAST_COUNT,
+    UNACCENTED_SHARE,
+    first_units,
+    learn_phrases,
+    phrase_list,
+)
+from recipe.base.text import Text
+from recipe.base.vectors import Vectors, context_vectors
+from vnner import kernels
+from vnner.model import features
+from vnner.model.keys import UNKNOWN, Rows, keys_of
+from vnner.model.lexicon import VECTOR_SPREAD, Lexicon, Packed, pack_vectors
+from vnner.text.normal import spelling, unaccented
+
+_MOST_WORDS = 40_000
+_SIZE = 128
+_CASE_SIZE = 4  # of those numbers, which say how the item is capitalised and how common it is
+
+Flags = NDArray[np.bool_]
+
+
+def _common_words(text: Text) -> tuple[list[str], Rows]:
+    """The common values of the `word` feature, and each unit's place among them."""
+    own = [features.word(spelling(form)) for form in text.forms]
+    counts: Counter[str] = Counter()
+    for word, count in zip(own, np.bincount(text.units, minlength=len(own)).tolist(), strict=True):
+        counts[word] += count
+    common = [w for w, n in counts.most_common(_MOST_WORDS) if n >= LEAST_COUNT and " " not in w]
+    words = ["", *common, *sorted(set(map(unaccented, common)).difference(common, [""]))]
+    rows = {word: row for row, word in enumerate(words)}
+    return words, np.array([rows.get(word, UNKNOWN) for word in own], np.int32)[text.units]
+
+
+def _case_vectors(items: Rows, size: int, inner: Flags, *flags: Flags) -> Vectors:
+    """Each flag's share, and the log count, where the item starts no sentence. Spread about 1."""
+    counts = np.bincount(items[inner], minlength=size)
+    shares = [np.bincount(items[inner & flag], minlength=size) / (counts + 1) for flag in flags]
+    return np.stack([*(5.6 * (s - 0.5) for s in shares), (np.log1p(counts) - 7) / 2.5], axis=1)
+
+
+def _packed(vectors: Vectors, items: Rows, words: list[str]) -> Packed:
+    """A word without accents may have lost them, so its vector takes in those that it could be."""
+    counts = np.bincount(items, minlength=len(vectors))[: len(words)] + 1e-9
+    rows = {word: row for row, word in enumerate(words)}
+    bare = np.array([rows[unaccented(word)] for word in words])
+    accented = np.flatnonzero(bare != np.arange(len(words)))
+    weights, sums = counts.copy(), counts[:, None] * vectors[: len(words)]
+    np.add.at(weights, bare[accented], UNACCENTED_SHARE * counts[accented])
+    np.add.at(sums, bare[accented], UNACCENTED_SHARE * sums[accented])
+    vectors[: len(words)] = sums / weights[:, None]
+    vectors[UNKNOWN] = 0
+    return pack_vectors(VECTOR_SPREAD * vectors)
+
+
+def main(work: Path) -> None:
+    text = Text.load(work)
+    words, units = _common_words(text)
+    phrases = learn_phrases(words, units, text.bounds)
+    listed = phrase_list(phrases, aliases=True)
+    found = listed.segment(keys_of(words)[units], text.bounds)
+
+    capital = np.array([form[0].isupper() for form in text.forms])[text.units]
+    upper = np.array([form.isupper() and len(form) > 1 for form in text.forms])[text.units]
+    inner = np.ones(len(units), bool)
+    inner[text.bounds[:-1]] = False
+
+    def vectors(items: Rows, size: int, first: Flags, last: Flags) -> Packed:
+        bounds = np.concatenate([[0], first.cumsum()])[text.bounds]
+        cases = _case_vectors(
+            items, size, inner[first], capital[first], capital[last], upper[first]
+        )
+        contexts = context_vectors(items, bounds, size, _SIZE - _CASE_SIZE)
+        return _packed(np.hstack([contexts, cases]), items, words)
+
+    every, first = np.ones_like(inner), first_units(found)
+    last = np.isin(found.places, (kernels.ALONE, kernels.LAST))
+    lexicon = Lexicon(
+        **asdict(listed),
+        unit_vectors=vectors(units, len(words), every, every),
+        phrase_vectors=vectors(found.phrases[first], len(phrases.counts), first, last),
+    )
+    safetensors.numpy.save_file(asdict(lexicon), work / "lexicon.safetensors")
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,52 @@
+"""What the network learns to predict from unlabelled text.
+
+Every product has a shape that depends on the sentences' length alone, since torch compiles
+bfloat16 code anew for each shape, and that would take as long as the training.
+"""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy, embedding
+
+from recipe.base.phrases import first_units
+from vnner.training.batches import Batch
+
+CASES = 7  # values of the feature `capitals`
+_SIZE = 96  # of the space in which states meet phrases
+_GROUPS, _RIVALS = 6, 384  # a phrase is picked from among the others of its group
+
+
+class Objectives(nn.Module):
+    def __init__(self, hidden: int, phrase_size: int) -> None:
+        super().__init__()
+        self.queries = nn.ModuleList([nn.Linear(hidden, _SIZE), nn.Linear(hidden, _SIZE)])
+        self.answers = nn.Sequential(nn.Linear(phrase_size, 256), nn.GELU(), nn.Linear(256, _SIZE))
+        self.case = nn.Linear(2 * hidden, CASES)
+        self._phrase_size = phrase_size
+
+    def language_loss(
+        self, states: list[Tensor], batch: Batch, random: np.random.Generator
+    ) -> Tensor:
+        """At a phrase's edge, each direction picks the phrase that it will read next.
+
+        Inside a phrase there is nothing to guess: its vector has given the rest away.
+        """
+        starts = first_units(batch.found)
+        starts[batch.bounds[:-1]] = False
+        after = torch.from_numpy(
+            np.resize(random.permutation(starts.nonzero()[0]), _GROUPS * _RIVALS)
+        )
+        phrases = batch.vectors[:, -self._phrase_size :]
+        right = torch.arange(_RIVALS).repeat(_GROUPS)
+        losses = []
+        steps = [(after - 1, after), (after, after - 1)]
+        for project, state, (here, following) in zip(self.queries, states, steps, strict=True):
+            queries = project(embedding(here, state)).view(_GROUPS, _RIVALS, _SIZE)
+            answers = self.answers(embedding(following, phrases)).view_as(queries)
+            losses.append(cross_entropy((queries @ answers.mT).flatten(0, 1), right))
+        return torch.stack(losses).mean()
+
+    def case_loss(self, states: Tensor, cases: Tensor) -> Tensor:
+        """The capitals that a retyped sentence had, which is much like finding its names."""
+        return cross_entropy(self.case(states), cases)

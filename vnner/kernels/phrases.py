@@ -1,0 +1,60 @@
+"""Finding the phrases of a list in a sentence, by the keys of its units."""
+
+import numpy as np
+
+from vnner.kernels import ALONE, FIRST, INSIDE, KEY_MULTIPLIER, LAST, LONGEST_PHRASE
+from vnner.kernels.compiler import Array, compiled
+
+_MULTIPLIER = np.uint64(KEY_MULTIPLIER)
+
+
+@compiled
+def _find(key: np.uint64, keys: Array, buckets: Array) -> int:
+    """The position of `key` among the sorted `keys`, or -1. Its top bits name its bucket."""
+    bucket = (key >> np.uint64(32)) * np.uint64(len(buckets) - 1) >> np.uint64(32)
+    for position in range(buckets[bucket], buckets[bucket + np.uint64(1)]):
+        if keys[position] == key:
+            return position
+    return -1
+
+
+@compiled
+def segment(
+    unit_keys: Array,  # [units]
+    bounds: Array,  # [sentences + 1]
+    keys: Array,  # [entries], sorted
+    buckets: Array,  # [buckets + 1]: where each starts in `keys`
+    entry_costs: Array,  # [entries]
+    entry_rows: Array,  # [entries]
+    best: Array,  # scratch: [longest + 1]
+    rows: Array,  # out: [units], the row of each unit's phrase; 0 for an unknown unit
+    places: Array,  # out: [units]
+) -> int:
+    """Cuts each sentence into the phrases whose costs have the least sum, by Viterbi:
+
+    best[start] = min over lengths n of  cost(units[start : start + n]) + best[start + n]
+    """
+    for sentence in range(len(bounds) - 1):
+        offset, length = bounds[sentence], bounds[sentence + 1] - bounds[sentence]
+        best[length] = 0
+        for steps in range(length):
+            start = length - 1 - steps
+            # Until the second loop, `rows` and `places` hold the best first phrase and its length.
+            # An unknown unit is in no phrase, so its cost is the same on every path.
+            least, row, size = best[start + 1] + 255, 0, 1
+            key = np.uint64(0)
+            for n in range(1, min(LONGEST_PHRASE, length - start) + 1):
+                key = key * _MULTIPLIER + unit_keys[offset + start + n - 1]
+                entry = _find(key, keys, buckets)
+                if entry >= 0 and entry_costs[entry] + best[start + n] <= least:
+                    least, row, size = entry_costs[entry] + best[start + n], entry_rows[entry], n
+            best[start], rows[offset + start], places[offset + start] = least, row, size
+
+        unit = offset
+        while unit < offset + length:
+            last = unit + places[unit] - 1
+            for later in range(unit + 1, last + 1):
+                rows[later], places[later] = rows[unit], LAST if later == last else INSIDE
+            places[unit] = ALONE if unit == last else FIRST
+            unit = last + 1
+    return 0

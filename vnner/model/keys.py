@@ -1,0 +1,30 @@
+"""Keys: the 64-bit hashes by which a model knows words, so that it holds none of their letters."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vnner import kernels
+from vnner.text.units import code_points
+
+Keys = NDArray[np.uint64]
+Rows = NDArray[np.int32]
+
+UNKNOWN = 0  # the row, in every table, of a value that has none of its own
+
+
+def keys_of(values: Sequence[str]) -> Keys:
+    edges = np.fromiter(chain([0], map(len, values)), np.int64, len(values) + 1).cumsum()
+    keys = np.zeros(len(values), np.uint64)
+    kernels.hash_spans(code_points("".join(values)), edges[:-1], edges[1:], keys)
+    return keys
+
+
+def rows_of(keys: Keys, table: Keys) -> Rows:
+    """The row of each key in a table of sorted keys, whose key i has row i + 1."""
+    if not len(table):
+        return np.full(keys.shape, UNKNOWN, np.int32)
+    rows = table.searchsorted(keys, "right")
+    return np.where(table[rows - 1] == keys, rows, UNKNOWN).astype(np.int32)

@@ -1,0 +1,75 @@
+"""The lexicon: words and phrases learned from unlabelled text, each with a frozen vector."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vnner import kernels
+from vnner.model.keys import UNKNOWN, Keys, Rows, rows_of
+from vnner.text.units import Offsets
+
+Packed = NDArray[np.uint8]  # [rows, size / 2]: two numbers of four bits in each byte
+
+# Fifteen levels this far apart lose 1% of the variance of values that are about normal.
+_STEP = 1 / 14
+VECTOR_SPREAD = 2.8 * _STEP  # the standard deviation that vectors should have when packed
+_BYTES = np.arange(256)
+_LEVELS = ((np.stack([_BYTES >> 4, _BYTES & 15], axis=1) - 8) * _STEP).astype(np.float32)
+
+
+def pack_vectors(vectors: NDArray[np.float32]) -> Packed:
+    levels = (np.rint(vectors / _STEP).clip(-7, 7) + 8).astype(np.uint8)
+    return levels[:, 0::2] << 4 | levels[:, 1::2]
+
+
+def unpack_vectors(packed: Packed) -> NDArray[np.float32]:
+    return _LEVELS.take(packed, axis=0).reshape(len(packed), 2 * packed.shape[1])
+
+
+class Segmentation(NamedTuple):
+    phrases: Rows  # [units]: the row of the phrase that each is part of
+    places: Rows  # [units]: one of kernels.PLACES
+
+
+@dataclass(frozen=True, eq=False)
+class PhraseList:
+    """Phrases of one to four units, keyed by their `word` features.
+
+    A phrase without its accents is an entry too, which leads to the same row at a higher cost.
+    """
+
+    keys: Keys  # [entries], sorted
+    costs: NDArray[np.uint8]  # [entries]: minus the log probability, in eighths
+    rows: Rows  # [entries]
+
+    def segment(self, unit_keys: Keys, bounds: Offsets) -> Segmentation:
+        """The likeliest way to cut each sentence into phrases."""
+        found = Segmentation(*np.empty((2, len(unit_keys)), np.int32))
+        best = np.empty((bounds[1:] - bounds[:-1]).max() + 1, np.int64)
+        entries = self.keys, self._buckets, self.costs, self.rows
+        kernels.segment(unit_keys, bounds, *entries, best, *found)
+        return found
+
+    @cached_property
+    def _buckets(self) -> Rows:
+        """Keys are spread evenly, so one's value says about where it stands."""
+        count = len(self.keys)
+        sizes = np.bincount(((self.keys >> 32) * count >> 32).view(np.int64), minlength=count)
+        return np.concatenate([[0], sizes.cumsum()], dtype=np.int32)
+
+
+@dataclass(frozen=True, eq=False)
+class Lexicon(PhraseList):
+    """A phrase list with its vectors. The first rows are the phrases of one unit."""
+
+    unit_vectors: Packed  # of a unit, whatever phrase it stands in
+    phrase_vectors: Packed
+
+    def unit_rows(self, keys: Keys) -> Rows:
+        entries = rows_of(keys, self.keys)
+        rows = self.rows[entries - 1]
+        # Under --unit token, a unit can be a whole phrase.
+        return np.where((entries != UNKNOWN) & (rows < len(self.unit_vectors)), rows, UNKNOWN)

@@ -1,0 +1,58 @@
+"""A trained model in memory."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vnner.kernels import PLACES
+from vnner.kernels.tags import tags_for
+from vnner.model.calibration import Calibration
+from vnner.model.config import Architecture
+from vnner.model.vocabulary import CHARACTERS, PLACE_SIZE, Vocabulary, embedding_name
+
+LSTMS = ("forward_lstm", "backward_lstm")
+
+Weights = dict[str, NDArray[np.float32]]
+
+
+@dataclass(frozen=True)
+class Model:
+    vocabulary: Vocabulary
+    labels: tuple[str, ...]
+    weights: Weights  # each name starts with its member's number
+    calibration: Calibration = field(default_factory=Calibration)
+    record: dict[str, Any] = field(default_factory=dict)  # how it was trained
+
+    @property
+    def architecture(self) -> Architecture:
+        return self.vocabulary.architecture
+
+    def member(self, number: int) -> Weights:
+        prefix = f"{number}."
+        return {k.removeprefix(prefix): v for k, v in self.weights.items() if k.startswith(prefix)}
+
+    def weight_shapes(self) -> dict[str, tuple[int, ...]]:
+        """The names and shapes that the weights must have. LSTM gates are in torch's order."""
+        net, vocabulary, tags = self.architecture, self.vocabulary, tags_for(len(self.labels)).total
+        shapes: dict[str, tuple[int, ...]] = {
+            "output.weight": (tags, 2 * net.hidden_size),
+            "output.bias": (tags,),
+            "transitions": (tags, tags),
+        }
+        for name, size in net.embedding_sizes.items():
+            shapes[embedding_name(name)] = (vocabulary.size(name), size)
+        for number, height in enumerate(net.char_heights):
+            shapes[embedding_name(CHARACTERS)] = (vocabulary.size(CHARACTERS), net.char_size)
+            shapes[f"cnn.filters.{number}.weight"] = (net.char_filters, height * net.char_size)
+            shapes[f"cnn.filters.{number}.bias"] = (net.char_filters,)
+        if net.lexicon:
+            shapes["places.weight"] = (len(PLACES), PLACE_SIZE)
+        gates = 4 * net.hidden_size
+        for lstm in LSTMS:
+            shapes[f"{lstm}.weight_ih_l0"] = (gates, sum(vocabulary.input_sizes.values()))
+            shapes[f"{lstm}.weight_hh_l0"] = (gates, net.hidden_size)
+            shapes[f"{lstm}.bias_ih_l0"] = (gates,)
+            shapes[f"{lstm}.bias_hh_l0"] = (gates,)
+        return {f"{m}.{name}": shape for m in range(net.members) for name, shape in shapes.items()}

@@ -1,0 +1,82 @@
+"""Starting a network from the weights of another model, as far as they fit."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from vnner.kernels.tags import tag_names
+from vnner.model.keys import UNKNOWN, rows_of
+from vnner.model.trained import Model
+from vnner.model.vocabulary import Vocabulary, embedding_name
+from vnner.training.layers import Network
+from vnner.training.start import Start
+from vnner.training.vectors import Vectors
+
+
+@torch.no_grad()
+def initialise(networks: Sequence[Network], start: Start, labels: Sequence[str]) -> None:
+    for number, network in enumerate(networks):
+        if start.model:
+            _transfer(start.model, number, network, labels)
+        if start.vectors:
+            _start_words_from(network, start.vectors)
+
+
+def _transfer(parent: Model, member: int, network: Network, labels: Sequence[str]) -> None:
+    """Copies the corner that each of the parent's arrays has in common with the network's.
+
+    The parent's words and types must all be among the network's.
+    """
+    old, new = parent.vocabulary, network.vocabulary
+    tables = {embedding_name(table): table for table in old.tables if table in new.tables}
+    names = tag_names(labels)
+    tags = torch.tensor([names.index(name) for name in tag_names(parent.labels)])
+    parameters = dict(network.named_parameters())
+    for name, array in parent.member(member % parent.architecture.members).items():
+        if name not in parameters:
+            continue
+        own, values = parameters[name], torch.tensor(array, device=network.transitions.device)
+        if name in tables:
+            rows = np.r_[UNKNOWN, rows_of(old.tables[tables[name]], new.tables[tables[name]])]
+            own[rows, : values.shape[1]] = values[:, : own.shape[1]]
+        elif name.startswith("cnn.") and own.ndim == 2:
+            _copy_corner(
+                own.unflatten(1, (-1, new.architecture.char_size)),
+                values.unflatten(1, (-1, old.architecture.char_size)),
+            )
+        elif "lstm" in name:
+            own, values = own.unflatten(0, (4, -1)), values.unflatten(0, (4, -1))  # by gate
+            if "weight_ih" not in name:
+                _copy_corner(own, values)
+                continue
+            theirs = _input_columns(old)
+            for part, columns in _input_columns(new).items():
+                if part in theirs:
+                    _copy_corner(own[..., columns], values[..., theirs[part]])
+        elif not name.startswith(("output", "transitions")):
+            _copy_corner(own, values)
+        elif parent.labels:
+            own[(tags[:, None], tags) if name == "transitions" else tags] = values
+
+
+def _start_words_from(network: Network, words: Vectors) -> None:
+    """Takes the vectors of the words that have rows, scaled as random ones would be."""
+    table = network.get_parameter(embedding_name("word"))
+    rows = rows_of(words.keys, network.vocabulary.tables["word"])
+    own = rows != UNKNOWN
+    vectors = torch.from_numpy(words.vectors[own]).to(table)
+    table[rows[own], : vectors.shape[1]] = table.std() * vectors
+
+
+def _input_columns(vocabulary: Vocabulary) -> dict[str, slice]:
+    sizes = vocabulary.input_sizes
+    stops = accumulate(sizes.values())
+    return {part: slice(stop - sizes[part], stop) for part, stop in zip(sizes, stops, strict=True)}
+
+
+def _copy_corner(own: Tensor, values: Tensor) -> None:
+    corner = tuple(slice(min(sizes)) for sizes in zip(own.shape, values.shape, strict=True))
+    own[corner] = values[corner]
