@@ -13,6 +13,8 @@ Decoder = Literal["crf", "softmax"]
 Preset = Literal["default", "best", "paper"]
 Device = Literal["auto", "cpu", "cuda"]
 
+_MOST_EPOCHS = 60
+
 
 @dataclass(frozen=True)
 class Architecture:
@@ -64,20 +66,22 @@ class Recipe:
     seed: int = 0
     epochs: int | None = None
     batch_units: int | None = None
-    steps: int = 3600  # what the epochs and the batch size aim at together
-    learning_rate: float = 0.01
+    steps: int = 1500  # what the epochs and the batch size aim at together
+    learning_rate: float = 0.004
+    top_rate: float = 8.0  # how many times faster the tags' layers learn, which are not pretrained
     weight_decay: float = 0.1
     dropout: float | None = None
+    most_dropout: float = 0.3
     noise: float = 0.25  # share of sentences that lose their case or accents
     swap: float = 0.3  # share of mentions replaced by another of their type
-    language_loss: float = 0.1
+    language_loss: float = 0.0
     max_words: int = 20_000
     teachers: int = 0  # networks that are trained first, and then teach the model's own
 
     def __post_init__(self) -> None:
-        for name in ("epochs", "batch_units", "steps", "learning_rate", "max_words"):
+        for name in ("epochs", "batch_units", "steps", "learning_rate", "top_rate", "max_words"):
             _require(self, name, lambda value: value is None or 0 < value < math.inf, "above 0")
-        for name in ("dropout", "noise", "swap"):
+        for name in ("dropout", "most_dropout", "noise", "swap"):
             _require(self, name, lambda value: 0 <= (value or 0) < 1, "at least 0 and below 1")
         for name in ("seed", "weight_decay", "language_loss", "teachers"):
             _require(self, name, lambda value: 0 <= value < 2**63, "0 or more")
@@ -86,10 +90,11 @@ class Recipe:
         """For a corpus of this size. The work grows as its root, and dropout falls as it grows."""
         batch_units = self.batch_units or min(max(round(2.5 * units**0.5), 64), 4096)
         # A few sentences are learned long before the steps are used up.
-        epochs = max(min(round(self.steps * batch_units / units), self.steps // 60), 2)
+        epochs = max(min(round(self.steps * batch_units / units), _MOST_EPOCHS), 2)
         dropout = self.dropout
         if dropout is None:
-            dropout = round(min(max(0.35 + 0.15 * math.log10(200_000 / units), 0.2), 0.5), 2)
+            dropout = max(0.35 + 0.15 * math.log10(200_000 / units), 0.2)
+            dropout = round(min(dropout, self.most_dropout), 2)
         return Schedule(self.epochs or epochs, batch_units, dropout)
 
 
@@ -104,6 +109,14 @@ PRESETS: dict[Preset, dict[str, Any]] = {
         "max_words": 50_000,
     },
 }
+# A network that knows no Vietnamese yet has further to go, and overfits sooner.
+_WITHOUT_BASE: dict[str, Any] = {
+    "steps": 3600,
+    "learning_rate": 0.01,
+    "top_rate": 1.0,
+    "most_dropout": 0.5,
+    "language_loss": 0.1,
+}
 # Under --init, smaller steps keep more of what the model knows.
 _GOING_ON: dict[str, Any] = {"learning_rate": 0.003}
 
@@ -115,6 +128,8 @@ def configure(
     require_one_of("preset", preset, tuple(PRESETS))
     given = {name: value for name, value in with_tuples(settings).items() if value is not None}
     shape = {field.name for field in fields(Architecture)}
+    if inherited and preset == "paper":
+        raise UsageError("--preset paper starts from random values. Leave out --init.")
     chosen = (_GOING_ON if inherited else {}) | PRESETS[preset] | given
     for name in given:
         require_one_of("a setting", name, (*sorted(shape), *(f.name for f in fields(Recipe))))
@@ -126,6 +141,7 @@ def configure(
             if given.get(name, value) != value:
                 raise UsageError(f"the model of --init has {name} {value}. Leave {name} unset.")
     architecture = Architecture(**{k: v for k, v in chosen.items() if k in shape})
+    chosen = ({} if architecture.lexicon else _WITHOUT_BASE) | chosen
     return architecture, Recipe(**{k: v for k, v in chosen.items() if k not in shape})
 
 

@@ -13,6 +13,7 @@ from vnner.model.config import Architecture
 from vnner.model.vocabulary import CHARACTERS, PLACE_SIZE, Vocabulary, embedding_name
 
 LSTMS = ("forward_lstm", "backward_lstm")
+TOP_LAYERS = ("output", "transitions")  # those that depend on the entity types
 
 Weights = dict[str, NDArray[np.float32]]
 

@@ -11,7 +11,7 @@ from torch import nn
 from vnner.kernels.tags import encode_spans, tags_for
 from vnner.model.config import Recipe
 from vnner.model.keys import UNKNOWN, rows_of
-from vnner.model.trained import Model
+from vnner.model.trained import TOP_LAYERS, Model
 from vnner.model.vocabulary import Vocabulary, embedding_name, key_words
 from vnner.tagging.decoder import Counts
 from vnner.training.augment import Noise, swap_mentions
@@ -80,8 +80,12 @@ class Trainer:
             for _ in range(recipe.teachers + known.architecture.members)
         ]
         self._modules = nn.ModuleList(self.networks)
+        top: list[nn.Parameter] = []
+        below: list[nn.Parameter] = []
+        for name, parameter in self._modules.named_parameters():
+            (top if name.split(".")[1] in TOP_LAYERS else below).append(parameter)
         self.optimiser = torch.optim.AdamW(
-            self._modules.parameters(),
+            [{"params": below, "rate": 1.0}, {"params": top, "rate": recipe.top_rate}],
             betas=(0.9, 0.98),
             weight_decay=recipe.weight_decay,
             fused=True,
@@ -156,7 +160,8 @@ class Trainer:
             if name in self._frozen_rows and parameter.grad is not None:
                 parameter.grad.index_fill_(0, self._frozen_rows[name], 0)
         nn.utils.clip_grad_norm_(network.parameters(), _LARGEST_GRADIENT, foreach=True)
-        self.optimiser.param_groups[0]["lr"] = self.recipe.learning_rate * pace(done)
+        for group in self.optimiser.param_groups:
+            group["lr"] = self.recipe.learning_rate * group["rate"] * pace(done)
         self.optimiser.step()
         self.optimiser.zero_grad()
         return tag_loss.item()

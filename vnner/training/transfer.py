@@ -9,7 +9,7 @@ from torch import Tensor
 
 from vnner.kernels.tags import tag_names
 from vnner.model.keys import UNKNOWN, rows_of
-from vnner.model.trained import Model
+from vnner.model.trained import TOP_LAYERS, Model
 from vnner.model.vocabulary import Vocabulary, embedding_name
 from vnner.training.layers import Network
 from vnner.training.start import Start
@@ -56,7 +56,7 @@ def _transfer(parent: Model, member: int, network: Network, labels: Sequence[str
             for part, columns in _input_columns(new).items():
                 if part in theirs:
                     _copy_corner(own[..., columns], values[..., theirs[part]])
-        elif not name.startswith(("output", "transitions")):
+        elif not name.startswith(TOP_LAYERS):
             _copy_corner(own, values)
         elif parent.labels:
             own[(tags[:, None], tags) if name == "transitions" else tags] = values
