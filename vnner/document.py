@@ -1,10 +1,13 @@
 """The one type that every format reads into and writes from."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from itertools import accumulate
+from typing import Any, NamedTuple, Protocol
 
-from vnner.errors import Place
+from vnner.errors import DataError, Place, quoted
+
+_set = object.__setattr__
 
 
 class Entity(NamedTuple):
@@ -16,32 +19,128 @@ class Entity(NamedTuple):
     text: str
     score: float | None = None
 
+    @property
+    def identity(self) -> tuple[int, int, str]:
+        """What two entities must share to count as the same."""
+        return self.start, self.end, self.label
 
-@dataclass(slots=True)
+
+class Record(NamedTuple):
+    """A JSON object or a table's row as it came."""
+
+    fields: Mapping[str, Any]
+    # The field that the text or the tokens were taken from.
+    text_key: str
+    # The field that the user named as holding the labels.
+    tag_key: str | None = None
+
+
+class Block(Protocol):
+    """A sentence of a file with a line for each token, which can be written back as it came."""
+
+    @property
+    def format(self) -> str: ...
+
+    def with_tags(self, tags: Sequence[str]) -> str:
+        """Its lines, with a predicted tag added for each token."""
+
+
+@dataclass(frozen=True, init=False)
 class Document:
-    """A record of a file: a line of text, a sentence of tokens, a JSON object, a brat text."""
+    """A text with its entities: a line, a sentence of tokens, a JSON object, a whole file.
+
+    Making one raises `DataError` if an entity or a token is not where it should be in the text.
+    """
 
     text: str
-    # In order of position. Gold entities may nest or overlap; predicted ones never do.
+    # In order of position. Gold entities may nest or overlap.
     entities: Sequence[Entity] = ()
-    # The user's own tokens, where the format has them. `text` is then these joined by spaces.
+    # The user's own tokens, where the format has them. With white space, they make up `text`.
     tokens: Sequence[str] | None = None
     # Further values for each token, such as POS, by the name that the user gave the column.
     columns: Mapping[str, Sequence[str]] | None = None
-    # Whether line breaks in `text` are mere wrapping, as in a PDF, and so end no sentence.
-    wrapped: bool = False
+    # Whether single line breaks in `text` are mere wrapping, as in a PDF, and end no sentence.
+    paragraphs: bool = False
     place: Place | None = None
-    # What the reader keeps so that its writer can give the record back as it came.
-    origin: Any = None
+    # The line of each token, in a file with a line for each.
+    token_lines: Sequence[int] | None = field(default=None, repr=False)
+    record: Record | None = field(default=None, repr=False)
+    block: Block | None = field(default=None, repr=False)
+    # Where each token starts. None if one space follows each, as in most corpora.
+    irregular_starts: Sequence[int] | None = field(default=None, init=False, repr=False)
+
+    # Written out, as that of a frozen dataclass takes three times as long, once for each record.
+    def __init__(
+        self,
+        text: str,
+        entities: Sequence[Entity] = (),
+        tokens: Sequence[str] | None = None,
+        columns: Mapping[str, Sequence[str]] | None = None,
+        paragraphs: bool = False,
+        place: Place | None = None,
+        token_lines: Sequence[int] | None = None,
+        record: Record | None = None,
+        block: Block | None = None,
+    ) -> None:
+        own: dict[str, Any] = {"text": text, "entities": entities, "paragraphs": paragraphs}
+        own["place"], own["record"] = place, record
+        if tokens is not None:
+            own.update(tokens=tokens, token_lines=token_lines, block=block)
+            if text != " ".join(tokens):
+                own["irregular_starts"] = starts = find_tokens(text, tokens)
+                if starts is None:
+                    message = f"the tokens do not make up {quoted(text)}. Give them all, in order."
+                    raise DataError(message, place)
+        if columns:
+            own["columns"] = columns
+            if any(len(values) != len(tokens or ()) for values in columns.values()):
+                raise DataError("each further column needs one value for each token.", place)
+        _set(self, "__dict__", own)
+        if entities:
+            self._check_entities()
+
+    def _check_entities(self) -> None:
+        text, previous = self.text, 0
+        for start, end, label, quote, _ in self.entities:
+            if not (label and 0 <= start < end <= len(text) and text[start:end] == quote):
+                entity = f"the entity {quoted(quote)} of type {quoted(label)}"
+                raise DataError(f"{entity} needs a type, and text[{start}:{end}].", self.place)
+            if start < previous:
+                _set(self, "entities", sorted(self.entities, key=lambda e: (e.start, -e.end)))
+                return self._check_entities()
+            previous = start
+        return None
 
     def with_entities(self, entities: Sequence[Entity]) -> "Document":
-        # Spelled out because dataclasses.replace takes five times as long, once for each record.
-        return Document(
-            self.text, entities, self.tokens, self.columns, self.wrapped, self.place, self.origin
-        )
+        # dataclasses.replace would take five times as long, and find the tokens again.
+        document = object.__new__(Document)
+        _set(document, "__dict__", {**self.__dict__, "entities": entities})
+        if entities:
+            document._check_entities()
+        return document
+
+    def token_offsets(self) -> tuple[Sequence[int], Sequence[int]]:
+        """The start and the end of each token in `text`."""
+        tokens = self.tokens or ()
+        if starts := self.irregular_starts:
+            return starts, [start + len(token) for start, token in zip(starts, tokens, strict=True)]
+        edges = list(accumulate([len(token) + 1 for token in tokens], initial=0))
+        return edges[:-1], [edge - 1 for edge in edges[1:]]
 
     def _repr_html_(self) -> str:
         """The text with its entities highlighted, which is how Jupyter shows a document."""
         from vnner.highlight import STYLE, highlight_entities
 
         return f"<style>{STYLE}</style>{highlight_entities(self.text, self.entities)}"
+
+
+def find_tokens(text: str, tokens: Sequence[str]) -> list[int] | None:
+    """Where each token starts, if `text` is these tokens and white space alone."""
+    starts, position = [], 0
+    for token in tokens:
+        start = text.find(token, position)
+        if start != position and (start < 0 or not text[position:start].isspace()):
+            return None
+        starts.append(start)
+        position = start + len(token)
+    return None if text[position:].strip() else starts

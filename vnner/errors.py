@@ -1,5 +1,7 @@
 """The errors that users can act on. Each says where the fault is and what to do about it."""
 
+from collections.abc import Iterable
+from itertools import islice
 from typing import NamedTuple
 
 
@@ -41,3 +43,14 @@ def missing_extra(name: str) -> VnnerError:
     return VnnerError(
         f'this needs {name}. In a clone of vnner, install it with: pip install ".[{name}]"'
     )
+
+
+def quoted(value: object) -> str:
+    """A user's value for a message: short, and with control characters escaped."""
+    text = repr(value)
+    return text if len(text) <= 60 else f"{text[:50]}...{text[-1]}"
+
+
+def listed(values: Iterable[object]) -> str:
+    """The first few of a user's values, for a message."""
+    return ", ".join(map(quoted, islice(values, 20)))

@@ -1,56 +1,118 @@
-"""Writing files and folders so that they appear whole or not at all."""
+"""Writing files and folders so that they appear whole or not at all, and harm no other."""
 
-import secrets
-import shutil
+import io
+import os
+import stat
+import sys
+import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
-from typing import TextIO
+from typing import IO, Any, TextIO
 
 from vnner.errors import DataError, Place
 
+STANDARD_INPUT = "-"
+# The module of the standard library that packs and unpacks a file with each extension.
+COMPRESSIONS = {".gz": "gzip", ".xz": "lzma", ".bz2": "bz2"}
 
-def _scratch_beside(path: Path) -> Path:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    return path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
+File = str | Path | IO[Any]
+
+
+def plain_extension(name: str | Path) -> str:
+    """`.csv` for both `a.CSV` and `a.csv.gz`."""
+    path = Path(str(name).lower())
+    return (Path(path.stem) if path.suffix in COMPRESSIONS else path).suffix
+
+
+def regular_status(file: File) -> os.stat_result | None:
+    """Of the regular file that a path, `-` or a stream leads to, if it leads to one."""
+    file = sys.stdin if file == STANDARD_INPUT else file
+    try:
+        status = Path(file).stat() if isinstance(file, str | Path) else os.fstat(file.fileno())
+    except (OSError, ValueError, AttributeError):
+        return None
+    return status if stat.S_ISREG(status.st_mode) else None
+
+
+def among(output: File, inputs: Iterable[str | Path]) -> list[str | Path]:
+    """Those of `inputs` that are the same file as `output`, under whatever name."""
+    if (target := regular_status(output)) is None:
+        return []
+    return [f for f in inputs if (found := regular_status(f)) and os.path.samestat(found, target)]
+
+
+@contextmanager
+def guarded_output(output: File, inputs: Iterable[str | Path]) -> Iterator[None]:
+    """Refuses an output that is one of `inputs`, and names the output if writing it fails."""
+    name = str(output if isinstance(output, str | Path) else getattr(output, "name", "the output"))
+    for same in among(output, inputs):
+        place = Place(name if same == STANDARD_INPUT else str(same))
+        raise DataError("the output is also an input. Give it another name.", place)
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        message = f"this cannot be written: {error.strerror}. Give the output another place."
+        raise DataError(message, Place(name)) from None
 
 
 @contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
     """A path to write a file or folder to, which takes the place of `path` on success."""
-    path = path.resolve()
-    scratch = _scratch_beside(path)
-    try:
-        yield scratch
+    path = Path(os.path.realpath(path))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    # Only its owner can enter this folder, so the draft is never more open than the target.
+    with tempfile.TemporaryDirectory(".tmp", f".{path.name[:50]}.", path.parent) as private:
+        draft, replaced = Path(private, "new"), Path(private, "old")
+        yield draft
         if path.exists():
-            shutil.copymode(path, scratch)
-        if scratch.is_dir() and path.is_dir():
-            # No system call replaces a folder that holds files.
-            replaced = path.rename(_scratch_beside(path))
-            scratch.rename(path)
-            shutil.rmtree(replaced)
-        else:
-            scratch.replace(path)
-    finally:
-        if scratch.is_dir():
-            shutil.rmtree(scratch)
-        scratch.unlink(missing_ok=True)
+            _copy_access(path.stat(), draft)
+        try:
+            if draft.is_dir() and path.is_dir():
+                path.rename(replaced)  # No system call replaces a folder that holds files.
+            draft.replace(path)
+        finally:
+            if replaced.exists() and not path.exists():
+                replaced.rename(path)
+
+
+def _copy_access(target: os.stat_result, draft: Path) -> None:
+    if sys.platform != "win32":
+        for owner, group in ((-1, target.st_gid), (target.st_uid, -1)):
+            with suppress(OSError):
+                os.chown(draft, owner, group)
+    # What the target's group may do is not handed to another group.
+    same_group = draft.stat().st_gid == target.st_gid
+    draft.chmod(stat.S_IMODE(target.st_mode) & ~(0 if same_group else stat.S_IRWXG))
 
 
 @contextmanager
 def atomic_text(path: Path, inputs: Iterable[str | Path] = ()) -> Iterator[TextIO]:
-    """A UTF-8 stream that becomes the file `path` on success, unless that is one of `inputs`."""
-    if path.is_dir():
+    """A UTF-8 stream that becomes the file `path` on success, unless that is one of `inputs`.
+
+    A name that ends in .gz, .xz or .bz2 is compressed.
+    """
+    with guarded_output(path, inputs), ExitStack() as stack:
+        if _is_replaceable(path):
+            raw = stack.enter_context(stack.enter_context(atomic_path(path)).open("wb"))
+        else:
+            raw = stack.enter_context(path.open("ab"))
+        if module := COMPRESSIONS.get(path.suffix.lower()):
+            raw = import_module(module).open(raw, "wb")
+        yield stack.enter_context(io.TextIOWrapper(raw, "utf-8", newline=""))
+
+
+def _is_replaceable(path: Path) -> bool:
+    """A device or a pipe must not be renamed over, nor the file that /dev/stdout leads to."""
+    try:
+        mode = path.stat().st_mode
+    except FileNotFoundError:
+        return True
+    if stat.S_ISDIR(mode):
         raise DataError("this is a folder. Give a file name for the output.", Place(str(path)))
-    if path.exists() and any(Path(name).exists() and path.samefile(name) for name in inputs):
-        raise DataError("this is also an input. Give the output another name.", Place(str(path)))
-    if path.exists() and (not path.is_file() or str(path.parent) in ("/dev", "/dev/fd")):
-        # A device or a pipe must not be renamed over, nor the file that /dev/stdout leads to.
-        with path.open("a", encoding="utf-8", newline="") as stream:
-            yield stream
-    else:
-        with (
-            atomic_path(path) as scratch,
-            scratch.open("w", encoding="utf-8", newline="") as stream,
-        ):
-            yield stream
+    if not (mode & 0o222 and os.access(path, os.W_OK)):
+        raise DataError("this is read-only. Give the output another name.", Place(str(path)))
+    return stat.S_ISREG(mode) and str(path.parent) not in ("/dev", "/dev/fd")

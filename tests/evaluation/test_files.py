@@ -167,3 +167,11 @@ def test_the_report_never_replaces_an_input_and_is_not_left_half_written(conll, 
         evaluate(gold, pred=pred, report=tmp_path / "report.html")
     assert gold.read_bytes() == before
     assert set(tmp_path.iterdir()) == {gold, pred}
+
+
+def test_the_report_names_files_without_their_folders(conll, tmp_path):
+    gold, pred = conll("gold", "Huế/B-LOC"), conll("pred", "Huế/B-PER")
+    evaluate(gold, pred=[pred, gold], report=tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "gold.conll:1" in page
+    assert tmp_path.name not in page

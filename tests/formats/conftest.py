@@ -13,7 +13,7 @@ class Files:
 
     def save(self, content, name="data.txt"):
         path = self.folder / name
-        path.parent.mkdir(exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         return path
 
@@ -30,7 +30,7 @@ class Files:
     @staticmethod
     def written(documents, to=None, **options):
         out = io.StringIO()
-        write(documents, out, to, WriteOptions(**options))
+        write(documents, out, to, WriteOptions(keep_labels="predicted" in options, **options))
         return out.getvalue()
 
 

@@ -252,3 +252,41 @@ def test_an_invisible_character_makes_no_new_type(files):
 def test_the_gold_tags_are_refused_as_a_further_input(files):
     with pytest.raises(DataError, match="column 2 holds the tags"):
         files.read(CLEAN, columns=("2",))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Xe Mercedes E-Class\nXe Mercedes S-Class\n",
+        "Gửi E-mail\nXe E-Class\n",
+        "Nguyễn Văn An, Hà Nội, O\nLê Thị Mai, Huế, O\n",
+        "Tôi thích nghe B-Ray\n",
+        '["Bố già"] là phim hay\n',
+        "Thẻ <enamex dùng để đánh dấu\n",
+        "Xem [ở đây](https://vidu.example) và [tài liệu](README.md)\n",
+        "Nhóm A/O\n",
+    ],
+)
+def test_text_with_a_stray_sign_of_another_format_is_kept(files, content):
+    test_text_that_resembles_another_format_is_text(files, content)
+
+
+def test_a_type_may_be_called_as_a_word_boundary_is(files):
+    assert files.labelled("5kg B-W O\n") == [("5kg", [("5kg", "W")])]
+
+
+def test_a_first_column_of_nothing_but_o_is_passed_over_until_it_has_an_entity(files):
+    content = "Huế O B-LOC\nxa O O\n\n" * 3000
+    assert {d.entities[0].text for d in files.read(content + "Huế B-NP B-LOC\n")} == {"Huế"}
+    with pytest.raises(DataError, match=r":9001: .*column 2 or column 3.*--tag-column"):
+        files.read(content + "Lan B-PER O\n")
+
+
+def test_a_column_that_may_be_chunks_or_gold_must_be_named(files):
+    with pytest.raises(DataError, match="--tag-column"):
+        files.read("Tenda B-AP B-ORG\nrẻ O O\n")
+
+
+def test_a_broken_row_does_not_turn_columns_into_text(files):
+    with pytest.raises(DataError, match=":3: this line has 4 columns"):
+        files.read("Huế B-LOC\nxa O\ncó V O O\n", role=Role.INPUT)

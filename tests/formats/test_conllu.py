@@ -18,7 +18,7 @@ MEANT = [("Hà Nội đẹp", [("Hà Nội", "LOC")])]
 PLUS = "# global.columns = ID FORM CONLL:NER\n1\tHà Nội\tB-LOC\n2\tđẹp\t*\n\n"
 
 
-@pytest.mark.parametrize("content", [*map(SENTENCE.format, ["NER", "NE", "name"]), PLUS])
+@pytest.mark.parametrize("content", [*map(SENTENCE.format, ["NER", "NE", "name", "Tag"]), PLUS])
 def test_tags_are_in_misc_or_a_named_column(files, content):
     assert files.labelled(content) == MEANT
 
@@ -52,7 +52,7 @@ def test_text_becomes_conllu_that_the_library_reads(files):
 
 def test_faults(files):
     with pytest.raises(DataError, match="no entity tags"):
-        files.read(SENTENCE.format("Other"))
+        files.read(SENTENCE.format("Other").replace("B-LOC", "x"))
     with pytest.raises(DataError, match=":5: this line has 9 fields"):
         files.read(SENTENCE.format("NER").replace("ADJ\t", ""))
 
@@ -61,3 +61,24 @@ def test_faults(files):
 def test_the_gold_tags_are_refused_as_a_further_input(files, content, field):
     with pytest.raises(DataError, match=f"column {field} holds the tags"):
         files.read(content, columns=(field,))
+
+
+@pytest.mark.parametrize("content", [SENTENCE.format("NER"), PLUS])
+def test_predictions_leave_the_gold_however_often_they_are_made(files, content):
+    for _ in range(2):
+        [document] = files.read(content, role=Role.INPUT)
+        content = files.written(
+            [document.with_entities([Entity(7, 10, "X", "đẹp")])], predicted=True
+        )
+        assert files.labelled(content) == MEANT
+        assert files.labelled(content, role=Role.PREDICTED) == [("Hà Nội đẹp", [("đẹp", "X")])]
+
+
+@pytest.mark.parametrize(("comment", "text"), [("", "Huế."), ("# text = Huế  .\n", "Huế  .")])
+def test_a_sentence_has_its_own_text(files, comment, text):
+    rows = ["1\tHuế" + "\t_" * 7 + "\tSpaceAfter=No|NER=B-LOC", "2\t." + "\t_" * 8]
+    assert files.labelled(comment + "\n".join(rows)) == [(text, [("Huế", "LOC")])]
+
+
+def test_new_sentences_are_composed(files):
+    assert "# text = Huế\n1\tHuế\t" in files.written([Document("Hue\u0302\u0301")], "conllu")

@@ -1,4 +1,4 @@
-"""brat and ENAMEX, which are read but not written."""
+"""The formats that are read but not written."""
 
 import pytest
 
@@ -48,3 +48,35 @@ def test_enamex_may_nest(files):
 def test_broken_enamex_is_refused(files, line):
     with pytest.raises(DataError, match=r":2: .*ENAMEX"):
         files.read(f"Tin\n{line}\n")
+
+
+def test_a_brat_span_with_a_gap_is_an_entity_for_each_part(files):
+    files.save("Lan/Minh", "gap/a.txt")
+    assert found(read(files.save("T1\tPER 0 3;4 8\tLan Minh\n", "gap/a.ann"))) == [["Lan", "Minh"]]
+
+
+RASA = {
+    "lines": "đi [Huế](city) nhé\nchào\n",
+    "value": "- đi [Huế](city:hue) nhé\n- chào\n",
+    "markdown": "## intent:a\n- đi [Huế](city) nhé\n\n## synonym:b\n- HCM\n## intent:c\n* chào\n",
+    "yaml": "nlu:\n- lookup: b\n  examples: |\n    - HCM\n- intent: a\n  examples: |\n"
+    '    - đi [Huế]{"entity": "city", "role": "to"} nhé\n    - chào\n',
+    "list": "nlu:\n- intent: a\n  examples:\n  - text: |\n      đi [Huế](city) nhé\n  - chào\n",
+}
+
+
+@pytest.mark.parametrize("content", RASA.values(), ids=RASA)
+def test_rasa(files, content):
+    assert files.labelled(content) == [("đi Huế nhé", [("Huế", "city")]), ("chào", [])]
+
+
+def test_broken_rasa_markup_is_refused_with_its_line(files):
+    with pytest.raises(DataError, match=":5: this markup is broken"):
+        files.read("nlu:\n- intent: a\n  examples: |\n    - chào\n    - đi [Huế](city\n")
+
+
+@pytest.mark.parametrize(("tags", "line"), [("O B-to\n", 2), ("O B-to\nO\nO\n", 3), ("O\nO\n", 1)])
+def test_parallel_files_must_match(files, tags, line):
+    files.save("đi huế\nchào\n", "atis/seq.in"), files.save("flight\ngreet\n", "atis/label")
+    with pytest.raises(DataError, match=f"seq.in:{line}: there are"):
+        list(read(files.save(tags, "atis/seq.out").parent))

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from vnner.document import Document, Entity
 from vnner.errors import VnnerError
 from vnner.formats import Role, write
+from vnner.formats.records.dialects import DIALECTS
 from vnner.formats.registry import READERS, WRITERS
-from vnner.formats.schemes import SCHEMES
+from vnner.text.schemes import SCHEMES
 from vnner.text.spans import Span, from_tokens
 
 LABELS = st.sampled_from(["LOC", "PATIENT_ID", "Tên người", "to.city-name"])
@@ -41,9 +42,11 @@ def essence(documents):
 
 
 @pytest.mark.parametrize("to", ["jsonl", "doccano", "label-studio"])
-@given(documents=st.lists(texts() | sentences(), max_size=4))
-def test_any_span_survives_the_formats_with_offsets(files, to, documents):
-    again = files.read(files.written(documents, to), role=Role.AVAILABLE)
+@given(data=st.data())
+def test_any_span_survives_the_formats_with_offsets(files, to, data):
+    # doccano does not quote a span's text, so one that cuts a word cannot be told from a slip.
+    documents = data.draw(st.lists(sentences() if to == "doccano" else texts(), max_size=4))
+    again = files.read(files.written(documents, to))
     assert essence(again) == essence(documents)
 
 
@@ -62,10 +65,11 @@ FRAGMENTS = [
     *'\n\n\n\t\t  ,;"{}[]:#_\r0-\ufeff',
     *("Huế", "O", " O\n", "\tB-LOC\n", "I-", "text", "word", "tag", "-DOCSTART-", "<s>", "²"),
     *('<ENAMEX TYPE="L">', "</ENAMEX>", "# global.columns = ID FORM NE\n", "1" + "\t_" * 9),
+    *("nlu:\n", "- intent: a\n", "  examples: |\n", "[Huế](LOC)", "tokens,ner_tags\n", "'", "|O"),
 ]
 KEYS = (
     "text data label entities tokens ner_tags annotations predictions "
-    "result value labels start end score type to_name"
+    "result value labels start end score type to_name annotation_id id original_label"
 )
 VALUES = st.recursive(
     st.none()
@@ -86,7 +90,7 @@ CONTENT = (
 )
 
 
-@pytest.mark.parametrize("name", [None, *READERS])
+@pytest.mark.parametrize("name", [None, *READERS, *DIALECTS])
 @given(content=CONTENT, role=st.sampled_from(Role), to=st.sampled_from(list(WRITERS)))
 def test_any_input_gives_a_result_or_a_clear_error(files, name, content, role, to):
     if name == "brat":

@@ -1,9 +1,11 @@
+import csv
+import io
 import json
 import unicodedata
 
 import pytest
 
-from vnner.errors import DataError
+from vnner import DataError, Entity
 from vnner.formats import Role
 
 TEXT = "Lan ở Huế"
@@ -148,7 +150,7 @@ def test_unfinished_label_studio_tasks_are_left_out(files, caplog):
     answers = [[], [answer(was_cancelled=True)], [answer(VALUE), answer(was_cancelled=True)]]
     tasks = [{"data": {"text": TEXT}, "annotations": each} for each in [*answers, [answer()]]]
     assert files.labelled(json.dumps(tasks)) == [*MEANT, (TEXT, [])]
-    assert "(and 1 more): this task has no finished annotation" in caplog.text
+    assert "(and 1 more): this record has no finished annotation" in caplog.text
 
 
 def test_label_studio_predictions_use_the_names_of_the_project(files):
@@ -208,3 +210,71 @@ def test_a_table_that_does_not_quote(files):
 def test_an_ambiguous_table_is_refused(files, content, cause):
     with pytest.raises(DataError, match=cause):
         files.read(content, "a.csv", Role.INPUT)
+
+
+@pytest.mark.parametrize("label", ["O", "B-LOC"])
+def test_a_tag_is_no_type(files, label):
+    with pytest.raises(DataError, match="not a type"):
+        files.read(lines({"text": TEXT, "label": [[6, 9, label]]}))
+
+
+@pytest.mark.parametrize(
+    "names", [[{"text": "Huế", "label": "LOC"}], [["Huế", "LOC"]], {"LOC": ["Huế"], "PER": []}]
+)
+def test_a_name_without_offsets_is_each_whole_word_that_it_is(files, names):
+    [document] = files.read(lines({"text": "Huế, Huếch và Hue\u0302\u0301", "entities": names}))
+    assert [(entity.start, entity.end) for entity in document.entities] == [(0, 3), (14, 19)]
+    with pytest.raises(DataError, match="not in the text"):
+        files.read(lines({"text": "Huếch", "entities": names}))
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.csv"])
+def test_flat_label_studio_exports_give_one_record_for_each_finished_task(files, name):
+    rows = [(1, 5, []), (1, 6, [VALUE]), (2, "", []), (3, 7, [])]
+    records = [{"id": i, "annotation_id": a, "text": TEXT, "ner": spans} for i, a, spans in rows]
+    table = csv.DictWriter(out := io.StringIO(), records[0])
+    table.writeheader()
+    table.writerows({**r, "ner": json.dumps(r["ner"]) if r["ner"] else ""} for r in records)
+    content = out.getvalue() if name == "a.csv" else json.dumps(records)
+    assert files.labelled(content, name) == [*MEANT, (TEXT, [])]
+
+
+def test_tasks_before_the_first_annotated_one_get_the_names_of_the_project(files):
+    content = lines({"data": {"body": TEXT}, "annotations": []}, RECORDS["label studio"])
+    found = [Entity(6, 9, "LOC", "Huế")]
+    documents = [d.with_entities(found) for d in files.read(content, role=Role.INPUT)]
+    tasks = json.loads(files.written(documents, "label-studio", predicted=True))
+    assert [task["predictions"][0]["result"][0]["to_name"] for task in tasks] == ["body"] * 2
+
+
+def test_predictions_are_gold_only_when_named(files):
+    content = lines(
+        {"text": TEXT, "entities": [{"start": 6, "end": 9, "label": "LOC", "score": 1}]}
+    )
+    with pytest.raises(DataError, match="only a model's predictions"):
+        files.read(content)
+    assert files.read(content, tag_column="entities")[0].entities == [Entity(6, 9, "LOC", "Huế")]
+
+
+def test_two_lists_of_spans_that_differ_need_a_choice(files):
+    with pytest.raises(DataError, match=r"label or spans.*--tag-column"):
+        files.read(lines({"text": TEXT, "label": [[6, 9, "LOC"]], "spans": [[0, 3, "PER"]]}))
+
+
+@pytest.mark.parametrize(
+    ("tool", "own", "other"),
+    [
+        ("doccano", "doccano", "hugging face"),
+        ("hf", "words", "doccano"),
+        ("spacy", "prodigy", "doccano"),
+    ],
+)
+def test_from_names_one_tool(files, tool, own, other):
+    assert files.labelled(lines(RECORDS[own]), format=tool) == MEANT
+    with pytest.raises(DataError):
+        files.read(lines(RECORDS[other]), format=tool)
+
+
+def test_a_table_without_a_heading_is_read_by_numbers(files):
+    content = f"{TEXT}\tO O B-LOC\n"
+    assert files.labelled(content, "a.tsv", text_field="1", tag_column="2") == MEANT

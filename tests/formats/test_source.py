@@ -1,14 +1,8 @@
-import io
-import pickle
-
 import pytest
 
 from vnner.errors import DataError, UsageError
-from vnner.formats import ReadOptions, Role, read
-from vnner.formats.detect import detect
-from vnner.formats.findings import Findings
-from vnner.formats.reading import read_source
-from vnner.formats.source import MAX_RECORD, Source
+from vnner.formats import Role, read
+from vnner.formats.source import MAX_RECORD
 
 
 def texts(files, content, **options):
@@ -26,7 +20,7 @@ def test_only_line_ends_end_a_line(files):
 
 def test_paragraphs(files):
     documents = files.read("\nLan ở Đà\nNẵng\n \n\nHuế", role=Role.INPUT, paragraphs=True)
-    found = [(d.text, d.place.line, d.wrapped) for d in documents]
+    found = [(d.text, d.place.line, d.paragraphs) for d in documents]
     assert found == [("Lan ở Đà\nNẵng", 2, True), ("Huế", 6, True)]
 
 
@@ -61,21 +55,3 @@ def test_a_missing_file_is_found_before_any_is_read(files):
 def test_plain_text_is_no_gold(files):
     with pytest.raises(DataError, match="no labels"):
         files.read("Lan ở Huế.\nMinh ở Vinh.\n")
-
-
-@pytest.mark.parametrize(
-    ("start", "record"),
-    [("", "Lan ở Huế\n"), ("word tag\n", "Huế B-LOC\nxa O\n\n"), ("", '{"text": "Huế"}\n')],
-)
-def test_a_later_part_of_a_file_can_be_read_alone(start, record):
-    def source(content, line):
-        return Source(
-            io.BytesIO(content.encode()), "a", Role.INPUT, ReadOptions(), Findings(), line
-        )
-
-    whole = source(start + record * 4, 1)
-    detected = detect(whole)
-    part = source(record * 2, 1 + (start + record * 2).count("\n"))
-    later = list(read_source(part, pickle.loads(pickle.dumps(detected))))
-    assert later == list(read_source(whole, detected))[2:]
-    assert len(later) == 2

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import vnner
 from vnner import DataError, ReadOptions, UsageError
 from vnner.formats.findings import Findings
-from vnner.integrations.shards.cutting import pieces_before, with_first_lines
+from vnner.integrations.shards.cutting import ranges_before, with_first_lines
 from vnner.integrations.shards.plan import plan
 
 QUESTION = "Học phí ngành Công nghệ thông tin là bao nhiêu?"
@@ -60,7 +60,7 @@ def tag_in_shards(tagger, files, folder, size, to=None, options=None, min_score=
     job, shards = plan(files, tagger.model, folder, to, min_score, options or ReadOptions(), size)
     missing = [shards[number] for number in job.folder.missing()]
     job.folder.claim()
-    counts = {piece: piece.count_lines() for piece in pieces_before(missing, shards)}
+    counts = {each: each.count_lines() for each in ranges_before(missing, shards)}
     return [job.tag(shard, tagger) for shard in reversed(with_first_lines(missing, counts))]
 
 
@@ -90,8 +90,9 @@ def check_join(tagger, inputs, size, to, options):
     st.sampled_from(["jsonl", "conll", "csv", "doccano", "hf", "highlight", "text"]),
     st.booleans(),
 )
-def test_shards_of_any_size_join_to_the_output_of_one_process(tagger, inputs, size, to, wrapped):
-    check_join(tagger, inputs, size, to, ReadOptions(paragraphs=wrapped))
+def test_shards_of_any_size_join_to_the_output_of_one_process(tagger, inputs, size, to, paragraphs):
+    has_text = any(name == "a.txt" for name, _ in inputs)
+    check_join(tagger, inputs, size, to, ReadOptions(paragraphs=paragraphs and has_text))
 
 
 @pytest.mark.parametrize("names", [["a.conll", "b.conll"], ["a.conllu"], ["a.conllup"]])

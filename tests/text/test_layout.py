@@ -32,7 +32,7 @@ def test_sentence_ends(text, count, form):
 
 
 def test_wrapped_lines_join():
-    assert sentences(Document("ở Cần\nThơ", wrapped=True)) == [["ở", "Cần", "Thơ"]]
+    assert sentences(Document("ở Cần\nThơ", paragraphs=True)) == [["ở", "Cần", "Thơ"]]
 
 
 def test_the_users_sentences_stand():
@@ -53,3 +53,15 @@ def test_endless_text_is_cut_alike_in_any_unicode_form():
     text = "ở đó có Ánh và ông Đức ăn ốc " * 500
     forms = [sentences(Document(unicodedata.normalize(form, text))) for form in ("NFC", "NFD")]
     assert list(map(len, forms[0])) == list(map(len, forms[1]))
+
+
+@pytest.mark.parametrize("paragraphs", [False, True])
+@pytest.mark.parametrize("gap", ["\t", "\f", "\v", "\n\n"])
+def test_cells_and_pages_are_apart(gap, paragraphs):
+    assert sentences(Document(f"An{gap}Bình", paragraphs=paragraphs)) == [["An"], ["Bình"]]
+
+
+def test_raw_text_is_cut_at_spaces_alone_for_a_model_of_tokens():
+    assert sentences(Document("ở Hà_Nội , TP.HCM"), unit="token") == [
+        ["ở", "Hà_Nội", ",", "TP.HCM"]
+    ]

@@ -21,6 +21,7 @@ vietnamese = st.text("aăâeêioôơuưyáàảãạếệịộờữđĐHNTgnh
         ("gặp \u200c  Hội\u00a0An", "gặp Hội An"),
         ("Ma\u00adi\u200b", "Ma\u00adi"),
         ("❤️Mai", "❤️ Mai"),
+        ("Hà\u200bNội", "Hà Nội"),
         (" \t_", ""),
     ],
 )

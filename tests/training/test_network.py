@@ -1,5 +1,7 @@
 """The torch network against its definition, and the fast one against the torch network."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -54,8 +56,7 @@ def test_character_cnn_follows_the_formula():
 def setting(request):
     architecture = Architecture(**request.param)
     documents = [from_tokens(text.split(), [Span(0, 1, "X")]) for text in SENTENCES]
-    for document in documents:
-        document.columns = {"2": [str(len(token) % 3) for token in document.tokens]}
+    documents = [replace(d, columns={"2": [str(len(t) % 3) for t in d.tokens]}) for d in documents]
     corpus, word_types = encode(documents, architecture, ["X", "Y"])
     trainer = Trainer(corpus, word_types, Vocabulary(architecture), ["X", "Y"], Recipe(), CPU)
     with torch.no_grad():

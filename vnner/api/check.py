@@ -2,43 +2,54 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import PurePath
 
 from vnner.checking.overlaps import Overlaps
-from vnner.checking.phrases import Phrases, pieces
+from vnner.checking.phrases import Phrases, words
 from vnner.checking.result import Checked, FileSummary, Remark
 from vnner.document import Document
 from vnner.errors import DataError, Place
 from vnner.formats import Reading, ReadOptions, Role
+from vnner.formats.containers import Paths
 from vnner.formats.findings import Findings
-from vnner.formats.paths import inputs_of
-from vnner.formats.reading import Paths
 from vnner.text.spans import Adjustments, flat_spans, piece_offsets
 
 
 def check(files: Paths, options: ReadOptions | None = None) -> Checked:
     """Read `files` as training would, but past every broken line, and say what they hold."""
     findings, phrases, overlaps = _Collected(), Phrases(), Overlaps()
-    summaries = []
-    for given in inputs_of(files, Role.GOLD):
-        summary = FileSummary(given.name)
-        findings.formats.clear()
-        for document in Reading(given.name, Role.GOLD, options, findings):
-            place = document.place or Place(given.name)
-            text = pieces(document.text)
-            summary.records += 1
-            summary.tokens += len(document.tokens or text)
-            summary.types.update(entity.label for entity in document.entities)
-            phrases.add(document, place)
-            overlaps.add(given.name, document.text, text, place)
-            for message in _misfits(document):
-                findings.note(message, place)
-        summary.format = "; ".join(findings.formats) or summary.format
+    reading = Reading(files, Role.GOLD, options, findings, drop_copies=True)
+    # A folder of brat files is one set of data, and any other file is its own.
+    sets = {m.name: str(PurePath(m.name).parent) for m in reading.members if m.format == "brat"}
+    summaries: dict[str, FileSummary] = {}
+
+    def summary_of(file: str) -> FileSummary:
+        name = sets.get(file, file)
+        return summaries.get(name) or summaries.setdefault(name, FileSummary(name))
+
+    for document in reading:
+        place = document.place or Place("")
+        summary, text = summary_of(place.file), words(document.text)
+        summary.records += 1
+        summary.tokens += len(document.tokens or text)
+        summary.types.update(entity.label for entity in document.entities)
+        phrases.add(document, place)
+        overlaps.add(summary.name, document.text, text, place)
+        for message in _misfits(document):
+            findings.note(message, place)
+    for file, description in findings.formats.items():
+        summary_of(file).format = description
+    faults = sorted(findings.faults, key=lambda fault: fault[0])
+    broken = {place.file for place, _ in faults}
+    for member in reading.members:
+        if member.name in broken or not summaries:
+            summary_of(member.name)
+    for summary in summaries.values():
         if not summary.types:
-            findings.note("no entities were found.", Place(given.name))
-        summaries.append(summary)
+            findings.note("no entities were found.", Place(summary.name))
     notes = [Remark(*note) for note in findings.notes.items()]
     checked = Checked(
-        summaries, list(findings.faults), notes, phrases.conflicts(), overlaps.found()
+        list(summaries.values()), faults, notes, phrases.conflicts(), overlaps.found()
     )
     checked.notes += _type_remarks(checked)
     return checked
@@ -51,7 +62,7 @@ class _Collected(Findings):
         super().__init__()
         self.faults: dict[tuple[Place, str], None] = {}
         self.notes: defaultdict[str, list[Place]] = defaultdict(list)
-        self.formats: dict[str, None] = {}
+        self.formats: dict[str, str] = {}
 
     def fault(self, error: DataError) -> None:
         self.faults[error.place or Place(""), error.message] = None
@@ -59,8 +70,8 @@ class _Collected(Findings):
     def note(self, message: str, place: Place) -> None:
         self.notes[message].append(place)
 
-    def found(self, description: str) -> None:
-        self.formats[description] = None
+    def found(self, file: str, description: str) -> None:
+        self.formats[file] = description
 
 
 def _misfits(document: Document) -> Iterator[str]:

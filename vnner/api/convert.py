@@ -4,10 +4,10 @@ import sys
 
 from vnner.errors import UsageError
 from vnner.formats import Reading, ReadOptions, Role, WriteOptions, write
-from vnner.formats.reading import Paths
+from vnner.formats.containers import Paths
 from vnner.formats.registry import WRITERS
-from vnner.formats.schemes import scheme_named
 from vnner.formats.writing import Output, output_format
+from vnner.text.schemes import scheme_named
 
 
 def convert(
@@ -27,6 +27,9 @@ def convert(
     output = sys.stdout if output is None else output
     if (to := output_format(to, output)) is None:
         raise UsageError(f"give the format to write with --to: {', '.join(WRITERS)}.")
-    settings = WriteOptions(scheme=scheme_named(scheme))
-    reading = Reading(files, Role.PREDICTED if predicted else Role.AVAILABLE, options)
+    settings, writer = WriteOptions(predicted, scheme=scheme_named(scheme)), WRITERS[to]
+    if settings.scheme != WriteOptions.scheme and not writer.has_tags:
+        raise UsageError(f"--scheme has no use here, as {to} has no tags. Leave it out.")
+    role = Role.PREDICTED if predicted else Role.AVAILABLE if writer.takes_plain_text else Role.GOLD
+    reading = Reading(files, role, options, output=output)
     return write(reading, output, to, settings, inputs=reading.files, is_idle=reading.is_idle)

@@ -15,14 +15,14 @@ from vnner.evaluation import Comparison, Evaluation
 from vnner.evaluation.bootstrap import paired_test
 from vnner.evaluation.labels import Renaming, no_shared_type, sharing_a_type
 from vnner.evaluation.report import write_report
-from vnner.evaluation.sources import gold_records, predicted_entities, training_phrases
+from vnner.evaluation.sources import Gold, training_phrases
 from vnner.evaluation.tally import Tally
 from vnner.files import atomic_text
 from vnner.formats import ReadOptions, Role
 from vnner.formats.reading import Reading
 from vnner.model.folder import GENERAL
 from vnner.tagging import Tagger, load
-from vnner.tagging.tagger import check_min_score
+from vnner.tagging.tagger import check_min_score, model_files
 
 logger = logging.getLogger(__name__)
 
@@ -58,18 +58,20 @@ def evaluate(
     renaming = Renaming(label_map or {})
 
     # Opened first, so that a report that cannot be written fails before the work is done.
-    inputs = Reading([*gold_files, *pred_files, *train_files], Role.GOLD).files if report else ()
+    read = Reading([*gold_files, *pred_files, *train_files], Role.GOLD).files if report else ()
+    inputs = [*read, *(file for each in models for file in model_files(each))]
     with atomic_text(Path(report), inputs) if report else nullcontext() as page:
         trained_on = training_phrases(train_files, options, renaming) if train_files else None
         tallies = [
             Tally(_name(system, index), min_score, trained_on, keep_wrong=bool(page) and not index)
             for index, system in enumerate(models or pred_files)
         ]
-        records, *copies = tee(gold_records(gold_files, options, renaming), 1 + len(tallies))
+        reference = Gold(gold_files, options, renaming)
+        records, *copies = tee(reference.records(), 1 + len(tallies))
         predictions = [
             _tagged(system, copy, renaming)
             if isinstance(system, Tagger)
-            else predicted_entities(system, copy, options, renaming)
+            else reference.predictions(system, copy)
             for system, copy in zip(taggers or pred_files, copies, strict=True)
         ]
         # The gold comes last, so that predictions that outlast it raise their own error.

@@ -8,11 +8,12 @@ from pathlib import Path
 from vnner.document import Document
 from vnner.errors import Place, UsageError
 from vnner.formats import Reading, ReadOptions, Role, WriteOptions, write
-from vnner.formats.reading import Paths
+from vnner.formats.containers import Paths
+from vnner.formats.options import OF_FIELDS
 from vnner.formats.writing import Output, output_format, own_format
 from vnner.model.folder import GENERAL, load_model
 from vnner.tagging import Tagger, load
-from vnner.tagging.tagger import check_min_score
+from vnner.tagging.tagger import check_min_score, model_files
 
 
 def predict(
@@ -55,8 +56,10 @@ def predict(
         return run(job, shards, trained, workers=workers, scheduler=scheduler, threads=threads)
     tagger = model if isinstance(model, Tagger) else load(model, threads)
     options = replace(options or ReadOptions(), columns=tagger.columns)
-    reading = Reading(files, Role.INPUT, options)
-    given = Document(text or "", wrapped=options.paragraphs, place=Place("--text", 1))
+    if text is not None and options.given("format", "encoding", *OF_FIELDS):
+        raise UsageError("--text is tagged as it stands. Leave out the options for reading files.")
+    reading = Reading(files, Role.INPUT, options, output=output)
+    given = Document(text or "", paragraphs=options.paragraphs, place=Place("--text", 1))
     documents = iter(reading if text is None else [given])
     first = list(islice(documents, 1))
     # Tags have no room for scores, which take a good part of the time.
@@ -64,5 +67,6 @@ def predict(
     tagged = tagger.tag_documents(
         chain(first, documents), min_score=min_score, scored=scored, idle=reading.is_idle
     )
-    settings = WriteOptions(predicted=True, name_places=reading.has_several_files)
-    return write(tagged, output, to, settings, inputs=reading.files, is_idle=reading.is_idle)
+    settings = WriteOptions(predicted=True, keep_labels=True, name_places=reading.has_several_files)
+    inputs = [*reading.files, *model_files(model)]
+    return write(tagged, output, to, settings, inputs=inputs, is_idle=reading.is_idle)

@@ -12,15 +12,15 @@ _MOST_FILES = 10
 
 class Overlaps:
     def __init__(self) -> None:
-        # For the hash of each record's pieces, where it first occurs in each file.
+        # For the hash of each record's words, where it first occurs in each file.
         self._seen: defaultdict[int, dict[str, Place]] = defaultdict(dict)
         self._texts: set[int] = set()
         self._shared: dict[tuple[str, str], Overlap] = {}
 
-    def add(self, file: str, text: str, pieces: Phrase, place: Place) -> None:
-        if not pieces:
+    def add(self, file: str, text: str, words: Phrase, place: Place) -> None:
+        if not words:
             return
-        seen = self._seen[hash(pieces)]
+        seen = self._seen[hash(words)]
         for other, there in seen.items():
             if other != file:
                 overlap = self._shared.setdefault((file, other), Overlap(file, other))

@@ -9,17 +9,17 @@ from vnner.document import Document
 from vnner.errors import Place
 from vnner.text.normal import spelling
 
-_PIECE = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+|[^\w\s]")
-_LONGEST_SOUGHT = 8  # pieces
+_WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+|[^\w\s]")
+_LONGEST_SOUGHT = 8  # words
 
 Phrase = tuple[str, ...]
 
 _spelling = lru_cache(100_000)(spelling)
 
 
-def pieces(text: str) -> Phrase:
+def words(text: str) -> Phrase:
     """The same for a text however it was tokenised, normalised or given its tone marks."""
-    return tuple(map(_spelling, _PIECE.findall(text)))
+    return tuple(map(_spelling, _WORD.findall(text)))
 
 
 class Phrases:
@@ -33,12 +33,12 @@ class Phrases:
     def add(self, document: Document, place: Place) -> None:
         position = 0
         for entity in document.entities:
-            phrase = pieces(entity.text)
+            phrase = words(entity.text)
             self._count(phrase, entity.label, place)
             self._written.setdefault(phrase, entity.text)
-            self._outside.append((pieces(document.text[position : entity.start]), place))
+            self._outside.append((words(document.text[position : entity.start]), place))
             position = max(position, entity.end)
-        self._outside.append((pieces(document.text[position:]), place))
+        self._outside.append((words(document.text[position:]), place))
 
     def conflicts(self) -> list[Conflict]:
         """Those with the most uses against their usual label come first."""
@@ -69,8 +69,8 @@ class Phrases:
         for phrase in sought:
             lengths[phrase[0]].add(len(phrase))
         for stretch, place in self._outside:
-            for start, piece in enumerate(stretch):
-                for length in lengths.get(piece, ()):
+            for start, word in enumerate(stretch):
+                for length in lengths.get(word, ()):
                     phrase = stretch[start : start + length]
                     if len(phrase) == length and phrase in sought:
                         self._count(phrase, None, place)

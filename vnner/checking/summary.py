@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from vnner.checking.result import FEW_EXAMPLES, Checked, Use
-from vnner.formats.findings import quoted
-from vnner.formats.terminal import harmless
+from vnner.errors import quoted
+from vnner.formats.terminal import escape_control_characters
 
 _SHOWN = 10
 _MOST_COLUMNS = 6
@@ -13,7 +13,7 @@ _MOST_COLUMNS = 6
 def summary(checked: Checked) -> str:
     sections = (_files, _types, _overlaps, _conflicts, _rare_types, _notes, _faults)
     texts = ("\n".join(section(checked)) for section in sections)
-    return harmless("\n\n".join(filter(None, texts)))
+    return escape_control_characters("\n\n".join(filter(None, texts)))
 
 
 def _files(checked: Checked) -> Iterator[str]:

@@ -49,7 +49,9 @@ def main() -> None:
     # No large product goes through numpy's BLAS, whose threads would only slow start-up.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Being told to stop then removes half-written files, as Ctrl-C does.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    for stop in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+        if signal.getsignal(stop) != signal.SIG_IGN:  # as under nohup
+            signal.signal(stop, lambda number, _: sys.exit(128 + number))
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")

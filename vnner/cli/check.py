@@ -10,7 +10,7 @@ from vnner.cli.options import reading
 from vnner.formats import ReadOptions
 
 
-@reading("columns", "paragraphs", "unlabelled")
+@reading("columns", "paragraphs", "whole", "unlabelled")
 def check(
     files: Annotated[
         list[str], Argument(metavar="FILE...", help="Annotated files or folders, train first.")

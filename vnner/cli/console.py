@@ -6,14 +6,14 @@ from typing import Annotated
 
 from typer import Option
 
-from vnner.formats.terminal import harmless
+from vnner.formats.terminal import escape_control_characters
 
 _log = logging.getLogger("vnner")
 
 
 def say(message: str) -> None:
     """Messages quote users' files, whose control characters must not reach the terminal."""
-    text = "\n".join(map(harmless, message.split("\n")))
+    text = "\n".join(map(escape_control_characters, message.split("\n")))
     if progress_bars := sys.modules.get("tqdm"):
         progress_bars.tqdm.write(text, file=sys.stderr)
     else:

@@ -7,10 +7,10 @@ from typer import Argument, Option
 from vnner.cli.console import Quiet
 from vnner.cli.options import Output, To, reading
 from vnner.formats import ReadOptions
-from vnner.formats.schemes import SCHEMES
+from vnner.text.schemes import SCHEMES
 
 
-@reading("columns", "paragraphs", "unlabelled", "strict")
+@reading("columns", "paragraphs", "whole", "unlabelled", "strict")
 def convert(
     files: Annotated[
         list[str], Argument(metavar="FILE...", help="Files or folders; - is standard input.")

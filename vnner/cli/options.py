@@ -47,7 +47,7 @@ _READING: dict[str, Any] = {
         str, _option(metavar="NAME", help="The encoding of files without a byte order mark.")
     ],
     "text_field": Annotated[
-        str | None, _option(metavar="NAME", help="The CSV column or JSON key of the text.")
+        str | None, _option(metavar="NAME", help="The text's JSON key, heading or column (from 1).")
     ],
     "token_column": Annotated[
         str | None, _option(metavar="COLUMN", help="The tokens' column (from 1) or JSON key.")
@@ -62,6 +62,7 @@ _READING: dict[str, Any] = {
     "paragraphs": Annotated[
         bool, _option("--paragraphs", help="In plain text, only a blank line ends a record.")
     ],
+    "whole": Annotated[bool, _option("--whole", help="Each file of text is one record.")],
     "columns": Annotated[
         list[str] | None,
         _option(

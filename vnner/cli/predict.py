@@ -9,7 +9,7 @@ from vnner.cli.options import Model, Output, Threads, To, reading
 from vnner.formats import ReadOptions
 
 
-@reading("paragraphs")
+@reading("paragraphs", "whole")
 def predict(
     files: Annotated[
         list[str] | None,
@@ -34,7 +34,7 @@ def predict(
     *,
     options: ReadOptions,
 ) -> None:
-    """Find the entities in text, JSON, CSV or columns.
+    """Find the entities in text, Word files, tables, JSON or columns.
 
     Example: vnner predict notes.txt -o notes.jsonl
     """

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 RESAMPLES = 2000
-# With fewer records, resampling gives intervals far narrower than the truth.
+# With fewer records, resampling gives intervals far narrower than the reference.
 MIN_RECORDS = 10
 SIGNIFICANCE = 0.05
 

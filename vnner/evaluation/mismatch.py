@@ -3,45 +3,43 @@
 from itertools import zip_longest
 
 from vnner.document import Document
-from vnner.errors import DataError, Place
-from vnner.formats.columns.read import Lines
-from vnner.formats.conllu import Sentence
-from vnner.formats.findings import quoted
+from vnner.errors import DataError, Place, quoted
 from vnner.text.normal import spelling
 from vnner.text.units import units
 
 REMEDY = "Gold and predictions must hold the same text in the same order."
 
 
-def first_difference(truth: Document, guess: Document) -> DataError | None:
+def first_difference(reference: Document, prediction: Document) -> DataError | None:
     """The first token that differs. Unless both sides have tokens, it is the first such unit."""
-    if truth.text == guess.text and (
-        truth.tokens is None or guess.tokens is None or truth.tokens == guess.tokens
+    if reference.text == prediction.text and (
+        reference.tokens is None
+        or prediction.tokens is None
+        or reference.tokens == prediction.tokens
     ):
         return None
-    by_token = truth.tokens is not None and guess.tokens is not None
+    by_token = reference.tokens is not None and prediction.tokens is not None
     expected, found = (
-        side.tokens or () if by_token else units(side.text) for side in (truth, guess)
+        side.tokens or () if by_token else units(side.text) for side in (reference, prediction)
     )
     for index, (wanted, got) in enumerate(zip_longest(expected, found)):
         if wanted is None or got is None or spelling(wanted) != spelling(got):
             here, there = (
                 quoted(w) if w is not None else "the record's end" for w in (got, wanted)
             )
-            gold_place, place = (_place(side, index, by_token) for side in (truth, guess))
+            gold_place, place = (_place(side, index, by_token) for side in (reference, prediction))
             return DataError(f"this has {here} where {gold_place} has {there}. {REMEDY}", place)
     return None
 
 
 def _place(document: Document, index: int, by_token: bool) -> Place | None:
     """The line of a token or unit in a file with a line for each token, or else of its record."""
-    place, origin = document.place, document.origin
-    if place is None or not isinstance(origin, Lines | Sentence):
+    place, lines = document.place, document.token_lines
+    if place is None or not lines:
         return place
     if not by_token:
         owners = [
             number for number, token in enumerate(document.tokens or ()) for _ in units(token)
         ]
         index = owners[index] if index < len(owners) else len(document.tokens or ())
-    rows = list(origin.rows if isinstance(origin, Lines) else origin.words)
-    return place._replace(line=place.line + [*rows, rows[-1] + 1][index] - rows[0])
+    return place._replace(line=[*lines, lines[-1] + 1][index])

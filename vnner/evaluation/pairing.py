@@ -57,36 +57,46 @@ def pair_up(gold: Sequence[Entity], predicted: Sequence[Entity]) -> list[Pair]:
     Exact matches pair first. Of the others that overlap, the same span goes before the same type,
     and that before the longest overlap.
     """
-    missed = {entity[:3]: entity for entity in gold}
+    missed = {entity.identity: entity for entity in gold}
     spurious = {}
     pairs = []
-    for guess in predicted:
-        if truth := missed.pop(guess[:3], None):
-            pairs.append(Pair(Kind.CORRECT, truth, guess))
+    for prediction in predicted:
+        if reference := missed.pop(prediction.identity, None):
+            pairs.append(Pair(Kind.CORRECT, reference, prediction))
         else:
-            spurious[guess[:3]] = guess
+            spurious[prediction.identity] = prediction
     if missed and spurious:
         overlaps = _overlaps(list(missed.values()), list(spurious.values()))
-        for truth, guess in sorted(overlaps, key=lambda overlap: _distance(*overlap)):
-            if truth[:3] in missed and guess[:3] in spurious:
-                kind = Kind.WRONG_BOUNDARY if truth.label == guess.label else Kind.WRONG_TYPE
-                pairs.append(Pair(kind, missed.pop(truth[:3]), spurious.pop(guess[:3])))
-    pairs += [Pair(Kind.MISSED, truth, None) for truth in missed.values()]
-    pairs += [Pair(Kind.SPURIOUS, None, guess) for guess in spurious.values()]
+        for reference, prediction in sorted(overlaps, key=lambda overlap: _distance(*overlap)):
+            if reference.identity in missed and prediction.identity in spurious:
+                kind = (
+                    Kind.WRONG_BOUNDARY if reference.label == prediction.label else Kind.WRONG_TYPE
+                )
+                pairs.append(
+                    Pair(kind, missed.pop(reference.identity), spurious.pop(prediction.identity))
+                )
+    pairs += [Pair(Kind.MISSED, reference, None) for reference in missed.values()]
+    pairs += [Pair(Kind.SPURIOUS, None, prediction) for prediction in spurious.values()]
     return pairs
 
 
 def _overlaps(gold: list[Entity], predicted: list[Entity]) -> Iterator[tuple[Entity, Entity]]:
     """One sweep from left to right, so that a record of any length takes linear time."""
-    ahead = sorted(predicted, key=lambda guess: -guess.start)
+    ahead = sorted(predicted, key=lambda prediction: -prediction.start)
     near: list[Entity] = []
-    for truth in sorted(gold, key=lambda truth: truth.start):
-        while ahead and ahead[-1].start < truth.end:
+    for reference in sorted(gold, key=lambda reference: reference.start):
+        while ahead and ahead[-1].start < reference.end:
             near.append(ahead.pop())
-        near = [guess for guess in near if guess.end > truth.start]
-        yield from ((truth, guess) for guess in near if guess.start < truth.end)
+        near = [prediction for prediction in near if prediction.end > reference.start]
+        yield from (
+            (reference, prediction) for prediction in near if prediction.start < reference.end
+        )
 
 
-def _distance(truth: Entity, guess: Entity) -> tuple[bool, bool, int]:
-    shared = min(truth.end, guess.end) - max(truth.start, guess.start)
-    return truth[:2] != guess[:2], truth.label != guess.label, -shared
+def _distance(reference: Entity, prediction: Entity) -> tuple[bool, bool, int]:
+    shared = min(reference.end, prediction.end) - max(reference.start, prediction.start)
+    return (
+        (reference.start, reference.end) != (prediction.start, prediction.end),
+        reference.label != prediction.label,
+        -shared,
+    )

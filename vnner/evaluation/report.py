@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import PurePath
 from typing import Any, NamedTuple, TextIO
 
 from vnner import highlight
 from vnner.evaluation import table
-from vnner.evaluation.findings import findings, gain_if_fixed
+from vnner.evaluation.advice import advice_on, gain_if_fixed
 from vnner.evaluation.pairing import Kind, Outcome, Pair
 from vnner.evaluation.passages import ranked_passages, selection
 from vnner.evaluation.plots import learning_plots, threshold_plot
@@ -37,7 +39,11 @@ def write_report(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"percent": table.percent, "number": "{:,}".format}
+    templates.filters |= {"percent": table.percent, "number": "{:,}".format, "name": _name}
+    if comparison := result.comparison:
+        second = replace(comparison.second, name=_name(comparison.second.name))
+        result = replace(result, comparison=replace(comparison, second=second))
+    result = replace(result, name=_name(result.name))
     passages = ranked_passages(result.wrong)
     mistakes = [pair for passage in passages for pair in passage.mistakes]
     gains = {label: gain_if_fixed(scores, result.micro) for label, scores in result.types.items()}
@@ -45,10 +51,10 @@ def write_report(
     by_type = _mistakes_by_type(result)
     page = templates.get_template("report.html").generate(
         result=result,
-        gold_names=gold_names,
+        gold_names=list(map(_name, gold_names)),
         conditions=table.conditions(result),
         verdict=result.comparison and table.verdict(result, result.comparison),
-        findings=findings(result, mistakes),
+        advice=advice_on(result, mistakes),
         gains=sorted(gains.items(), key=lambda gain: -gain[1]),
         mistakes_by_type=by_type,
         matrix_types=sorted(sorted(by_type, key=lambda t: -by_type[t].total())[:MATRIX_TYPES]),
@@ -61,6 +67,11 @@ def write_report(
     )
     # JSON can hold half an emoji, which UTF-8 cannot.
     out.writelines(part.encode(errors="replace").decode() for part in page)
+
+
+def _name(path: object) -> str:
+    """A report gets passed on, and the folders above a file can say too much."""
+    return PurePath(str(path)).name or str(path)
 
 
 def _mistakes_by_type(result: Evaluation) -> dict[str, Counter[Kind]]:

@@ -7,38 +7,48 @@ from pathlib import Path
 
 from vnner.document import Document, Entity
 from vnner.errors import DataError, Place
-from vnner.evaluation.alignment import predictions_for, snapped
+from vnner.evaluation.alignment import predictions_for
 from vnner.evaluation.labels import Renaming
 from vnner.evaluation.tally import phrase
-from vnner.formats import ReadOptions, Role, read
-from vnner.text.spans import Adjustments
+from vnner.files import among
+from vnner.formats import Reading, ReadOptions, Role
+from vnner.text.spans import Adjustments, aligned_to_units
 
 logger = logging.getLogger(__name__)
 
 
-def gold_records(
-    paths: Sequence[str | Path], options: ReadOptions, renaming: Renaming
-) -> Iterator[Document]:
-    # Strictness is a demand on predictions. Gold in IO or IOB1 must keep its entities.
-    documents = read(paths, Role.GOLD, replace(options, strict=False))
-    return _comparable(renaming.apply(documents), ", ".join(map(str, paths)))
+class Gold:
+    """The gold files, and the files of predictions that are read alongside them."""
 
+    def __init__(
+        self, paths: Sequence[str | Path], options: ReadOptions, renaming: Renaming
+    ) -> None:
+        self._name, self._options, self._renaming = ", ".join(map(str, paths)), options, renaming
+        # Strictness is a demand on predictions. Gold in IO or IOB1 must keep its entities.
+        self._reading = Reading(paths, Role.GOLD, replace(options, strict=False))
 
-def predicted_entities(
-    path: str | Path, gold: Iterable[Document], options: ReadOptions, renaming: Renaming
-) -> Iterator[Sequence[Entity]]:
-    """The entities that the file gives each record of `gold`."""
-    # These describe the gold file. `predict` writes UTF-8, in any format, with its tags last.
-    own_options = replace(options, format=None, encoding="utf-8", tag_column=None)
-    documents = _comparable(renaming.apply(read(path, Role.PREDICTED, own_options)), str(path))
-    return predictions_for(gold, documents, str(path), gold_has_gaps=options.unlabelled == "drop")
+    def records(self) -> Iterator[Document]:
+        return _comparable(self._renaming.apply(self._reading), self._name)
+
+    def predictions(self, path: str | Path, gold: Iterable[Document]) -> Iterator[Sequence[Entity]]:
+        """The entities that the file gives each record of `gold`."""
+        # `predict` writes UTF-8, in any format, with its tags last.
+        options = replace(self._options, format=None, encoding="utf-8", tag_column=None)
+        reading = Reading(path, Role.PREDICTED, options, borrowed=True)
+        documents = _comparable(self._renaming.apply(reading), str(path))
+        findings = self._reading.findings
+        yield from predictions_for(
+            gold, documents, str(path), lambda: findings.records_left_out > 0
+        )
+        if among(path, self._reading.files) and reading.layers_taken == self._reading.layers_taken:
+            logger.warning("%s: the same labels are both the gold and the predictions.", path)
 
 
 def training_phrases(
     paths: Sequence[str | Path], options: ReadOptions, renaming: Renaming
 ) -> set[str]:
     options = replace(options, strict=False, columns=(), unlabelled="keep")
-    documents = renaming.apply(read(paths, Role.GOLD, options))
+    documents = renaming.apply(Reading(paths, Role.GOLD, options, borrowed=True))
     return {phrase(entity.text) for document in documents for entity in document.entities}
 
 
@@ -47,7 +57,7 @@ def _comparable(documents: Iterable[Document], name: str) -> Iterator[Document]:
     adjustments = Adjustments()
     empty = True
     for document in documents:
-        record = snapped(document, adjustments)
+        record = aligned_to_units(document, adjustments)
         if record.text.strip():
             empty = False
             yield record

@@ -2,7 +2,7 @@
 
 from vnner.evaluation.result import Comparison, Evaluation
 from vnner.evaluation.scores import Scores
-from vnner.formats.terminal import harmless
+from vnner.formats.terminal import escape_control_characters
 
 _MODES = {"conlleval": "counted as conlleval does", "strict": "strict counting"}
 
@@ -75,4 +75,4 @@ def _line(name: str, cells: list[str], width: int) -> str:
 
 
 def _one_line(text: str) -> str:
-    return harmless(" ".join(text.split()))
+    return escape_control_characters(" ".join(text.split()))

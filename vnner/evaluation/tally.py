@@ -45,7 +45,9 @@ class Tally:
         """Count a record, with `predicted` given as offsets into its text."""
         self._note_scores(gold, predicted)
         if self._min_score:
-            predicted = [guess for guess in predicted if (guess.score or 0) >= self._min_score]
+            predicted = [
+                prediction for prediction in predicted if (prediction.score or 0) >= self._min_score
+            ]
         pairs = pair_up(gold.entities, predicted)
         correct = 0
         for pair in pairs:
@@ -58,16 +60,16 @@ class Tally:
             self._wrong.append(WrongRecord(gold.place, gold.text, pairs))
 
     def _note_scores(self, gold: Document, predicted: Sequence[Entity]) -> None:
-        for guess in predicted:
-            if guess.score is None:
+        for prediction in predicted:
+            if prediction.score is None:
                 if self._min_score:
                     message = "these predictions have no scores. Leave out --min-score."
                     raise UsageError(message, Place(self.name))
                 self._lacks_scores = True
         if not self._lacks_scores:
-            truths = {truth[:3] for truth in gold.entities}
-            self._scores.extend([guess.score or 0 for guess in predicted])
-            self._hits.extend([guess[:3] in truths for guess in predicted])
+            expected = {reference.identity for reference in gold.entities}
+            self._scores.extend([prediction.score or 0 for prediction in predicted])
+            self._hits.extend([prediction.identity in expected for prediction in predicted])
 
     def _note_seen(self, pairs: Sequence[Pair], trained_on: Set[str]) -> None:
         def count(entity: Entity, outcome: Outcome) -> None:

@@ -1,39 +1,53 @@
 """CoNLL-U, with the tag in MISC, and CoNLL-U Plus, with the tag in a column of its own."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple, TextIO
 
-from vnner.document import Document
+from vnner.document import Document, find_tokens
 from vnner.errors import DataError, Place
-from vnner.formats.findings import quoted
-from vnner.formats.options import Role, WriteOptions
-from vnner.formats.schemes import as_cell, tagged
+from vnner.formats.columns.meaning import column_index, holds_tags, tag_authors
+from vnner.formats.headings import heading_key
+from vnner.formats.layers import Author, Entry, Layer
+from vnner.formats.options import WriteOptions
 from vnner.formats.source import Source
-from vnner.formats.tags import TagReader, TagStyle, refuse_tags_as_input
-from vnner.text.spans import from_tokens, piece_offsets
+from vnner.formats.tagged import as_cells, tagged
+from vnner.text.spans import piece_offsets
 
 _FIELDS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
-PLUS_HEADING = re.compile(r"^# *global\.columns *=(.*)", re.MULTILINE)
-WORD_LINE = re.compile(r"^\d[\d.-]*(\t[^\t\n]*){9}[ \t]*$", re.MULTILINE)
-_KEYS: tuple[str, ...] = ("NER", "NE", "name", "ner", "ne")
+_PLUS_HEADING = re.compile(r"^# *global\.columns *=(.*)", re.MULTILINE)
+_FIRST_WORD = re.compile(r"\s*(#.*\s+)*+\d[\d.-]*(\t[^\t\n]*){9}[ \t]*$", re.MULTILINE)
+_TEXT = re.compile(r"^# *text *= ?(.*)", re.MULTILINE)
+# `predict` writes NER, so it comes last. What stood there before is then called OriginalNER.
+_KEYS = ("OriginalNER", "NE", "name", "ne", "ner", "NER")
 
 
 @dataclass(frozen=True)
-class Layout:
-    fields: tuple[str, ...]
-    token: int
-    # The column of the tags, or None if they are in MISC under the first of `keys` present.
-    tag: int | None
-    keys: tuple[str, ...]
-    extras: tuple[tuple[str, int], ...]
-    style: TagStyle = field(default_factory=TagStyle)
+class ConlluShape:
+    fields: tuple[str, ...] = _FIELDS
+    token: int = 1
+    # Each layer's field, or its key in MISC.
+    layers: tuple[tuple[str, Author], ...] = ()
+    named: str | None = None
+    extras: tuple[tuple[str, int], ...] = ()
 
-    def __str__(self) -> str:
-        return (
-            f"{self.style.scheme} tags in {'MISC' if self.tag is None else self.fields[self.tag]}"
-        )
+    @property
+    def predicted_field(self) -> str | None:
+        """The column that `predict` adds, if the tags are not to go in MISC."""
+        if any(name in self.fields for name, _ in self.layers):
+            return "PREDICTED:NER"
+        return None if "MISC" in self.fields else "NER"
+
+    def values(self, name: str, rows: Iterable[Sequence[str]]) -> list[str]:
+        """Of a field, or else of a key in MISC. A token without one has O."""
+        if name in self.fields:
+            index = self.fields.index(name)
+            return ["O" if row[index] in ("_", "*") else row[index] for row in rows]
+        index, key = self.fields.index("MISC"), f"|{name}="
+        return [f"|{row[index]}".partition(key)[2].partition("|")[0] or "O" for row in rows]
 
 
 class Sentence(NamedTuple):
@@ -41,76 +55,112 @@ class Sentence(NamedTuple):
 
     lines: list[str]
     words: dict[int, list[str]]
-    layout: Layout
+    shape: ConlluShape
+    format: str = "conllu"
+
+    def with_tags(self, tags: Sequence[str], keep_labels: bool = True) -> str:
+        shape, lines = self.shape, list(self.lines)
+        names = [name for name, _ in shape.layers]
+        added = shape.predicted_field if keep_labels or not names else None
+        own = next((name for name in names if name in shape.fields), None)
+        # Beside other labels, NER is an earlier prediction.
+        dropped = {"_", *(["NER"] * (names not in ([], ["NER"])) if keep_labels else names)}
+        for index, line in enumerate(lines if added else ()):
+            is_word = not line.startswith("#") and index not in self.words
+            lines[index] += f" {added}" if _PLUS_HEADING.match(line) else "\t_" * is_word
+        for (index, row), tag in zip(self.words.items(), tags, strict=True):
+            cells = [*row, tag] if added else list(row)
+            if own and not added:
+                cells[shape.fields.index(own)] = tag
+            elif not added:
+                misc = shape.fields.index("MISC")
+                pairs = [p for p in row[misc].split("|") if p.partition("=")[0] not in dropped]
+                pairs = [f"Original{p}" if p.startswith("NER=") else p for p in pairs]
+                cells[misc] = "|".join([*pairs, f"NER={tag}"])
+            lines[index] = "\t".join(cells)
+        return "\n".join(lines) + "\n\n"
 
 
-def inspect(source: Source) -> Layout:
-    heading = PLUS_HEADING.search(source.head)
+def fits(sample: str) -> bool:
+    return bool(_FIRST_WORD.match(sample) or _PLUS_HEADING.search(sample))
+
+
+def inspect(source: Source) -> ConlluShape:
+    heading, options = _PLUS_HEADING.search(source.sample), source.options
     fields = tuple(heading[1].upper().split()) if heading else _FIELDS
+    index = partial(column_index, names=list(map(heading_key, fields)), source=source)
+    shape = ConlluShape(fields, index(options.token_column or "FORM"))
+    lines = (line for line in source.sample.split("\n") if not line.startswith("#"))
+    rows = [row for row in map(_cells, lines) if len(row) == len(fields)]
+    misc = "|".join(row[fields.index("MISC")] for row in rows) if "MISC" in fields else ""
+    keys = dict.fromkeys(re.findall(r"(?:^|\|)([^|=]+)=", misc))
+    names = [name for name in fields if re.search(r"(?<![A-Z])NE$|NER$", name)]
+    if names := names + [key for key in _KEYS if key in keys]:
+        layers = dict.fromkeys(names, Author.UNKNOWN)
+        if len(names) > 1 and names[-1] in ("NER", "PREDICTED:NER"):
+            layers[names[-1]] = Author.MODEL
+    else:
+        others = [name for name in (*fields, *keys) if name != fields[shape.token]]
+        columns = {name: shape.values(name, rows) for name in others}
+        found = {n: c for n, c in columns.items() if holds_tags([v for v in c if v != "O"])}
+        layers = dict(zip(found, tag_authors(list(found.values()), after_pos=True), strict=True))
+    named = options.tag_column and str(options.tag_column)
+    if named and named not in (*keys, *_KEYS):
+        named = fields[index(named)]
+    if named:
+        layers.setdefault(named, Author.UNKNOWN)
+    extras = tuple((name, index(name)) for name in options.columns)
+    return replace(shape, layers=tuple(layers.items()), named=named or None, extras=extras)
 
-    def chosen(name: str | int) -> int:
-        if str(name).isdecimal() and 0 < int(name) <= len(fields):
-            return int(name) - 1
-        if str(name).upper() in fields:
-            return fields.index(str(name).upper())
-        raise source.error(f"there is no field {quoted(name)}. Choose from {', '.join(fields)}.")
 
-    options = source.options
-    named = [i for i, name in enumerate(fields) if re.search(r"(?<![A-Z])NE$|NER$", name)]
-    named = named or [i for i, name in enumerate(fields) if name.endswith("NE")]
-    tag, keys = next(iter(named), None), _KEYS
-    if source.role in (Role.GOLD, Role.AVAILABLE):
-        if options.tag_column is not None:
-            tag = chosen(options.tag_column)
-        if re.search(r"[\t|](NE|name)=", source.head) and "NER=" in source.head:
-            keys = _KEYS[1:3]  # NER is then what `predict` added.
-    extras = tuple((name, chosen(name)) for name in options.columns)
-    in_misc = tag is None and "MISC" in fields
-    refuse_tags_as_input(extras, fields.index("MISC") if in_misc else tag, source)
-    layout = Layout(fields, chosen(options.token_column or "FORM"), tag, keys, extras)
-    rows = [_cells(line) for line in source.head.split("\n") if not line.startswith("#")]
-    sample = [(len(row) == len(fields) and _tag(row, layout)) or "O" for row in rows]
-    return replace(layout, style=TagStyle.of(sample, source))
-
-
-def read(source: Source, layout: Layout) -> Iterator[Document]:
-    tags = TagReader(layout.style, source)
-    has_words = has_tags = False
-    for first, text, _ in source.paragraphs():
-        lines = text.split("\n") if text else []
-        words = dict(_words(lines, first, source, layout))
-        if not words and not (lines and source.role is Role.INPUT):
+def read(source: Source, shape: ConlluShape) -> Iterator[Entry]:
+    for first, block, _ in source.paragraphs():
+        if not block:
             continue
+        lines = block.split("\n")
+        words = dict(_words(lines, first, source, shape))
         rows, numbers = list(words.values()), [first + index for index in words]
-        written = [] if source.role is Role.INPUT else [_tag(row, layout) for row in rows]
-        has_words, has_tags = True, has_tags or any(written)
-        spans = tags.spans([tag or "O" for tag in written], numbers)
-        document = from_tokens([row[layout.token] for row in rows], spans)
-        document.place = Place(source.name, numbers[0] if numbers else first)
-        document.origin = Sentence(lines, words, layout)
-        if layout.extras:
-            document.columns = {name: [row[i] for row in rows] for name, i in layout.extras}
-        yield document
-    if has_words and not has_tags and source.role in (Role.GOLD, Role.PREDICTED):
-        source.fault("this has no entity tags. Put them in MISC, as in NER=B-LOC.")
+        tokens = [row[shape.token] for row in rows]
+        stated = _TEXT.search(block)
+        text = stated[1].strip() if stated else ""
+        if text != " ".join(tokens) and find_tokens(text, tokens) is None:
+            gaps = ["" if "SpaceAfter=No" in "\t".join(row) else " " for row in rows]
+            text = "".join(map(str.__add__, tokens, [*gaps[:-1], ""]))
+        columns = {name: [row[index] for row in rows] for name, index in shape.extras} or None
+        place, sentence = Place(source.name, [*numbers, first][0]), Sentence(lines, words, shape)
+        document = Document(text, (), tokens, columns, False, place, numbers, None, sentence)
+        yield document, partial(_layers, rows, shape, source)
+
+
+def _layers(rows: list[list[str]], shape: ConlluShape, source: Source) -> list[Layer]:
+    if not shape.layers and source.options.unlabelled is None:
+        remedy = "Put them in MISC, as in NER=B-LOC, or name their key with --tag-column"
+        raise source.error(f"the start of this has no entity tags. {remedy}.")
+    for name, index in shape.extras:
+        own = [each if each in shape.fields else "MISC" for each, _ in shape.layers]
+        if shape.fields[index] in own[:1]:
+            raise source.error(f"column {name} holds the tags, so it cannot be a further input.")
+    return [Layer(n, shape.values(n, rows), by, n == shape.named) for n, by in shape.layers]
 
 
 def _cells(line: str) -> list[str]:
     line = line.strip(" \t")
-    if "\t" in line:
+    if "\t" not in line:
+        return re.split(" {2,}" if "  " in line else " ", line)
+    if " \t" in line or "\t " in line or "\t\t" in line:
         return [cell.strip(" ") or "_" for cell in line.split("\t")]
-    return re.split(" {2,}" if "  " in line else " ", line)
+    return line.split("\t")
 
 
 def _words(
-    lines: Sequence[str], first: int, source: Source, layout: Layout
+    lines: Sequence[str], first: int, source: Source, shape: ConlluShape
 ) -> Iterator[tuple[int, list[str]]]:
     """The lines of words, and not those of multiword tokens or empty nodes."""
     from conllu.exceptions import ParseException
     from conllu.parser import parse_id_value
 
-    width = len(layout.fields)
-    position = layout.fields.index("ID") if "ID" in layout.fields else None
+    width = len(shape.fields)
+    position = shape.fields.index("ID") if "ID" in shape.fields else None
     for index, line in enumerate(lines):
         if line.startswith("#") and (position == 0 or "\t" not in line):
             continue
@@ -118,75 +168,41 @@ def _words(
         try:
             if len(cells) != width:
                 raise ParseException(f"this line has {len(cells)} fields, and not {width}.")
-            if position is None or not isinstance(parse_id_value(cells[position][:20]), tuple):
+            number = "1" if position is None else cells[position][:20]
+            if number.isdecimal() or not isinstance(parse_id_value(number), tuple):
                 yield index, cells
         except ParseException as error:
             remedy = "Give a number and then every field, with tabs between and _ for none."
             source.fault(f"{error} {remedy}", first + index)
 
 
-def _tag(cells: Sequence[str], layout: Layout) -> str | None:
-    from conllu.parser import parse_dict_value
-
-    if layout.tag is not None:
-        return {"_": None, "*": "O"}.get(cells[layout.tag], cells[layout.tag])
-    if "MISC" not in layout.fields:
-        return None
-    misc = parse_dict_value(cells[layout.fields.index("MISC")]) or {}
-    return next((misc[key] for key in layout.keys if misc.get(key)), None)
-
-
 def write(documents: Iterable[Document], out: TextIO, options: WriteOptions) -> None:
-    fields = None
+    earlier = options.after and options.after.block
+    fields = earlier.shape.fields if isinstance(earlier, Sentence) else None
     for number, (document, tokens, tags) in enumerate(tagged(documents, options.scheme), 1):
-        sentence = document.origin
+        sentence = document.block
         if not isinstance(sentence, Sentence):
             if not tokens:
                 continue
             sentence = _new_sentence(document, tokens, number)
         if any("|" in entity.label for entity in document.entities):
             raise DataError("CoNLL-U cannot hold a type with a |. Rename it.", document.place)
-        if fields not in (None, sentence.layout.fields):
+        if fields not in (None, sentence.shape.fields):
             message = "this has other fields than the file before it. Give it a run of its own."
             raise DataError(message, document.place)
-        lines = _with_tags(sentence, tags, options.predicted)
-        if fields:
-            lines = [line for line in lines if not PLUS_HEADING.match(line)]
-        fields = sentence.layout.fields
-        out.write("\n".join(lines) + "\n\n")
-
-
-def _with_tags(sentence: Sentence, tags: Sequence[str], keep_gold: bool) -> list[str]:
-    layout, lines = sentence.layout, list(sentence.lines)
-    replaced = ("NER",) if keep_gold else _KEYS
-    adds_column = layout.tag is None and "MISC" not in layout.fields
-    for (index, cells), tag in zip(sentence.words.items(), tags, strict=True):
-        cells = list(cells)
-        if adds_column:
-            cells.append(tag)
-        elif layout.tag is not None:
-            cells[layout.tag] = tag
-        else:
-            misc = layout.fields.index("MISC")
-            pairs = [p for p in cells[misc].split("|") if p.split("=")[0] not in ("_", *replaced)]
-            cells[misc] = "|".join([*pairs, f"NER={tag}"])
-        lines[index] = "\t".join(cells)
-    for index, line in enumerate(lines if adds_column else ()):
-        if PLUS_HEADING.match(line):
-            lines[index] = f"{line.rstrip()} NER"
-        elif index not in sentence.words and not line.startswith("#"):
-            lines[index] = f"{line}\t_"
-    return lines
+        text = sentence.with_tags(tags, options.keep_labels)
+        out.write(re.sub(r"(?m)^# *global\.columns *=.*\n", "", text) if fields else text)
+        fields = sentence.shape.fields
 
 
 def _new_sentence(document: Document, tokens: Sequence[str], number: int) -> Sentence:
     starts, ends = piece_offsets(document)
     glued = [end == start for end, start in zip(ends, [*starts[1:], -1], strict=True)]
-    forms = [as_cell(token) for token in tokens]
+    forms = [unicodedata.normalize("NFC", form) for form in as_cells(tokens)]  # as UD demands
     text = "".join(form + " " * (not glue) for form, glue in zip(forms, glued, strict=True))
-    lines = [f"# sent_id = {number}", f"# text = {text.rstrip()}", *forms]
     words = {
         index + 1: [str(index), form, *"_______", "SpaceAfter=No" if glue else "_"]
         for index, (form, glue) in enumerate(zip(forms, glued, strict=True), 1)
     }
-    return Sentence(lines, words, Layout(_FIELDS, 1, None, _KEYS, ()))
+    lines = [f"# sent_id = {number}", f"# text = {text.rstrip()}", *forms]
+    return Sentence(lines, words, ConlluShape())

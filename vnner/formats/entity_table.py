@@ -7,27 +7,28 @@ from typing import Any, TextIO
 
 from vnner.document import Document
 from vnner.formats.options import WriteOptions
-from vnner.formats.records.fields import other_fields
+from vnner.formats.records.write import other_fields
 
 _COLUMNS = ("file", "line", "start", "end", "label", "text", "score")
 
 
-def write(documents: Iterable[Document], out: TextIO, _: WriteOptions) -> None:
+def write(documents: Iterable[Document], out: TextIO, options: WriteOptions) -> None:
     """The plain fields of the first record, such as an id, become further columns."""
     documents = iter(documents)
     first = list(islice(documents, 1))
     extras = [
         key
-        for document in first
+        for document in ([options.after] if options.after else first)
         for key, value in other_fields(document).items()
         if not isinstance(value, list | dict) and value != document.text
     ]
     names = [f"original_{key}" if key in _COLUMNS else key for key in extras]
-    # Without the byte order mark, Excel does not read the file as UTF-8.
-    out.write("\ufeff" + ",".join(_COLUMNS) + "," * bool(names))
     # Quotes keep a cell whole in a spreadsheet that splits at semicolons.
     rows = csv.writer(out, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
-    rows.writerow(map(_inert, names))
+    if not options.after:
+        # Without the byte order mark, Excel does not read the file as UTF-8.
+        out.write("\ufeff" + ",".join(_COLUMNS) + "," * bool(names))
+        rows.writerow(map(_inert, names))
     for document in chain(first, documents):
         fields = other_fields(document)
         place, others = document.place or ("", ""), [fields.get(key) for key in extras]

@@ -1,4 +1,4 @@
-"""Where readers tell of broken lines, and of what they read on an assumption."""
+"""Where readers tell of broken lines, and of what they left out or read on an assumption."""
 
 import logging
 from collections import Counter
@@ -14,6 +14,7 @@ class Findings:
     def __init__(self) -> None:
         self._counts: Counter[str] = Counter()
         self._firsts: dict[str, Place] = {}
+        self.records_left_out = 0
 
     def fault(self, error: DataError) -> None:
         """If this returns, the reader passes over the broken part and goes on."""
@@ -23,8 +24,12 @@ class Findings:
         self._counts[message] += 1
         self._firsts.setdefault(message, place)
 
-    def found(self, description: str) -> None:
-        """Called with the format and layout of each file, before it is read."""
+    def leave_out(self, cause: str, place: Place) -> None:
+        self.records_left_out += 1
+        self.note(f"{cause}, and is left out.", place)
+
+    def found(self, file: str, description: str) -> None:
+        """Called with how a file was read."""
 
     def add(self, later: "Findings") -> None:
         """Take in the notes on a later part of the input, which was read elsewhere."""
@@ -35,9 +40,3 @@ class Findings:
         for message, count in self._counts.items():
             others = f" (and {count - 1:,} more)" if count > 1 else ""
             logger.warning("%s%s: %s", self._firsts[message], others, message)
-
-
-def quoted(value: object) -> str:
-    """A user's value for a message: short, and with control characters escaped."""
-    text = repr(value)
-    return text if len(text) <= 60 else f"{text[:50]}...{text[-1]}"

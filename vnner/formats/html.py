@@ -22,7 +22,7 @@ body {{ max-width: 56rem; margin: 2rem auto; padding: 0 1rem; font-family: syste
 """
 
 
-def write(documents: Iterable[Document], out: TextIO) -> None:
+def write(documents: Iterable[Document], out: TextIO, _: object = None) -> None:
     out.write(_HEAD)
     for document in documents:
         out.write(highlight_entities(document.text, document.entities) + "\n")

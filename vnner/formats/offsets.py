@@ -2,22 +2,32 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from vnner.document import Entity
-from vnner.formats.findings import quoted
+from vnner.errors import quoted
 from vnner.formats.source import Source
 
 CODE_POINTS, UTF16 = "code points", "UTF-16 units"
 
 _MARKS = "\u0300-\u036f\u20e3\ufe0f\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f"
 # Enough of Unicode's rules for Vietnamese and emoji: flags, marks, skin tones and joiners.
-_GRAPHEME = re.compile(
-    rf"\r\n|[\U0001f1e6-\U0001f1ff]{{2}}|.(?:[{_MARKS}]|\u200d[^\w\s]?|\u200c)*", re.DOTALL
-)
-COUNTS_DIFFER = re.compile(f"[\r\ufeff\u200c\u200d{_MARKS}\U00010000-\U0010ffff]")
+_GRAPHEME = rf"(?s)\r\n|[\U0001f1e6-\U0001f1ff]{{2}}|.(?:[{_MARKS}]|\u200d[^\w\s]?|\u200c)*"
+_COUNTS_DIFFER = re.compile(f"[\r\u200c\u200d{_MARKS}\U00010000-\U0010ffff]")
 _INSIDE_WORD = re.compile(rf"[^\W_][^\W_]|.[{_MARKS}]|[\u0300-\u036f][^\W_]")
+_CHANGED = "Was the text changed after it was labelled?"
+
+# For each way of counting, the code point at which each counted thing starts.
+_COUNTS: dict[str, Callable[[str], Sequence[int]]] = {
+    CODE_POINTS: lambda text: range(len(text)),
+    UTF16: lambda text: [
+        i for i, letter in enumerate(text) for _ in range(1 + (letter > "\uffff"))
+    ],
+    "CRLF as one character": lambda text: [m.start() for m in re.finditer(r"(?s)\r\n|.", text)],
+    "graphemes": lambda text: [match.start() for match in re.finditer(_GRAPHEME, text)],
+}
 
 
 class Claim(NamedTuple):
@@ -26,65 +36,15 @@ class Claim(NamedTuple):
     start: int
     end: int
     label: str
-    quote: str | None
-    line: int
+    quote: str | None = None
     score: float | None = None
+    # Its own line, if not the record's, and whether it is a further part of the claim before it.
+    line: int = 0
+    continues: bool = False
 
 
-def _utf16(text: str) -> list[int]:
-    return [index for index, letter in enumerate(text) for _ in range(1 + (letter > "\uffff"))]
-
-
-def _starts(pattern: re.Pattern[str]) -> Callable[[str], list[int]]:
-    return lambda text: [match.start() for match in pattern.finditer(text)]
-
-
-# For each way of counting, the code point at which each counted thing starts.
-_COUNTS: dict[str, Callable[[str], Sequence[int]]] = {
-    CODE_POINTS: lambda text: range(len(text)),
-    UTF16: _utf16,
-    "a CRLF line end as one character": _starts(re.compile(r"\r\n|.", re.DOTALL)),
-    "graphemes": _starts(_GRAPHEME),
-}
-
-
-def entities_at(
-    text: str, claims: Sequence[Claim], source: Source, counts: Iterable[str] = _COUNTS
-) -> list[Entity]:
-    """Offsets are read by the count that best fits the quotes, or else the edges of words.
-
-    A tie goes to the count that has fitted the file so far, and then to the first of `counts`.
-    """
-    if claims and COUNTS_DIFFER.search(text):
-        readings = {count: _recounted(text, claims, count) for count in counts}
-        fits = {count: sum(_fit(text, each) for each in readings[count]) for count in readings}
-        good = [count for count in fits if fits[count] == max(fits.values())]
-        best = max(good, key=source.offset_counts.__getitem__)
-        if all(readings[count] == readings[best] for count in good):
-            source.offset_counts.update(good)
-        if readings[best] != claims and claims[0].quote is None:
-            source.note(f"the offsets count {best}, and are read so.", claims[0].line)
-        claims = readings[best]
-    entities = {}
-    for start, end, label, quote, line, score in claims:
-        if not 0 <= start <= end <= len(text):
-            message = f"the span {start}-{end} is not within a text of {len(text)} characters."
-            source.fault(f"{message} Was the text changed after it was labelled?", line)
-        elif quote is not None and not _same(text[start:end], quote):
-            message = f"the span {start}-{end} is {quoted(text[start:end])}, not {quoted(quote)}."
-            source.fault(f"{message} Was the text changed after it was labelled?", line)
-        elif start == end:
-            source.note("an empty span is left out.", line)
-        else:
-            entities[start, -end, label] = Entity(start, end, label, text[start:end], score)
-    return [entities[key] for key in sorted(entities)]
-
-
-def utf16_first() -> list[str]:
-    return sorted(_COUNTS, key=lambda count: count != UTF16)
-
-
-def _recounted(text: str, claims: Sequence[Claim], count: str) -> Sequence[Claim]:
+def recounted(text: str, claims: Iterable[Claim], count: str) -> list[Claim]:
+    """Claims that are given in `count`, in code points."""
     starts = _COUNTS[count](text)
 
     def moved(offset: int) -> int:
@@ -95,22 +55,97 @@ def _recounted(text: str, claims: Sequence[Claim], count: str) -> Sequence[Claim
     return [claim._replace(start=moved(claim.start), end=moved(claim.end)) for claim in claims]
 
 
-def _fit(text: str, claim: Claim) -> int:
-    start, end = claim[:2]
-    if not 0 <= start < end <= len(text):
-        return -10
-    if claim.quote is not None:
-        return (text[start:end] == claim.quote) + _same(text[start:end], claim.quote)
-    cut_words = sum(bool(edge and _INSIDE_WORD.match(text, edge - 1)) for edge in (start, end))
-    return -3 * cut_words - sum(
-        2 * e.isspace() + (e > "\u2100") for e in (text[start], text[end - 1])
-    )
+class OffsetReader:
+    """Reads all of a file's offsets by one count: its tool's own, unless another fits better."""
+
+    def __init__(self, source: Source, scored: bool) -> None:
+        # Gold loses any scores, which would later pass it off as predictions.
+        self._source, self._scored = source, scored
+        self._misfits: Counter[str] = Counter()
+        self._untidy: Counter[str] = Counter()
+        self._used: str | None = None
+        self._spans = self._cutting = self._cuts = 0
+
+    def observe(self, text: str, claims: Sequence[Claim]) -> None:
+        """Take note of a record, well before its entities are asked for."""
+        for count in _COUNTS if _COUNTS_DIFFER.search(text) else ():
+            for start, end, _, quote, *_ in recounted(text, claims, count):
+                found = text[start:end]
+                wrong = _cut_edges(text, start, end) if quote is None else not _same(found, quote)
+                self._misfits[count] += bool(wrong) or end > len(text)
+                self._untidy[count] += found != (quote or found.strip())
+
+    def entities(self, text: str, claims: Sequence[Claim], usual: str, line: int) -> list[Entity]:
+        """`usual` is what the file's tool counts, or empty if the claims are in code points."""
+        if usual and self._misfits and _COUNTS_DIFFER.search(text):
+            claims = self._in_code_points(text, claims, usual, line)
+        entities: list[Entity] = []
+        source, in_order, previous = self._source, True, -1
+        for start, end, label, quote, score, own_line, continues in claims:
+            found = text[start:end]
+            if usual and quote is None and (cuts := _cut_edges(text, start, end)):
+                self._cutting, self._cuts = self._cutting + 1, self._cuts + cuts
+            if not 0 <= start <= end <= len(text):
+                cause = f"the span {start}-{end} is not within a text of {len(text)} characters"
+                source.fault(f"{cause}. {_CHANGED}", own_line or line)
+            elif quote is not None and found != quote and not _same(found, quote):
+                cause = f"the span {start}-{end} is {quoted(found)}, not {quoted(quote)}"
+                source.fault(f"{cause}. {_CHANGED}", own_line or line)
+            elif label in ("", "O") or label[:2] in ("B-", "I-"):
+                message = f"{quoted(label)} is not a type. Give each span a name such as LOC."
+                source.fault(message, own_line or line)
+            elif not found:
+                source.note("an empty span is left out.", own_line or line)
+            else:
+                if continues and entities and text[entities[-1].end : start].strip():
+                    source.note("a span with gaps is read as one entity for each part.", own_line)
+                elif continues and entities:
+                    start = entities.pop().start
+                    found = text[start:end]
+                in_order, previous = in_order and start > previous, start
+                entities.append(Entity(start, end, label, found, score if self._scored else None))
+        self._spans += len(claims)
+        if in_order:
+            return entities
+        distinct = {(entity.start, -entity.end, entity.label): entity for entity in entities}
+        return [distinct[key] for key in sorted(distinct)]
+
+    def _in_code_points(
+        self, text: str, claims: Sequence[Claim], usual: str, line: int
+    ) -> list[Claim]:
+        def doubt(count: str) -> tuple[int, bool, int, bool]:
+            rare = count not in (CODE_POINTS, UTF16)
+            return self._misfits[count], rare, self._untidy[count], count != usual
+
+        best = min(_COUNTS, key=doubt)
+        moved = recounted(text, claims, best)
+        if moved != recounted(text, claims, self._used or best):
+            cause = f"earlier offsets seemed to count {self._used}, and these count {best}"
+            raise self._source.error(f"{cause}. Give each span its `text`.", line)
+        if moved != claims or moved != recounted(text, claims, usual):
+            self._used = best
+        if moved != claims and claims[0].quote is None:
+            self._source.note(f"the offsets count {best}, and are read so.", line)
+        return moved
+
+    def check_fit(self) -> None:
+        if self._cuts > 1 and self._cutting * 2 > self._spans:
+            raise self._source.error(
+                f"{self._cutting:,} of {self._spans:,} spans cut a word, so these are no character "
+                "offsets into the text. If they count tokens, give a tag for each token instead."
+            )
+
+
+def _cut_edges(text: str, start: int, end: int) -> int:
+    """How many of the span's edges lie inside a word. Both do, if it holds nothing."""
+    if not text[start:end].strip():
+        return 2 * (end <= len(text))
+    first = start > 0 and text[start - 1] != " " and _INSIDE_WORD.match(text, start - 1)
+    last = text[end : end + 1] != " " and _INSIDE_WORD.match(text, end - 1)
+    return bool(first) + bool(last)
 
 
 def _same(found: str, quote: str) -> bool:
     """Tools trim a quote, and write its line breaks as spaces or as a backslash and an n."""
-    return found == quote or _squeezed(found) == _squeezed(quote)
-
-
-def _squeezed(text: str) -> str:
-    return unicodedata.normalize("NFC", "".join(text.replace("\\n", "").split()))
+    one, other = ("".join(text.replace("\\n", "").split()) for text in (found, quote))
+    return unicodedata.normalize("NFC", one) == unicodedata.normalize("NFC", other)

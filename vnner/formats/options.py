@@ -4,16 +4,20 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Literal
 
+from vnner.document import Document
 from vnner.errors import UsageError
+
+# The options that say what a file's columns or fields hold.
+OF_FIELDS = ("text_field", "token_column", "tag_column", "labels")
 
 
 class Role(Enum):
-    """Which of a file's annotations the caller wants."""
+    """Which of a file's labels the caller wants."""
 
-    GOLD = "gold"  # the labels people gave, which must be there
+    GOLD = "gold"  # those that people gave, which must be there
     PREDICTED = "predicted"  # what `predict` added, never the gold beside it
-    AVAILABLE = "available"  # the gold, if the file has any
-    INPUT = "input"  # only the text: tags are neither needed nor checked
+    AVAILABLE = "available"  # the gold, but plain text may come without
+    INPUT = "input"  # only the text: labels are neither needed nor checked
 
 
 @dataclass(frozen=True)
@@ -23,9 +27,9 @@ class ReadOptions:
     format: str | None = None
     # For a file without a byte order mark.
     encoding: str = "utf-8"
-    # The JSON key or the CSV heading of the text.
+    # The JSON key of the text, or its column's heading or number.
     text_field: str | None = None
-    # A column number counted from 1, a CoNLL-U field or a JSON key. So is each of `columns`.
+    # A column's heading or number (from 1), a CoNLL-U field or a JSON key. So is each of `columns`.
     token_column: str | int | None = None
     tag_column: str | int | None = None
     # The tags that the integers 0, 1, 2... stand for.
@@ -38,17 +42,28 @@ class ReadOptions:
     unlabelled: Literal["keep", "drop"] | None = None
     # Whether a span that is ill-formed in its tag scheme is no entity. Conlleval repairs it.
     strict: bool = False
+    # Whether each file of text is one record.
+    whole: bool = False
 
     def __post_init__(self) -> None:
         if self.unlabelled not in (None, "keep", "drop"):
             raise UsageError(f"--unlabelled is keep or drop, not {self.unlabelled!r}.")
 
+    def given(self, *names: str) -> list[str]:
+        """Those of the named fields that differ from their defaults."""
+        return [name for name in names if getattr(self, name) != getattr(ReadOptions, name)]
+
 
 @dataclass(frozen=True)
 class WriteOptions:
-    # Whether the entities are a model's, to be put beside the labels that a record came with.
+    # Whether the entities are a model's.
     predicted: bool = False
+    # Whether the labels that a record came with stay beside them.
+    keep_labels: bool = False
     # The tag scheme, in formats that have tags.
     scheme: str = "BIO"
     # Whether each JSON record says which file and line it came from.
     name_places: bool = False
+    # For a part of a larger output: the first record of an earlier part, and whether files follow.
+    after: Document | None = None
+    followed: bool = False

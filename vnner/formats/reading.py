@@ -1,35 +1,40 @@
 """From paths to documents."""
 
-import sys
-from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext
-from io import BufferedIOBase
-from itertools import chain
-from pathlib import Path
-from typing import cast
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import takewhile
 
 from vnner.document import Document
-from vnner.errors import DataError, Place
-from vnner.formats.detect import Detected, detect
+from vnner.errors import DataError, Place, UsageError
+from vnner.files import File, among, regular_status
+from vnner.formats.containers import Member, Paths, members_of
+from vnner.formats.detect import Detected
 from vnner.formats.findings import Findings
-from vnner.formats.options import ReadOptions, Role
-from vnner.formats.paths import STANDARD_INPUT, inputs_of
+from vnner.formats.labelling import Labelling
+from vnner.formats.opening import sources_of
+from vnner.formats.options import OF_FIELDS, ReadOptions, Role
 from vnner.formats.registry import READERS, reader_named
 from vnner.formats.source import Source
-from vnner.formats.unlabelled import without_unreached
+from vnner.formats.unlabelled import without_copies, without_unreached
 
-Paths = str | Path | Iterable[str | Path]
+# The options that only some formats use.
+_PARTICULAR = ("encoding", *OF_FIELDS, "paragraphs", "whole", "strict")
 
 
 def read(
     paths: Paths, role: Role = Role.GOLD, options: ReadOptions | None = None
 ) -> Iterator[Document]:
-    """The documents of files, folders and `-` for standard input, one at a time."""
+    """The documents of files, folders, archives and `-` for standard input, one at a time."""
     return iter(Reading(paths, role, options))
 
 
 class Reading:
-    """One pass over some paths, for a caller that also needs to know how it is going."""
+    """One pass over some paths, for a caller that also needs to know how it is going.
+
+    An option that none of the files uses is refused, unless the options are `borrowed` from other
+    files. Empty copies of labelled texts are left out of several files, or if `drop_copies`.
+    A file that the shell has just made for `output` is no input.
+    """
 
     def __init__(
         self,
@@ -37,77 +42,121 @@ class Reading:
         role: Role,
         options: ReadOptions | None = None,
         findings: Findings | None = None,
+        *,
+        borrowed: bool = False,
+        drop_copies: bool = False,
+        output: File | None = None,
     ) -> None:
-        self._role, self._options = role, options or ReadOptions()
-        self._findings = findings or Findings()
-        self._format = self._options.format and reader_named(self._options.format)
-        self._inputs = inputs_of(paths, role)
+        options = options or ReadOptions()
+        self.options = replace(options, format=options.format and reader_named(options.format))
+        self.findings = findings or Findings()
+        self.members = members_of(paths, role is not Role.INPUT, self.findings)
+        if hasattr(output, "write") and output and (status := regular_status(output)):
+            own = among(output, self.files) if not status.st_size else ()
+            self.members = [each for each in self.members if each.path not in own] or self.members
+        # The name of each layer that labels were taken from.
+        self.layers_taken: set[str] = set()
+        self._role, self._drop_copies = role, drop_copies or self.has_several_files
+        self._unused = [] if borrowed else options.given(*_PARTICULAR)
+        self._exports: set[str] = set()
         self._source: Source | None = None
 
     @property
     def files(self) -> list[str]:
         """Every file that the paths stand for, which an output must not replace."""
-        files = [file for each in self._inputs for file in each.files]
-        texts = (file for each in self._inputs if each.format == "brat" for file in each.files)
-        return files + [str(Path(text).with_suffix(".ann")) for text in texts]
+        halves = (half for member in self.members for half in (member, member.labels) if half)
+        return list(dict.fromkeys(half.path for half in halves))
 
     @property
     def has_several_files(self) -> bool:
-        return sum(len(each.files) for each in self._inputs) > 1
+        return len(self.members) > 1
 
     def is_idle(self) -> bool:
         """Whether the next document may be long in coming, as its sender awaits an answer."""
         return self._source is not None and self._source.drained
 
     def __iter__(self) -> Iterator[Document]:
-        for each in self._inputs:
-            named = self._format or each.format
-            if named == "brat":
-                documents = (self._read(file, named, whole=False) for file in each.files)
-                yield from self._finished(chain.from_iterable(documents))
-            else:
-                for file in each.files:
-                    yield from self._read(file, named, whole=True)
-        self._findings.summarise()
+        documents = self._documents()
+        if self._role in (Role.GOLD, Role.AVAILABLE):
+            if self._drop_copies:
+                documents = without_copies(documents, self._is_empty, self.findings)
+            if (choice := self.options.unlabelled) != "keep":
+                documents = without_unreached(
+                    documents, self._is_empty, bool(choice), self.findings
+                )
+        yield from _using_labels(documents, self.options) if "labels" in self._unused else documents
+        self.findings.summarise()
 
-    def _read(self, file: str, named: str | None, whole: bool) -> Iterator[Document]:
-        """`whole` says that the file is an export of its own, and not one text of a folder."""
-        name = "<stdin>" if file == STANDARD_INPUT else file
-        try:
-            with _opened(file) as stream:
-                source = Source(stream, name, self._role, self._options, self._findings)
-                self._source = source
-                detected = detect(source, named)
-                self._findings.found(str(detected))
-                documents = read_source(source, detected)
-                if whole and READERS[detected.format].may_be_unfinished:
-                    documents = self._finished(documents)
-                yield from documents
-        except DataError as error:
-            self._findings.fault(error)
+    def _is_empty(self, document: Document) -> bool:
+        if document.entities or document.tokens is not None or document.place is None:
+            return False
+        return document.place.file in self._exports
 
-    def _finished(self, documents: Iterator[Document]) -> Iterator[Document]:
-        choice = self._options.unlabelled
-        if self._role in (Role.INPUT, Role.PREDICTED) or choice == "keep":
-            return documents
-        return without_unreached(documents, self._role, choice, self._findings)
+    def check_options(self) -> None:
+        """Refuse an unused option without reading the records."""
+        for _ in takewhile(lambda _: self._unused, self._sources(self.members)):
+            pass
+
+    def _documents(self) -> Iterator[Document]:
+        for member in self.members:
+            try:
+                for source, detected in self._sources([member]):
+                    self._source = source
+                    yield from self._read(source, detected, member)
+            except DataError as error:
+                self.findings.fault(error)
+
+    def _sources(self, members: list[Member]) -> Iterator[tuple[Source, Detected]]:
+        for member in members:
+            for source, detected in sources_of(member, self._role, self.options, self.findings):
+                used = READERS[detected.format].options + ("encoding",) * (
+                    not source.stream.converted
+                )
+                if self.options.columns and "columns" not in used and source.sample.strip():
+                    raise source.error(
+                        f"column {self.options.columns[0]} is needed for each token, and "
+                        f"{detected.format} has none. Give CoNLL columns, CoNLL-U or JSON tokens."
+                    )
+                self._unused = [name for name in self._unused if name not in used]
+                if self._unused and member is self.members[-1] and source.sample.strip():
+                    option = f"--{self._unused[0].replace('_', '-')}"
+                    cause = f"{option} has no use here, as this is read as {detected.format}"
+                    raise UsageError(f"{cause}. Leave it out, or give --from.", Place(source.name))
+                yield source, detected
+
+    def _read(self, source: Source, detected: Detected, member: Member) -> Iterator[Document]:
+        reader = READERS[detected.format]
+        entries = reader.read(source, detected.shape)
+        if reader.may_be_unfinished:
+            self._exports.add(source.name)
+        if self._role is Role.INPUT:
+            yield from (document for document, _ in entries)
+        elif detected.format != "text":
+            labelling = Labelling(source, self._role)
+            yield from labelling.documents(entries)
+            self.layers_taken.update(labelling.layers_taken)
+            details = ", ".join(str(part) for part in (detected.shape, labelling) if part)
+            self.findings.found(source.name, f"{detected.format} ({details})")
+        elif member.unpaired:
+            self.findings.leave_out("this text has no file of labels beside it", Place(source.name))
+        elif source.sample.strip():
+            kept = self._role is Role.GOLD and self.options.unlabelled == "keep"
+            if not (kept or self._role is Role.AVAILABLE):
+                raise source.error(
+                    "this looks like plain text, with no labels. Give an annotated file, such as "
+                    "`Huế B-LOC` on each line or a doccano export, or name the format with --from. "
+                    "If it holds no entities, give `--unlabelled keep`."
+                )
+            source.note("this is plain text, with no labels.")
+            self.findings.found(source.name, "text")
+            yield from (document for document, _ in entries)
 
 
-def read_source(source: Source, detected: Detected) -> Iterator[Document]:
-    """The documents of a stream whose format is known, which may be any part of a file."""
-    reader = READERS[detected.format]
-    if source.options.columns and not reader.has_columns and source.head.strip():
-        raise source.error(
-            f"column {', '.join(source.options.columns)} is needed for each token, and "
-            f"{detected.format} has no columns. Give CoNLL columns, CoNLL-U or JSON tokens."
-        )
-    return reader.read(source, detected.layout)
-
-
-def _opened(file: str) -> AbstractContextManager[BufferedIOBase]:
-    if file == STANDARD_INPUT:
-        return nullcontext(cast(BufferedIOBase, sys.stdin.buffer))
-    try:
-        return Path(file).open("rb")
-    except OSError as error:
-        raise DataError(f"this cannot be opened: {error.strerror}.", Place(file)) from None
+def _using_labels(documents: Iterator[Document], options: ReadOptions) -> Iterator[Document]:
+    """Had --labels named any numbers, some entity would have one of its types."""
+    types: set[str] = set()
+    for document in documents:
+        types.update(entity.label for entity in document.entities)
+        yield document
+    if types and not any(label.endswith(tuple(types)) for label in options.labels):
+        raise UsageError("--labels has no use here, as the tags are no numbers. Leave it out.")

@@ -1,26 +1,32 @@
-"""The table of formats. A new one is a module and a line here."""
+"""The table of formats: how each is read or written, and what it can do."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any, NamedTuple, TextIO
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, Literal, NamedTuple, TextIO
 
 from vnner.document import Document
 from vnner.errors import UsageError
-from vnner.formats import brat, conllu, enamex, entity_table, html, terminal, text
-from vnner.formats.columns import layout as column_layout
+from vnner.formats import brat, conllu, enamex, entity_table, html, rasa, sentences, terminal, text
 from vnner.formats.columns import read as column_reader
+from vnner.formats.columns import shape as column_shape
 from vnner.formats.columns import write as column_writer
-from vnner.formats.options import WriteOptions
-from vnner.formats.records import doccano, huggingface, jsonl, label_studio, table
-from vnner.formats.records import read as records
+from vnner.formats.layers import Entry
+from vnner.formats.options import ReadOptions, WriteOptions
+from vnner.formats.records import json_values, table
+from vnner.formats.records import write as records
+from vnner.formats.records.dialects import DIALECTS
 from vnner.formats.source import Source
+
+Cut = Literal["line", "blank line"] | None
 
 
 class Reader(NamedTuple):
-    read: Callable[[Source, Any], Iterator[Document]]
-    # Finds, from the start of a file, the layout that `read` is then given.
+    read: Callable[[Source, Any], Iterator[Entry]]
+    # The fields of `ReadOptions` that it uses, beyond those that apply to any file.
+    options: tuple[str, ...] = ()
+    # Finds, from the start of a file, the shape that `read` is then given.
     inspect: Callable[[Source], Any] = lambda source: None
-    # Whether the format can hold further values for each token.
-    has_columns: bool = False
+    # Given that shape, after what a file can be cut so that each part can be read alone.
+    cut: Callable[[Any, ReadOptions], Cut] = lambda shape, options: None
     # Whether a record that nobody reached looks the same as one without entities.
     may_be_unfinished: bool = False
 
@@ -29,28 +35,69 @@ class Writer(NamedTuple):
     write: Callable[[Iterable[Document], TextIO, WriteOptions], None]
     # The extensions of an output file that mean this format and no other.
     extensions: tuple[str, ...] = ()
+    # Whether it writes a tag for each token, in a scheme.
+    has_tags: bool = False
+    # Whether text without labels is of use in it, and will not pass for text without entities.
+    takes_plain_text: bool = False
+    # Whether anything of a record is written.
+    holds: Callable[[Document], object] = bool
+    # Whether outputs that start with this record can be written in parts and joined.
+    joins: Callable[[Document], bool] = lambda first: True
+    part_extension: str = ".jsonl"
+    # Whether it names the input file even where there is only one.
+    names_files: bool = False
 
 
+def _cut_text(_: None, options: ReadOptions) -> Cut:
+    return None if options.whole else "blank line" if options.paragraphs else "line"
+
+
+def _has_text(document: Document) -> object:
+    return document.block or document.text.strip()
+
+
+_TEXT = ("paragraphs", "whole")
+_COLUMNS = ("token_column", "tag_column", "labels", "strict", "columns")
+_RECORDS = (*_COLUMNS, "text_field", "paragraphs")
 READERS = {
-    "text": Reader(text.read),
-    "conll": Reader(column_reader.read, column_layout.inspect, has_columns=True),
-    "conllu": Reader(conllu.read, conllu.inspect, has_columns=True),
-    "json": Reader(records.read, records.inspect, has_columns=True, may_be_unfinished=True),
-    "csv": Reader(table.read, table.inspect),
-    "brat": Reader(brat.read, may_be_unfinished=True),
-    "enamex": Reader(enamex.read),
+    "text": Reader(text.read, _TEXT, cut=_cut_text),
+    "conll": Reader(column_reader.read, _COLUMNS, column_shape.inspect, lambda *_: "blank line"),
+    "conllu": Reader(conllu.read, _COLUMNS, conllu.inspect, lambda *_: "blank line"),
+    "json": Reader(
+        json_values.read,
+        _RECORDS,
+        json_values.inspect,
+        lambda syntax, _: "line" if syntax == json_values.LINES else None,
+        may_be_unfinished=True,
+    ),
+    "csv": Reader(table.read, _RECORDS, table.inspect, may_be_unfinished=True),
+    "brat": Reader(brat.read, _TEXT, may_be_unfinished=True),
+    "enamex": Reader(enamex.read, _TEXT, cut=_cut_text),
+    "rasa": Reader(rasa.read),
+    "parallel": Reader(sentences.read_parallel, ("labels", "strict")),
+    "tagged-words": Reader(sentences.read_tagged_words, ("strict",), cut=lambda *_: "line"),
 }
 WRITERS = {
-    "jsonl": Writer(jsonl.write, (".jsonl", ".ndjson")),
-    "conll": Writer(column_writer.write, (".conll", ".iob", ".iob2", ".bio")),
-    "conllu": Writer(conllu.write, (".conllu", ".conllup")),
-    "doccano": Writer(doccano.write),
-    "hf": Writer(huggingface.write),
-    "label-studio": Writer(label_studio.write),
-    "csv": Writer(entity_table.write, (".csv",)),
-    "html": Writer(lambda documents, out, _: html.write(documents, out), (".html", ".htm")),
-    "highlight": Writer(terminal.write),
-    "text": Writer(text.write),
+    "jsonl": Writer(records.jsonl, (".jsonl", ".ndjson")),
+    "conll": Writer(
+        column_writer.write, (".conll", ".iob", ".iob2", ".bio"), True, holds=_has_text
+    ),
+    "conllu": Writer(
+        conllu.write,
+        (".conllu", ".conllup"),
+        has_tags=True,
+        holds=_has_text,
+        # New sentences are numbered in turn.
+        joins=lambda first: not first.place or isinstance(first.block, conllu.Sentence),
+    ),
+    "doccano": Writer(records.doccano, takes_plain_text=True),
+    "hf": Writer(records.hugging_face, has_tags=True),
+    "label-studio": Writer(records.tasks, takes_plain_text=True, joins=lambda _: False),
+    "parquet": Writer(records.parquet, (".parquet",), joins=lambda _: False),
+    "csv": Writer(entity_table.write, (".csv",), holds=lambda d: d.entities, names_files=True),
+    "html": Writer(html.write, (".html", ".htm"), takes_plain_text=True, joins=lambda _: False),
+    "highlight": Writer(terminal.write, takes_plain_text=True, part_extension=".txt"),
+    "text": Writer(text.write, takes_plain_text=True, part_extension=".txt"),
 }
 _OTHER_NAMES = {
     "columns": "conll",
@@ -58,26 +105,24 @@ _OTHER_NAMES = {
     "conllup": "conllu",
     "huggingface": "hf",
     "labelstudio": "label-studio",
+    "prodigy": "spacy",
     "txt": "text",
 }
-_READ_AS = {
-    "tsv": "csv",
-    **dict.fromkeys(("jsonl", "doccano", "hf", "label-studio", "spacy"), "json"),
-}
+_READ_AS = {"tsv": "csv", "xlsx": "csv", "jsonl": "json", "parquet": "json", "docx": "text"}
 
 
 def reader_named(name: str) -> str:
-    return _known(name, READERS, _READ_AS, "--from")
+    """A key of `READERS` or of `DIALECTS`."""
+    key = _known(name, [*READERS, *DIALECTS, *_READ_AS], "--from")
+    return _READ_AS.get(key, key)
 
 
 def writer_named(name: str) -> str:
-    return _known(name, WRITERS, {}, "--to")
+    return _known(name, list(WRITERS), "--to")
 
 
-def _known(name: str, formats: Mapping[str, Any], kinds: Mapping[str, str], option: str) -> str:
+def _known(name: str, choices: list[str], option: str) -> str:
     key = name.lower().replace("_", "-")
-    key = _OTHER_NAMES.get(key, key)
-    if key not in formats and key not in kinds:
-        choices = ", ".join([*formats, *kinds])
-        raise UsageError(f"{option} {name!r} is not a format. Choose from {choices}.")
-    return kinds.get(key, key)
+    if (key := _OTHER_NAMES.get(key, key)) not in choices:
+        raise UsageError(f"{option} {name!r} is not a format. Choose from {', '.join(choices)}.")
+    return key

@@ -1,49 +1,39 @@
 """A stream of bytes as chunks, lines or paragraphs of text, each with its line number."""
 
 import re
-import select
-from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import partial
-from io import BufferedIOBase
+from dataclasses import replace
+from itertools import chain
 from typing import TypeVar
 
 import webencodings
 
 from vnner.errors import DataError, Place, UsageError
 from vnner.formats.findings import Findings
-from vnner.formats.options import ReadOptions, Role
+from vnner.formats.options import ReadOptions
+from vnner.formats.unpacking import Stream, binary_kind, readable
 
 MAX_RECORD = 20_000_000  # characters
-_CHUNK = 1 << 16  # bytes
-_HEAD = 1 << 15  # characters
-_PAUSE = 0.25  # seconds
+_SAMPLE = 1 << 15  # characters
 
-_Record = TypeVar("_Record")
+_Item = TypeVar("_Item")
 
 
 class Source:
-    """One input and how to read it. `first_line` is for a stream that starts inside a file."""
+    """One stream and how to read it. `first_line` is for a stream that starts inside a file."""
 
     def __init__(
-        self,
-        stream: BufferedIOBase,
-        name: str,
-        role: Role,
-        options: ReadOptions,
-        findings: Findings,
-        first_line: int = 1,
+        self, stream: Stream, options: ReadOptions, findings: Findings, first_line: int = 1
     ) -> None:
-        self.name, self.role, self.options = name, role, options
+        self.name, self.extension, self.stream = stream.name, stream.extension, stream
+        self.options = replace(options, labels=options.labels or stream.labels)
         self.findings, self.first_line = findings, first_line
         # The start of the text, for telling its format. Filled by `look_ahead`.
-        self.head = ""
-        # Whether the record last handed out is all that a pipe or a keyboard has sent so far.
-        self.drained = False
-        self.live = not stream.seekable() or stream.isatty()
-        # How many records each way of counting offsets has fitted.
-        self.offset_counts: Counter[str] = Counter()
-        self._stream = stream
+        self.sample = ""
+        # Whether this is a pipe or a keyboard, and the record last handed out is all it has sent.
+        self.live = self.drained = False
+        # The file with this text's labels, in a format that has two.
+        self.companion: Source | None = None
         self._decoded = self._decode()
         self._ahead = ""
 
@@ -63,18 +53,27 @@ class Source:
                 line,
             )
 
-    def look_ahead(self, settled: Callable[[str], bool]) -> None:
-        """Fill `head`. A sender that pauses may be waiting for an answer, so a `settled` start
-        is then enough; any other is read to the same length as a file's."""
+    def look_ahead(self, enough: Callable[[], bool] = bool) -> None:
+        """Fill `sample` with whole lines. A live source may stop short, once that is `enough`."""
         for chunk in self._decoded:
             self._ahead += chunk
-            if len(self._ahead) >= _HEAD:
-                break
-            if self.live and chunk.endswith("\n") and self._pauses() and settled(self._ahead):
-                break
-        self.head = _unix(self._ahead[:_HEAD])
-        if len(self._ahead) >= _HEAD:
-            self.head = self.head[: self.head.rfind("\n") + 1 or None]
+            if len(self._ahead) >= _SAMPLE:
+                start = _unix(self._ahead[:_SAMPLE])
+                self.sample = start[: start.rfind("\n") + 1 or None]
+                return
+            if self.live and chunk.endswith("\n"):
+                self.sample = _unix(self._ahead)
+                if enough():
+                    return
+        self.sample = _unix(self._ahead)
+
+    def text(self) -> str:
+        """All of it, untouched."""
+        chunks, size = [], 0
+        for chunk in self.chunks():
+            chunks.append(chunk)
+            self.limit(size := size + len(chunk), 0)
+        return "".join(chunks)
 
     def chunks(self) -> Iterator[str]:
         """The text untouched, cut anywhere."""
@@ -129,38 +128,39 @@ class Source:
         if last := "".join(pending):
             yield number, last[1:], ""
 
-    def paced(self, records: list[_Record]) -> Iterator[_Record]:
+    def paced(self, records: list[_Item]) -> Iterator[_Item]:
         """The records that have arrived together, with `drained` set at the last."""
         yield from records[:-1]
         self.drained = self.live
         yield from records[-1:]
         self.drained = False
 
-    def _pauses(self) -> bool:
-        try:
-            return not select.select([self._stream], [], [], _PAUSE)[0]
-        except OSError:  # Windows cannot wait on a pipe.
-            return True
-
     def _decode(self) -> Iterator[str]:
-        line = self.first_line
-        remedy = "If it is text, save it as UTF-8 or name its encoding with --encoding"
-        try:
-            raw = iter(partial(self._stream.read1, _CHUNK), b"")
-            for text in webencodings.iter_decode(raw, self.options.encoding, "strict")[0]:
-                if text.count("\0") > 1 + len(text) // 5:
-                    raise self.error(f"this is full of null bytes. {remedy} (utf-16le?).", line)
-                yield text
-                line += text.count("\n")
-        except LookupError:
-            raise UsageError(
-                f"--encoding {self.options.encoding!r} is unknown. "
-                "Give a name such as utf-8, utf-16le or windows-1258."
-            ) from None
-        except UnicodeDecodeError as error:
-            line += error.object.count(b"\n", 0, error.start)
-            message = f"this is not valid {error.encoding}. {remedy}, such as windows-1258."
-            raise self.error(message, line) from None
+        encoding = "utf-8" if self.stream.converted else self.options.encoding
+        if webencodings.lookup(encoding) is None:
+            examples = "utf-8, utf-16le or windows-1258"
+            raise UsageError(f"--encoding {encoding!r} is unknown. Give a name such as {examples}.")
+        line, chunks = self.first_line, self.stream.chunks
+        with readable(self.name):
+            first = next(chunks, b"")
+            if first.startswith((b"%PDF-", b"{\\rtf")):  # These may well decode.
+                raise self._not_text(first, "is markup", "utf-8", line)
+            try:
+                for text in webencodings.iter_decode(chain([first], chunks), encoding, "strict")[0]:
+                    if text.count("\0") > 1 + len(text) // 5:
+                        raise self._not_text(first, "is full of null bytes", "utf-16le", line)
+                    yield text
+                    line += text.count("\n")
+            except UnicodeDecodeError as error:
+                line += error.object.count(b"\n", 0, error.start)
+                cause = f"is not valid {error.encoding}"
+                raise self._not_text(first, cause, "windows-1258", line) from None
+
+    def _not_text(self, start: bytes, cause: str, example: str, line: int) -> DataError:
+        if kind := binary_kind(start, self.extension):
+            return self.error(f"this is {kind}. Save its text as .txt, .csv or JSON Lines.")
+        remedy = f"save it as UTF-8 or name its encoding with --encoding, such as {example}"
+        return self.error(f"this {cause}. If it is text, {remedy}.", line)
 
 
 def _unix(text: str) -> str:

@@ -3,112 +3,131 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import chain
 
-from vnner.formats.findings import quoted
-from vnner.formats.options import Role
-from vnner.formats.schemes import chunks, scheme_of
+from vnner.errors import quoted
 from vnner.formats.source import Source
 from vnner.text.normal import INVISIBLE
-from vnner.text.spans import Span
 
 PLACEHOLDERS = frozenset(("_", "-", "*", "?", "--"))
-_OUTSIDE = frozenset("Oo0")
 _VISIBLE_ONLY = str.maketrans("", "", INVISIBLE)
-_PREFIXED = re.compile(r"([BIESLUM])([-_–])(\w.*)", re.IGNORECASE | re.DOTALL)
+_PREFIXED = re.compile(r"([BIESLUM])[-_–](\w.*)", re.IGNORECASE | re.DOTALL)
 _SUFFIXED = re.compile(r"(\w\w.*)-([BIES])")
 _BARE = re.compile(r"(?![Oo0]+$|[Oo]-)[^\W\d_][\w.-]+")
-# What a slip of the keyboard leaves after the prefix: B-O, B-B-LOC, a stray comma, a second tag.
-_GARBLED = re.compile(r"^(O$|[BI]-)|[,;.\"']$|\s(O|[BI]-\S+)$")
-# Fewer predicted spans without a B are mistakes in BIO, and not a sign of IO or IOB1.
-_EVIDENCE_IN_PREDICTIONS = 20
+# What a slip of the keyboard leaves in a type: O, another prefix, a stray comma, a second tag.
+GARBLED = re.compile(r"^(O$|[BI]-)|[,;.\"']$|[\s|/](O|[BI]-\S+)(\s|$)")
+_OPENING, _CLOSING = frozenset("BSU"), frozenset("ELSU")
+# Under --strict, fewer spans than this without a B are mistakes in BIO, and no sign of IO.
+_FEWEST_UNOPENED = 20
+
+# A span of tokens as conlleval finds it: first, stop, type, and whether it is opened and closed.
+_Chunk = tuple[int, int, str, bool, bool]
 
 
+@lru_cache(1 << 12)
 def clean_label(label: str) -> str:
     return unicodedata.normalize("NFC", " ".join(label.translate(_VISIBLE_ONLY).split()))
 
 
+@lru_cache(1 << 12)
 def split_tag(tag: str) -> tuple[str, str] | None:
     """The prefix and the type, if `tag` has both."""
     if match := _PREFIXED.fullmatch(tag):
-        return match[1].upper(), clean_label(match[3])
+        return match[1].upper(), clean_label(match[2])
     if match := _SUFFIXED.fullmatch(tag):
         return match[2], clean_label(match[1])
     return None
 
 
-def is_bare_type(tag: str) -> bool:
-    return bool(_BARE.fullmatch(tag))
+def is_tag(cell: str) -> bool:
+    """Whether this is plainly a tag. B-52 and LOC may or may not be."""
+    parts = split_tag(cell)
+    return parts[1][0].isalpha() if parts else cell == "O"
 
 
-@dataclass(frozen=True)
-class TagStyle:
-    """How a file writes its tags, as far as its start shows."""
-
-    scheme: str = "BIO"
-    # The types, each in its most common spelling.
-    types: tuple[str, ...] = ()
-    # Whether tags are types alone, such as LOC.
-    bare: bool = False
-    # Whether a placeholder such as _ is the file's way of writing O.
-    placeholders: bool = False
-
-    @classmethod
-    def of(cls, sample: Sequence[str], source: Source) -> "TagStyle":
-        numbered = _numbered(source)
-        sample = [numbered.get(tag, tag) for tag in sample]
-        counts = Counter(sample)
-        parts = {tag: split for tag in counts if (split := split_tag(tag))}
-        bare = [tag for tag in counts if tag not in parts and is_bare_type(tag)]
-        is_bare = sum(counts[tag] for tag in bare) > sum(counts[tag] for tag in parts)
-        if is_bare:
-            parts = {tag: ("I", clean_label(tag)) for tag in bare}
-        types: dict[str, str] = {}
-        for tag in sorted(parts, key=lambda tag: (tag[0].islower(), -counts[tag])):
-            types.setdefault(parts[tag][1].casefold(), parts[tag][1])
-        tags = [
-            (index, parts[tag][0], parts[tag][1].casefold())
-            for index, tag in enumerate(sample)
-            if tag in parts
-        ]
-        evidence = _EVIDENCE_IN_PREDICTIONS if source.role is Role.PREDICTED else 1
-        scheme = "IO" if is_bare else scheme_of(tags, evidence)
-        return cls(scheme, tuple(types.values()), is_bare, bool(parts) and "O" not in counts)
+def _chunks(tags: Iterable[tuple[int, tuple[str, str] | None]]) -> Iterator[_Chunk]:
+    first = stop = -1
+    label, opened, closed = "", False, False
+    for index, parts in tags:
+        if parts:
+            prefix, own = parts
+            if index != stop or own != label or closed or prefix in _OPENING:
+                if label:
+                    yield first, stop, label, opened, closed
+                first, label, opened = index, own, prefix in _OPENING
+            stop, closed = index + 1, prefix in _CLOSING
+    if label:
+        yield first, stop, label, opened, closed
 
 
 class TagReader:
-    def __init__(self, style: TagStyle, source: Source) -> None:
-        self._style, self._source = style, source
-        self._numbered = _numbered(source)
-        self._spellings = {label.casefold(): label for label in style.types}
-        self._known: dict[str, tuple[str, str]] = {}
+    """Reads a file's tags in the way that `sample`, its first sentences, is written."""
 
-    def spans(self, tags: Sequence[str], lines: Sequence[int]) -> list[Span]:
+    def __init__(self, sample: Sequence[Sequence[str]], source: Source) -> None:
+        self._source = source
+        self._numbered = {str(number): tag for number, tag in enumerate(source.options.labels)}
+        self._known: dict[str, tuple[str, str]] = {}
+        if self._numbered:
+            sample = [[self._numbered.get(tag, tag) for tag in tags] for tags in sample]
+        counts = Counter(chain.from_iterable(sample))
+        usual = [tag for tag, _ in counts.most_common() if split_tag(tag) or _BARE.fullmatch(tag)]
+        # Whether tags are types alone, such as LOC, and whether _ is the way of writing O.
+        self._bare = bool(usual) and not split_tag(usual[0])
+        self._outside = {"O", "o", "0", *(PLACEHOLDERS if usual and "O" not in counts else ())}
+        self._spellings: dict[str, str] = {}
+        for tag in sorted(usual, key=lambda tag: tag[0].islower()):
+            if parts := ("I", clean_label(tag)) if self._bare else split_tag(tag):
+                self._spellings.setdefault(parts[1].casefold(), parts[1])
+        self._capitals = self._bare and usual[0].isupper()
+        self.scheme = "IO" if self._bare else self._scheme(sample, counts)
+
+    def _scheme(self, sample: Sequence[Sequence[str]], distinct: Iterable[str]) -> str:
+        """That of most spans. It decides which are ill-formed, and never where a span lies."""
+        inside = ([(i, split_tag(t)) for i, t in enumerate(tags) if t != "O"] for tags in sample)
+        found = Counter(chunk[3:] for tags in inside for chunk in _chunks(tags))
+        prefixes = {parts[0] for tag in distinct if (parts := split_tag(tag))}
+        usual = max(
+            [(True, True), (False, True), (True, False), (False, False)], key=found.__getitem__
+        )
+        if found[usual] and usual == (True, True):
+            return "BMES" if "M" in prefixes else "BILOU" if prefixes & {"L", "U"} else "BIOES"
+        if usual[0]:
+            return "BIO"
+        if "E" in prefixes:
+            return "IOE"
+        too_few = self._source.options.strict and found[usual] < _FEWEST_UNOPENED
+        return "BIO" if too_few else "IOB1" if "B" in prefixes else "IO"
+
+    def spans(self, tags: Sequence[str], lines: Sequence[int]) -> list[tuple[int, int, str]]:
         """`lines` has the line number of each tag."""
-        inside = []
-        for index, tag in enumerate(tags):
-            if tag != "O" and (parts := self._known.get(tag) or self._parse(tag, lines[index])):
-                inside.append((index, *parts))
-        spans = []
-        scheme, strict = self._style.scheme, self._source.options.strict
-        for chunk in chunks(inside):
-            fits = chunk.fits(scheme)
-            if fits or not strict:
-                spans.append(chunk.span)
-            if not fits:
+        known, strict, spans = self._known.get, self._source.options.strict, []
+        needs_end = self.scheme in ("BIOES", "BILOU", "BMES")
+        needs_start = needs_end or self.scheme == "BIO"
+        inside = [(i, known(t) or self._parse(t, lines[i])) for i, t in enumerate(tags) if t != "O"]
+        for first, stop, label, opened, closed in _chunks(inside):
+            if (needs_start and not opened) or (needs_end and not closed):
                 outcome = "are no entity" if strict else "are read as conlleval reads them"
-                message = f"these tags are not well-formed {scheme}, and {outcome}."
-                self._source.note(message, lines[chunk.span.first])
+                message = f"these tags are not well-formed {self.scheme}, and {outcome}."
+                self._source.note(message, lines[first])
+                if strict:
+                    continue
+            spans.append((first, stop, label))
         return spans
 
     def _parse(self, written: str, line: int) -> tuple[str, str] | None:
         """The prefix and type of a tag, or None for one outside any entity."""
         tag = self._numbered.get(written, written).strip()
-        if tag in _OUTSIDE or (self._style.placeholders and tag in PLACEHOLDERS):
+        if tag in self._outside:
             return None
-        parts = self._split(tag)
-        if parts is None or _GARBLED.search(parts[1]):
+        parts = split_tag(tag)
+        if self._bare and not (parts and parts[1].casefold() in self._spellings):
+            # Among types in capitals, any other word is more likely a token whose tag is missing.
+            label = clean_label(tag)
+            capitals = self._spellings.get(label.casefold(), label).isupper()
+            parts = ("I", label) if _BARE.fullmatch(label) and capitals >= self._capitals else parts
+        if parts is None or GARBLED.search(parts[1]):
             self._source.fault(self._complaint(tag), line)
             return None
         prefix, label = parts
@@ -119,18 +138,6 @@ class TagReader:
             self._source.note(f"the type {quoted(label)} is read as {quoted(usual)}.", line)
         return prefix, usual
 
-    def _split(self, tag: str) -> tuple[str, str] | None:
-        parts = split_tag(tag)
-        if not self._style.bare:
-            return parts
-        label = clean_label(tag)
-        if parts and parts[1].casefold() in self._spellings:
-            return parts
-        # Among types in capitals, any other word is more likely a token whose tag is missing.
-        usual = self._spellings.get(label.casefold(), label)
-        plausible = usual.isupper() or not self._style.types[0].isupper()
-        return ("I", label) if plausible and is_bare_type(label) else parts
-
     def _complaint(self, tag: str) -> str:
         if not tag or tag in PLACEHOLDERS:
             return "the tag is missing. Give each token a tag, O if it is in no entity."
@@ -139,22 +146,6 @@ class TagReader:
         if tag.isdigit():
             return "the tags are numbers. Give their names in order: --labels O,B-PER,I-PER,..."
         return (
-            f"{quoted(tag)} is not a tag. Write O, or a prefix and a type as in B-LOC; "
-            "if the tags are elsewhere, give --tag-column."
+            f"{quoted(tag)} is not a tag. Write O, or a prefix and a type as in B-LOC. If the tags "
+            "are elsewhere, give --tag-column; if a row is a whole sentence, also --text-field."
         )
-
-
-def _numbered(source: Source) -> dict[str, str]:
-    return {str(number): tag for number, tag in enumerate(source.options.labels)}
-
-
-def refuse_tags_as_input(
-    extras: Sequence[tuple[str, int]], tag: int | None, source: Source
-) -> None:
-    """A model that is shown the gold tags scores perfectly and learns nothing."""
-    for name, index in extras:
-        if index == tag and source.role is Role.GOLD:
-            raise source.error(
-                f"column {name} holds the tags, so it cannot be a further input. "
-                "--column is for one such as POS, and --tag-column for the tags."
-            )

@@ -14,7 +14,7 @@ _ESCAPES = {code: f"\\u{code:04x}" for code in _UNSAFE if chr(code) not in "\n\t
 _COLOURS = (31, 32, 33, 34, 35, 36)
 
 
-def harmless(text: str) -> str:
+def escape_control_characters(text: str) -> str:
     """`text` with its control characters spelled out, as JSON spells them."""
     return text.replace("\r\n", "\n").translate(_ESCAPES)
 
@@ -26,10 +26,10 @@ def write(documents: Iterable[Document], out: TextIO, _: WriteOptions) -> None:
         for start, end, label, text, _score in document.entities:
             if start < position:
                 continue  # Only the outermost of nested entities is shown.
-            mark = harmless(f"[{text} {label}]")
+            mark = escape_control_characters(f"[{text} {label}]")
             if coloured:
                 colour = _COLOURS[zlib.crc32(label.encode(errors="replace")) % len(_COLOURS)]
                 mark = f"\x1b[1;{colour}m{mark}\x1b[0m"
-            parts += [harmless(document.text[position:start]), mark]
+            parts += [escape_control_characters(document.text[position:start]), mark]
             position = end
-        out.write("".join(parts) + harmless(document.text[position:]) + "\n")
+        out.write("".join(parts) + escape_control_characters(document.text[position:]) + "\n")

@@ -1,34 +1,28 @@
-"""Plain text: a record for each line, or for each paragraph."""
+"""Plain text: a record for each line, each paragraph or the whole file."""
 
 from collections.abc import Iterable, Iterator
 from typing import TextIO
 
 from vnner.document import Document
 from vnner.errors import Place
-from vnner.formats.options import Role, WriteOptions
+from vnner.formats.layers import Entry
+from vnner.formats.options import WriteOptions
 from vnner.formats.source import Source
 
 
-def records(source: Source) -> Iterator[Document]:
-    name = source.name
+def texts(source: Source) -> Iterable[tuple[int, str]]:
+    """Each record's line and text."""
+    if source.options.whole:
+        return [(1, source.text())]
     if source.options.paragraphs:
-        for number, text, _ in source.paragraphs():
-            if text:
-                yield Document(text, wrapped=True, place=Place(name, number))
-    else:
-        for number, text in source.lines():
-            yield Document(text, (), None, None, False, Place(name, number))
+        return ((number, text) for number, text, _ in source.paragraphs() if text)
+    return source.lines()
 
 
-def read(source: Source, _: None) -> Iterator[Document]:
-    if source.role not in (Role.GOLD, Role.PREDICTED):
-        return records(source)
-    if source.head.strip():
-        raise source.error(
-            "this looks like plain text, with no labels. Give an annotated file, such as "
-            "`Huế B-LOC` on each line or a doccano export, or name the format with --from."
-        )
-    return iter(())
+def read(source: Source, _: None) -> Iterator[Entry]:
+    name, paragraphs = source.name, source.options.paragraphs
+    for number, text in texts(source):
+        yield Document(text, (), None, None, paragraphs, Place(name, number)), tuple
 
 
 def write(documents: Iterable[Document], out: TextIO, _: WriteOptions) -> None:

@@ -1,45 +1,71 @@
-"""The records at the end of an export that nobody reached.
+"""The records of an export that nobody reached.
 
 They look like records without entities, and a model that learns from them misses entities.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 
 from vnner.document import Document
-from vnner.errors import DataError
+from vnner.errors import DataError, Place
 from vnner.formats.findings import Findings
-from vnner.formats.options import Role
 
-_SHORTEST_TAIL = 20
+# Whole articles may lack entities, so a run in the middle must be longer than one at the end.
+_SHORTEST_TAIL, _SHORTEST_RUN = 20, 50
 _CHANCE = 1e-4
+_REMEDY = "If nobody reached them, give `--unlabelled drop`, or else `--unlabelled keep`."
+
+IsEmpty = Callable[[Document], bool]
+
+
+def without_copies(
+    documents: Iterator[Document], is_empty: IsEmpty, findings: Findings
+) -> Iterator[Document]:
+    """doccano exports every text for each member of a project, also those that another labelled."""
+    labelled: set[int] = set()
+    held: list[Document] = []
+    for document in documents:
+        if document.entities and document.tokens is None:
+            labelled.add(hash(document.text))
+        if held or is_empty(document):  # The labelled copy may come later.
+            held.append(document)
+        else:
+            yield document
+    for document in held:
+        if is_empty(document) and hash(document.text) in labelled and document.place:
+            findings.leave_out("this is an empty copy of a labelled text", document.place)
+        else:
+            yield document
 
 
 def without_unreached(
-    documents: Iterable[Document], role: Role, choice: str | None, findings: Findings
+    documents: Iterable[Document], is_empty: IsEmpty, drop: bool, findings: Findings
 ) -> Iterator[Document]:
-    """A tail counts if it is too long to be chance, given how often earlier records are empty."""
-    tail: list[Document] = []
-    earlier = empty = 0
-    for document in documents:
-        if document.entities or document.tokens is not None:
-            earlier, empty = earlier + len(tail) + 1, empty + len(tail)
-            yield from tail
-            tail.clear()
-            yield document
+    """A run of empty records counts if it is too long to be chance, given how many others are."""
+    runs: list[tuple[range, Place | None]] = []
+    held: list[Document] = []
+    start = empty = total = 0
+    place = None
+    for total, document in enumerate(chain(documents, [None])):
+        if document and is_empty(document):
+            empty, place = empty + 1, document.place if total == start else place
         else:
-            tail.append(document)
-    by_chance = ((empty + 1) / (earlier + 2)) ** len(tail)
-    if len(tail) >= _SHORTEST_TAIL and by_chance < _CHANCE and (place := tail[0].place):
-        cause = f"the last {len(tail):,} records, from here on, have no labels"
-        remedy = (
-            "If nobody reached them, give `--unlabelled drop`; "
-            "if they hold no entities, `--unlabelled keep`."
-        )
-        if choice == "drop":
-            findings.note(f"{cause}, and are left out.", place)
-            return
-        if role is Role.GOLD:
-            findings.fault(DataError(f"{cause}. {remedy}", place))
-        elif earlier:
-            findings.note(f"{cause}. {remedy}", place)
-    yield from tail
+            if total - start >= (_SHORTEST_RUN if document else _SHORTEST_TAIL):
+                runs.append((range(start, total), place))
+            start = total + 1
+        if document and drop:
+            held.append(document)
+        elif document:
+            yield document
+    dropped: set[int] = set()
+    for run, place in runs:
+        rate = (empty - len(run) + 1) / (total - len(run) + 2)
+        # A run at the end had one place to happen, and any other one after each labelled record.
+        if rate ** len(run) * (1 if run.stop == total else total - empty) < _CHANCE and place:
+            which = f"the {'last' if run.stop == total else 'next'} {len(run):,} records"
+            if drop:
+                dropped.update(run)
+                findings.leave_out(f"the run of {which} has no labels", place)
+            else:
+                findings.fault(DataError(f"{which} have no labels. {_REMEDY}", place))
+    yield from (document for number, document in enumerate(held) if number not in dropped)

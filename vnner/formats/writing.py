@@ -1,45 +1,44 @@
 """From documents to a file or a stream."""
 
 import io
+import logging
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import nullcontext
+from contextlib import ExitStack
 from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO, cast
 
 from vnner.document import Document
 from vnner.errors import DataError, UsageError
-from vnner.files import atomic_text
-from vnner.formats.columns.read import Lines
-from vnner.formats.conllu import Sentence
+from vnner.files import atomic_text, guarded_output, plain_extension
 from vnner.formats.options import WriteOptions
 from vnner.formats.registry import WRITERS, writer_named
-from vnner.formats.terminal import harmless
+from vnner.formats.terminal import escape_control_characters
+
+logger = logging.getLogger(__name__)
 
 Output = str | Path | TextIO
-# The formats that give a sentence back as it came, by what their reader keeps of it.
-_OWN_FORMAT = {Lines: "conll", Sentence: "conllu"}
 
 
 def output_format(to: str | None, output: Output) -> str | None:
     """The format that was asked for, by name or by the output's extension."""
+    extension = plain_extension(output) if isinstance(output, str | Path) else ""
+    if extension in (".xlsx", ".xls", ".ods", ".docx", ".pdf", ".zip", ".zst"):
+        remedy = "Name a .csv file, which spreadsheets open, or end the name in .gz to compress it"
+        raise UsageError(f"{extension} cannot be written. {remedy}.")
     if to is not None:
         return writer_named(to)
-    extension = Path(output).suffix.lower() if isinstance(output, str | Path) else ""
-    if extension in (".xlsx", ".xls", ".ods"):
-        raise UsageError(
-            f"{extension} cannot be written. Name a .csv file, which spreadsheets open."
-        )
     return next((name for name, each in WRITERS.items() if extension in each.extensions), None)
 
 
 def own_format(document: Document) -> str | None:
-    return _OWN_FORMAT.get(type(document.origin))
+    """The format that gives this back as it came, if there is one."""
+    return document.block.format if document.block else None
 
 
 def is_record(document: Document) -> bool:
     """Whether this is more than comments and blank lines that are in no sentence."""
-    return bool(document.tokens) or not own_format(document)
+    return bool(document.tokens) or not document.block
 
 
 def belongs_in(to: str | None, document: Document) -> bool:
@@ -54,7 +53,7 @@ def write(
     options: WriteOptions | None = None,
     *,
     inputs: Iterable[str | Path] = (),
-    is_idle: Callable[[], bool] | None = None,
+    is_idle: Callable[[], bool] = bool,
 ) -> int:
     """Write the documents, and count them. A path is written whole or not at all.
 
@@ -62,39 +61,45 @@ def write(
     The output is flushed after each document at which `is_idle` holds.
     """
     to = output_format(to, output)
-    target = (
-        atomic_text(Path(output), inputs) if isinstance(output, str | Path) else nullcontext(output)
-    )
-    count, document = 0, None
+    count, unwritten, document = 0, 0, None
 
-    def counted(documents: Iterable[Document], out: TextIO) -> Iterator[Document]:
-        nonlocal count, document
+    def counted(documents: Iterable[Document], to: str, out: TextIO) -> Iterator[Document]:
+        nonlocal count, unwritten, document
+        holds = WRITERS[to].holds
         for document in documents:
             if belongs_in(to, document):
                 count += is_record(document)
+                unwritten += not holds(document)
                 yield document
-            if is_idle and is_idle():
+            if is_idle():
                 out.flush()
 
-    with target as out:
+    with ExitStack() as stack:
+        if isinstance(output, str | Path):
+            output = stack.enter_context(atomic_text(Path(output), inputs))
+        else:
+            stack.enter_context(guarded_output(output, inputs))
         documents = iter(documents)
         first = list(islice(documents, 1))
-        if to is None:
-            to = own_format(first[0]) if first else None
-            to = to or ("highlight" if out.isatty() else "jsonl")
-        if out.isatty() and to != "highlight":
-            out = cast(TextIO, _Screen(out))
+        to = (
+            to
+            or next(map(own_format, first), None)
+            or ("highlight" if output.isatty() else "jsonl")
+        )
+        out = cast(TextIO, _Screen(output)) if output.isatty() and to != "highlight" else output
         try:
-            WRITERS[to].write(counted(chain(first, documents), out), out, options or WriteOptions())
+            WRITERS[to].write(
+                counted(chain(first, documents), to, out), out, options or WriteOptions()
+            )
         except (UnicodeEncodeError, RecursionError) as error:
             cause = (
-                "nests too deeply"
-                if isinstance(error, RecursionError)
-                else "holds half a character"
+                "nests too deeply" if type(error) is RecursionError else "holds half a character"
             )
             message = f"this record {cause}, and cannot be written as {to}. Correct or remove it."
             raise DataError(message, document.place if document else None) from None
         out.flush()
+    if unwritten:
+        logger.info("%s of %s records hold nothing for %s.", f"{unwritten:,}", f"{count:,}", to)
     return count
 
 
@@ -105,7 +110,7 @@ class _Screen(io.TextIOBase):
         self._terminal = terminal
 
     def write(self, text: str) -> int:
-        return self._terminal.write(harmless(text))
+        return self._terminal.write(escape_control_characters(text))
 
     def flush(self) -> None:
         self._terminal.flush()

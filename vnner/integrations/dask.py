@@ -12,9 +12,9 @@ from typing import TypeVar
 
 from vnner.errors import VnnerError, missing_extra
 from vnner.formats.findings import Findings
-from vnner.integrations.shards.cutting import Shard, pieces_before, with_first_lines
+from vnner.integrations.shards.cutting import Shard, ranges_before, with_first_lines
 from vnner.integrations.shards.job import Job
-from vnner.integrations.shards.pieces import Piece
+from vnner.integrations.shards.ranges import ByteRange
 from vnner.model.folder import Model
 from vnner.tagging import Tagger
 
@@ -53,9 +53,9 @@ def run(
         with connected(min(workers or 1, len(missing)), scheduler) as client:
             job.folder.claim()
             with _installed(_Work(job, model, threads or 1), client) as name:
-                pieces = pieces_before(missing, shards)
-                counts = dict(_results(client, Piece.count_lines, pieces))
-                missing = with_first_lines(missing, {piece: counts[piece] for piece in pieces})
+                ranges = ranges_before(missing, shards)
+                counts = dict(_results(client, ByteRange.count_lines, ranges))
+                missing = with_first_lines(missing, {each: counts[each] for each in ranges})
                 return _tag_all(missing, name, client)
     finally:
         job.folder.remove_scratch()

@@ -10,7 +10,7 @@ import numpy as np
 
 from vnner.document import Document, Entity
 from vnner.errors import DataError, UsageError
-from vnner.model.folder import GENERAL, Model, load_model
+from vnner.model.folder import GENERAL, Model, load_model, locate
 from vnner.tagging.engine import Engine
 from vnner.tagging.parallel import map_batches, thread_count
 from vnner.text.layout import Layout, batches
@@ -20,6 +20,11 @@ from vnner.text.spans import bio_tags, from_tokens
 def load(model: str | Path = GENERAL, threads: int | None = None) -> "Tagger":
     """The tagger of a model folder, or of the bundled model. It uses up to 4 cores by default."""
     return Tagger(load_model(model), threads)
+
+
+def model_files(model: "str | Path | Tagger") -> list[str]:
+    """The files of a model that is given by name, which no output may replace."""
+    return [] if isinstance(model, Tagger) else list(map(str, locate(model).iterdir()))
 
 
 def check_min_score(min_score: float) -> None:
@@ -104,10 +109,10 @@ class Tagger:
         fields = (owners, starts - offsets, ends - offsets, spans[:, 2], scores)
         entities: list[list[Entity]] = [[] for _ in documents]
         labels = self.labels
-        for owner, start, end, kind, score in zip(*(f.tolist() for f in fields), strict=True):
+        for owner, start, end, number, score in zip(*(f.tolist() for f in fields), strict=True):
             if score is None or score >= min_score:
                 text = documents[owner].text[start:end]
-                entities[owner].append(Entity(start, end, labels[kind], text, score))
+                entities[owner].append(Entity(start, end, labels[number], text, score))
         return list(map(Document.with_entities, documents, entities))
 
     def _bio_tags(self, documents: list[Document]) -> list[list[str]]:
@@ -132,10 +137,10 @@ class Tagger:
         return Layout(documents, self.model.architecture.unit)
 
 
-def _document(text: str, wrapped: bool) -> Document:
+def _document(text: str, paragraphs: bool) -> Document:
     if not isinstance(text, str):
         raise TypeError(f"a text must be a str, not {type(text).__name__}.")
-    return Document(text, wrapped=wrapped)
+    return Document(text, paragraphs=paragraphs)
 
 
 def _sentence(tokens: Sequence[str]) -> Document:

@@ -8,7 +8,7 @@ import numpy as np
 
 from vnner.document import Document
 from vnner.text.sentences import safest_cut, sentence_starts
-from vnner.text.units import Offsets, unit_offsets
+from vnner.text.units import Offsets, unit_offsets, word_offsets
 
 Unit = Literal["syllable", "token"]
 
@@ -29,21 +29,22 @@ class Layout:
         self.document_starts = _starts_when_joined(document.text for document in documents)
         breaks = self.document_starts
         if documents[0].tokens is None:
-            self.starts, self.ends = unit_offsets(self.text)
+            self.starts, self.ends = (word_offsets if unit == "token" else unit_offsets)(self.text)
             self.piece_starts, self.piece_ends = self.starts, self.ends
             self.piece_of_unit = np.arange(len(self.starts))
             if inner := self._sentence_starts():
                 breaks = np.sort(np.concatenate([breaks, inner]))
         else:
-            # A document without tokens still takes up one space, as an empty token would.
-            edges = _starts_when_joined(chain.from_iterable([d.tokens or [""] for d in documents]))
-            self.piece_starts, self.piece_ends = edges[:-1], edges[1:] - 1
+            irregular = any(document.irregular_starts is not None for document in documents)
+            self.piece_starts, self.piece_ends = self._token_offsets(irregular)
             if unit == "token":
                 self.piece_of_unit = (self.piece_ends > self.piece_starts).nonzero()[0]
                 self.starts = self.piece_starts[self.piece_of_unit]
                 self.ends = self.piece_ends[self.piece_of_unit]
             else:
                 self.starts, self.ends = unit_offsets(self.text)
+                if irregular:
+                    self._cut_units_at_tokens()
                 self.piece_of_unit = self.piece_ends.searchsorted(self.starts, "right")
         # Sentence i is the units from bounds[i] up to bounds[i + 1]. None is empty.
         self.bounds = self._bounds(breaks)
@@ -57,11 +58,30 @@ class Layout:
         values = [value for d in self.documents for value in (d.columns or {}).get(name) or [""]]
         return [values[piece] for piece in self.piece_of_unit.tolist()]
 
+    def _token_offsets(self, irregular: bool) -> tuple[Offsets, Offsets]:
+        # A document without tokens still takes up one space, as an empty token would.
+        tokens = [document.tokens or [""] for document in self.documents]
+        edges = _starts_when_joined(chain.from_iterable(tokens))
+        if not irregular:
+            return edges[:-1], edges[1:] - 1
+        own = [d.irregular_starts or d.token_offsets()[0] or [0] for d in self.documents]
+        starts = np.fromiter(chain.from_iterable(own), np.int64)
+        starts += self.document_starts[:-1].repeat(list(map(len, own)))
+        return starts, starts + np.diff(edges) - 1
+
+    def _cut_units_at_tokens(self) -> None:
+        """Two tokens with no space between them, as in `5kg`, are still two."""
+        begun = self.starts.searchsorted(self.piece_starts)
+        ended = self.ends.searchsorted(self.piece_starts, "right")
+        cuts = np.unique(self.piece_starts[begun > ended])
+        self.starts = np.sort(np.concatenate([self.starts, cuts]))
+        self.ends = np.sort(np.concatenate([self.ends, cuts]))
+
     def _sentence_starts(self) -> list[int]:
         return [
             offset + start
             for document, offset in zip(self.documents, self.document_starts.tolist(), strict=False)
-            for start in sentence_starts(document.text, wrapped=document.wrapped)
+            for start in sentence_starts(document.text, paragraphs=document.paragraphs)
         ]
 
     def _bounds(self, breaks: Offsets) -> Offsets:

@@ -7,22 +7,23 @@ from itertools import chain
 from vnner.text.normal import spelling, unaccented
 
 _STOP = re.compile(r"""[.!?…]["'”’»)\]]{0,3}\s+(?=["'“‘«(\[]?(\w))""")
-_LINE_BREAK = re.compile(r"[\n\r\u2028\u2029]")
+# Tabs part the cells of a pasted table, and form feeds the pages of a PDF.
+_BREAK = re.compile(r"[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
+_BREAK_IN_PARAGRAPHS = re.compile(r"[\t\v\f\x1c-\x1e\u2029]|\n[ \r]*\n")
 _VOWEL = re.compile("[aeiouy]")
 _TITLES_WITH_VOWELS = {"Co", "Corp", "Gen", "Gov", "Inc", "No", "Prof", "Rep", "Rev", "Sen"}
 _LOOK_BACK = 40
 
 
-def sentence_starts(text: str, *, wrapped: bool = False) -> list[int]:
+def sentence_starts(text: str, *, paragraphs: bool = False) -> list[int]:
     """The offsets, past 0 and in no order, at which a sentence may start."""
     starts = [
         stop.end()
         for stop in _STOP.finditer(text)
         if stop[1].isupper() and not _ends_abbreviation(text, stop.start())
     ]
-    if not wrapped:
-        starts += [line_break.end() for line_break in _LINE_BREAK.finditer(text)]
-    return starts
+    breaks = (_BREAK_IN_PARAGRAPHS if paragraphs else _BREAK).finditer(text)
+    return starts + [found.end() for found in breaks]
 
 
 def _ends_abbreviation(text: str, stop: int) -> bool:

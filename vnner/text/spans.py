@@ -3,10 +3,10 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 from typing import NamedTuple
 
 from vnner.document import Document, Entity
+from vnner.text.schemes import encode
 
 
 class Span(NamedTuple):
@@ -37,16 +37,15 @@ class Adjustments:
         return "Entities: " + ", ".join(f"{n:,} {what}" for what, n in counts.items() if n) + "."
 
 
-def token_offsets(tokens: Sequence[str]) -> tuple[list[int], list[int]]:
+def token_offsets(tokens: Sequence[str]) -> tuple[Sequence[int], Sequence[int]]:
     """The start and the end of each token in `" ".join(tokens)`."""
-    edges = list(accumulate([len(token) + 1 for token in tokens], initial=0))
-    return edges[:-1], [edge - 1 for edge in edges[1:]]
+    return from_tokens(tokens).token_offsets()
 
 
-def piece_offsets(document: Document) -> tuple[list[int], list[int]]:
+def piece_offsets(document: Document) -> tuple[Sequence[int], Sequence[int]]:
     """The starts and ends of the document's own tokens, or of its units if it has none."""
     if document.tokens is not None:
-        return token_offsets(document.tokens)
+        return document.token_offsets()
     # Imported here so that reading files, and the command line itself, start without numpy.
     from vnner.text.units import unit_offsets
 
@@ -55,17 +54,65 @@ def piece_offsets(document: Document) -> tuple[list[int], list[int]]:
 
 
 def from_tokens(tokens: Sequence[str], spans: Sequence[Span] = ()) -> Document:
-    text = " ".join(tokens)
-    if not spans:
-        return Document(text, (), tokens)
-    starts, ends = token_offsets(tokens)
-    offsets = [(starts[first], ends[stop - 1], label) for first, stop, label in spans]
-    return Document(text, [Entity(s, e, label, text[s:e]) for s, e, label in offsets], tokens)
+    document = Document(" ".join(tokens), (), tokens)
+    return document.with_entities(token_entities(document, sorted(spans))) if spans else document
+
+
+def token_entities(document: Document, spans: Iterable[tuple[int, int, str]]) -> list[Entity]:
+    """Spans of the document's tokens, in order, as entities. One of empty tokens alone is none."""
+    text, tokens, starts = document.text, document.tokens or (), document.irregular_starts
+    entities, done, start = [], 0, 0
+    for first, stop, label in spans:
+        if starts:
+            start, end = starts[first], starts[stop - 1] + len(tokens[stop - 1])
+        else:  # Joining is the quickest way to add up lengths.
+            start += len("".join(tokens[done:first])) + first - done
+            done, end = first, start + len(" ".join(tokens[first:stop]))
+        if start < end:
+            entities.append(Entity(start, end, label, text[start:end]))
+    return entities
+
+
+def whole_token_spans(document: Document) -> list[Span] | None:
+    """A quick way for the usual case: whole tokens that hold no spaces, and no nesting."""
+    spans: list[Span] = []
+    text = f" {document.text} "
+    if document.tokens is None or document.irregular_starts is not None:
+        return None
+    if document.entities and text.count(" ") != len(document.tokens) + 1:
+        return None
+    position = stop = 0
+    for start, end, label, _, _ in document.entities:
+        if start < position or text[start] != " " or text[end + 1] != " ":
+            return None
+        first = stop + text.count(" ", position, start)
+        position, stop = end + 1, first + text.count(" ", start, end + 1)
+        spans.append(Span(first, stop, label))
+    return spans
 
 
 def covering(entity: Entity, starts: Sequence[int], ends: Sequence[int]) -> Span:
     """The pieces that `entity` touches. If there are none, `first >= stop`."""
     return Span(bisect_right(ends, entity.start), bisect_left(starts, entity.end), entity.label)
+
+
+def aligned_to_units(document: Document, tally: Adjustments) -> Document:
+    """The document with its entities on whole pieces, each span and type once. Nested ones stay."""
+    if not document.entities or whole_token_spans(document):
+        return document
+    starts, ends = piece_offsets(document)
+    entities: dict[tuple[int, int, str], Entity] = {}
+    for entity in document.entities:
+        first, stop, label = covering(entity, starts, ends)
+        if first >= stop:
+            tally.empty += 1
+            continue
+        start, end = starts[first], ends[stop - 1]
+        if start != entity.start or end != entity.end:
+            tally.moved += 1
+            entity = Entity(start, end, label, document.text[start:end], entity.score)
+        entities.setdefault((start, end, label), entity)
+    return document.with_entities(list(entities.values()))
 
 
 def flat_spans(
@@ -78,7 +125,7 @@ def flat_spans(
         if span.first >= span.stop:
             tally.empty += 1
         else:
-            tally.moved += (starts[span.first], ends[span.stop - 1]) != entity[:2]
+            tally.moved += (starts[span.first], ends[span.stop - 1]) != (entity.start, entity.end)
             spans.append(span)
     flat: list[Span] = []
     for span in sorted(spans, key=lambda span: (span.first, -span.stop)):
@@ -90,7 +137,4 @@ def flat_spans(
 
 
 def bio_tags(spans: Iterable[tuple[int, int, str]], length: int) -> list[str]:
-    tags = ["O"] * length
-    for first, stop, label in spans:
-        tags[first:stop] = [f"B-{label}"] + [f"I-{label}"] * (stop - first - 1)
-    return tags
+    return encode(spans, length, "BIO")

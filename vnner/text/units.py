@@ -4,6 +4,7 @@ A unit is a run of letters and digits, or any other single character. Spaces and
 only separate, so `Hà_Nội`, `Hà Nội` and the two tokens `Hà`, `Nội` give the same two units.
 """
 
+import re
 import sys
 import unicodedata
 
@@ -20,11 +21,11 @@ _KINDS = np.zeros(sys.maxunicode + 1, np.uint8)
 
 
 def _kind(character: str) -> int:
+    category = unicodedata.category(character)
+    if character.isspace() or character in "_\u200b" or category == "Cc":
+        return _GAP
     if character in INVISIBLE:
         return _INVISIBLE
-    category = unicodedata.category(character)
-    if character.isspace() or character == "_" or category == "Cc":
-        return _GAP
     if category[0] == "M":
         return _MARK
     return _LETTER if character.isalnum() else _SYMBOL
@@ -56,6 +57,12 @@ def _runs(kinds: NDArray[np.uint8]) -> tuple[Offsets, Offsets]:
     letter, solid = kinds == _LETTER, kinds != _GAP
     cut = ~(letter[:-1] & letter[1:])
     return (cut & solid[1:]).nonzero()[0], (cut & solid[:-1]).nonzero()[0]
+
+
+def word_offsets(text: str) -> tuple[Offsets, Offsets]:
+    """The start and the end of each token of a text that has been segmented with spaces."""
+    spans = np.array([word.span() for word in re.finditer(r"\S+", text)], np.int64).reshape(-1, 2)
+    return spans[:, 0].copy(), spans[:, 1].copy()
 
 
 def units(text: str) -> list[str]:

@@ -9,10 +9,9 @@ from typing import Any
 
 from vnner.document import Document
 from vnner.errors import DataError, Place
-from vnner.evaluation.alignment import snapped
 from vnner.formats import ReadOptions
 from vnner.model.config import Architecture
-from vnner.text.spans import Adjustments
+from vnner.text.spans import Adjustments, aligned_to_units
 from vnner.training.corpus import Corpus, WordTypes, encode
 from vnner.training.reading import Files, named, read_gold
 
@@ -66,7 +65,7 @@ def load_data(
         len(counts),
     )
     sources = {"train": train_source, "dev": dev_source, "held_out": 0 if dev_files else len(dev)}
-    dev = [snapped(document, Adjustments()) for document in dev]
+    dev = [aligned_to_units(document, Adjustments()) for document in dev]
     return Data(corpus, word_types, labels, dev, sources)
 
 

@@ -19,7 +19,7 @@ def named(files: Files) -> str:
 
 
 def read_gold(files: Files, options: ReadOptions) -> tuple[list[Document], dict[str, Any]]:
-    reading = Reading(files, Role.GOLD, options)
+    reading = Reading(files, Role.GOLD, options, drop_copies=True)
     documents = [_lean(document) for document in reading if document.text.strip()]
     if not any(document.entities for document in documents):
         raise DataError(
@@ -36,14 +36,14 @@ def _lean(document: Document) -> Document:
         Entity(start, end, sys.intern(label), sys.intern(text))
         for start, end, label, text, _ in document.entities
     )
-    return Document(document.text, entities, tokens, document.columns, document.wrapped)
+    return Document(document.text, entities, tokens, document.columns, document.paragraphs)
 
 
 def describe_data(files: Iterable[str], documents: Sequence[Document]) -> dict[str, Any]:
     # Files can stay the same while options change what is read from them, and pipes have no hash.
     content = hashlib.sha256()
     for document in documents:
-        spans = [entity[:3] for entity in document.entities]
+        spans = [entity.identity for entity in document.entities]
         content.update(repr((document.text, spans, document.columns)).encode())
     described = [describe_file(Path(file)) for file in files if Path(file).is_file()]
     return {"files": described, "records": len(documents), "content": content.hexdigest()}

@@ -1,70 +1,57 @@
 """Sentences from columns."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from functools import partial
 
 from vnner.document import Document
 from vnner.errors import Place
-from vnner.formats.columns.cells import fitted, is_aside, is_document_mark, is_word, split
-from vnner.formats.columns.layout import Layout
-from vnner.formats.options import Role
+from vnner.formats.columns.cells import fitted, is_aside, split
+from vnner.formats.columns.meaning import CHUNKS, Columns, types_in
+from vnner.formats.columns.shape import ColumnShape
+from vnner.formats.columns.write import Lines
+from vnner.formats.layers import Author, Entry, Layer
 from vnner.formats.source import Source
-from vnner.formats.tags import TagReader
-from vnner.text.spans import from_tokens
+from vnner.formats.tags import is_tag
 
 
-class Lines(NamedTuple):
-    """A sentence as it stood in the file, for writing it back with one more column."""
-
-    text: str
-    # The blank line after it, if there was one.
-    blank: str
-    # The line number of its first line and of each token.
-    first: int
-    rows: Sequence[int]
-    layout: Layout
-
-
-# The lines of a sentence, and its cells column by column.
-_Sentence = tuple[Lines, Sequence[Sequence[str]]]
+def read(source: Source, shape: ColumnShape) -> Iterator[Entry]:
+    """Lines that are in no sentence come as documents without tokens."""
+    for lines, columns in _sentences(source, shape):
+        tokens, rows = columns[shape.token], lines.rows
+        if shape.language:
+            tokens = [token.removeprefix(shape.language) or token for token in tokens]
+        extras = {name: columns[index] for name, index in shape.extras} if shape.extras else None
+        place = Place(source.name, rows[0] if rows else lines.first)
+        document = Document(" ".join(tokens), (), tokens, extras, False, place, rows, None, lines)
+        yield document, partial(_layers, columns, shape, source)
 
 
-def read(source: Source, layout: Layout) -> Iterator[Document]:
-    """With `Role.INPUT`, lines that are in no sentence come as documents without tokens."""
-    needs_tags = source.role in (Role.GOLD, Role.PREDICTED)
-    tag = None if source.role is Role.INPUT else layout.tag
-    tags = TagReader(layout.style, source)
-    for lines, columns in _sentences(source, layout):
-        if not lines.rows and source.role is not Role.INPUT:
-            continue
-        if tag is None and needs_tags:
-            raise source.error(
-                "the tag is missing. Put one such as O or B-LOC after each token, "
-                "or say where the tags are with --tag-column.",
-                lines.rows[0],
-            )
-        tokens = columns[layout.token]
-        if layout.language:
-            tokens = [token.removeprefix(layout.language) or token for token in tokens]
-        document = from_tokens(tokens, () if tag is None else tags.spans(columns[tag], lines.rows))
-        document.place = Place(source.name, lines.rows[0] if lines.rows else lines.first)
-        document.origin = lines
-        if layout.extras:
-            document.columns = {name: columns[index] for name, index in layout.extras}
-        yield document
+def _layers(columns: Columns, shape: ColumnShape, source: Source) -> list[Layer]:
+    layers = []
+    for index, author in shape.tags:
+        # A column that began empty, or with chunks, may yet turn out to be the gold.
+        if author is Author.NOBODY and (types := types_in(columns[index])) and not types & CHUNKS:
+            author = Author.DOUBTFUL
+        layers.append(Layer(f"column {index + 1}", columns[index], author, index == shape.named))
+    gold = shape.named or next((i for i, author in shape.tags if author is not Author.NOBODY), None)
+    for name, index in shape.extras:
+        if index == gold:  # A model that is shown the tags scores perfectly and learns nothing.
+            raise source.error(f"column {name} holds the tags, so it cannot be a further input.")
+    if gold is None and not source.options.unlabelled:
+        remedy = "Put one such as O or B-LOC after each token, or give --tag-column"
+        raise source.error(f"the tag is missing. {remedy}.", shape.preamble + 1)
+    return layers
 
 
-def _sentences(source: Source, layout: Layout) -> Iterator[_Sentence]:
-    separator, width = layout.separator, layout.width
+def _sentences(source: Source, shape: ColumnShape) -> Iterator[tuple[Lines, Columns]]:
+    separator, width = shape.separator, shape.width
     # A sentence without any of these is cut into cells all at once.
-    signs = ["#", "<", "-DOCSTART-", *(["\t"] if separator != "\t" else [])]
+    signs = ["#", "<", "-DOCSTART-", *(["\t"] if separator != "\t" else []), *'"' * shape.quoted]
     if separator != " ":
         signs += [f" {separator}", f"{separator} "]
-    if layout.quoted:
-        signs.append('"')
     marked_line_end = f"{separator}\n{separator}"
     for first, text, blank in source.paragraphs("" if separator in " \t" else separator):
-        if first > layout.preamble and layout.sentence is None:
+        if first > shape.preamble and shape.sentence is None:
             marked = text.replace("\n", marked_line_end)
             cells = marked.split(separator)
             count = text.count("\n") + 1
@@ -75,35 +62,35 @@ def _sentences(source: Source, layout: Layout) -> Iterator[_Sentence]:
                 and not any(map(marked.__contains__, signs))
                 and text[0] != " " != text[-1]
             ):
-                lines = Lines(text, blank, first, range(first, first + count), layout)
+                lines = Lines(text, blank, first, range(first, first + count), shape)
                 yield lines, [cells[index :: width + 1] for index in range(width)]
                 continue
-        yield from _line_by_line(text, blank, first, source, layout)
+        yield from _line_by_line(text, blank, first, source, shape)
 
 
 def _line_by_line(
-    text: str, blank: str, first: int, source: Source, layout: Layout
-) -> Iterator[_Sentence]:
+    text: str, blank: str, first: int, source: Source, shape: ColumnShape
+) -> Iterator[tuple[Lines, Columns]]:
     lines = text.split("\n") if text else []
-    rows: dict[int, list[str]] = {}
+    rows: dict[int, Sequence[str]] = {}
     start, sentence = first, ""
 
-    def finished(stop: int, blank: str) -> _Sentence:
+    def finished(stop: int, blank: str) -> tuple[Lines, Columns]:
         own = "\n".join(lines[start - first : stop - first])
-        columns = [[row[index] for row in rows.values()] for index in range(layout.width)]
-        return Lines(own, blank, start, list(rows), layout), columns
+        columns = [[row[index] for row in rows.values()] for index in range(shape.width)]
+        return Lines(own, blank, start, list(rows), shape), columns
 
     for number, line in enumerate(lines, first):
-        cells = split(line, layout.separator, layout.quoted)
+        cells = split(line, shape.separator, shape.quoted)
         row, breaks = None, False
-        if number <= layout.preamble:
-            if number != layout.heading:
+        if number <= shape.preamble:
+            if number != shape.heading:
                 source.note("this line is taken for a title, and holds no token.", number)
-        elif is_document_mark(line) or is_aside(line, cells, layout.width):
+        elif is_aside(line, cells, shape.width):
             breaks = not line.startswith("#")
-        elif (row := _row(cells, number, source, layout)) and layout.sentence is not None:
-            breaks = row[layout.sentence] not in ("", sentence)
-            sentence = row[layout.sentence] or sentence
+        elif (row := _row(line, cells, number, source, shape)) and shape.sentence is not None:
+            breaks = row[shape.sentence] not in ("", sentence)
+            sentence = "" if shape.first_rows_only else row[shape.sentence] or sentence
         if breaks and rows:
             yield finished(number, "")
             start, rows = number, {}
@@ -112,35 +99,25 @@ def _line_by_line(
     yield finished(first + len(lines), blank)
 
 
-def _row(cells: list[str], number: int, source: Source, layout: Layout) -> list[str] | None:
-    """Exactly `layout.width` cells, or None for a line that holds no token."""
-    width, token = layout.width, layout.token
-    if len(cells) == 1 < width and layout.separator == "\t":
-        cells = cells[0].split(" ") if token else cells
-    # Spaces in place of a tab leave no telling where a token ends, but for the count of cells.
-    separator = (
-        " " if layout.separator == "\t" and all(" " not in c for c in cells) else layout.separator
-    )
-    row = fitted(cells, width, separator, token)
-    if source.role is not Role.INPUT:
-        rest = cells[token + 1 : token + 1 + len(cells) - width]
-        glued = separator == " " and width > 1 and not layout.spaced and any(rest)
-        if len(row) > width or (glued and not all(map(is_word, filter(None, rest)))):
-            source.fault(
-                f"this line has {len(cells)} columns, and the others have {width}. "
-                "If a token holds a space, separate the columns with tabs.",
-                number,
-            )
-            return None
-    missing = [name for name, index in layout.extras if index >= len(row)]
-    if missing:
+def _row(
+    line: str, cells: list[str], number: int, source: Source, shape: ColumnShape
+) -> list[str] | None:
+    """Exactly `shape.width` cells, or None for a line that holds no token."""
+    width = shape.width
+    if len(cells) == width - 1 and line[0] == " " and is_tag(cells[-1]):
+        cells = ["", *cells]  # The token is itself a space.
+    row = fitted(line, cells, width, shape.separator, shape.token)
+    padded = (row + [""] * width)[:width]
+    if len(row) > width:
+        remedy = "If a token or a type holds a space, separate the columns with tabs"
+        cause = f"this line has {len(cells)} columns, and the others have {width}"
+        source.fault(f"{cause}. {remedy}; for text, give `--from text`.", number)
+    elif missing := [name for name, index in shape.extras if index >= len(row)]:
         source.fault(f"column {missing[0]} is missing. Give it a value on every line.", number)
-        return None
-    row = (row + [""] * width)[:width]
-    if row[token]:
-        return row
-    if source.role is Role.INPUT or layout.tag is None or row[layout.tag] == "O":
-        source.note("this line has no token, and is passed over.", number)
-    else:
+    elif padded[shape.token]:
+        return padded
+    elif types_in([padded[index] for index, by in shape.tags if by is not Author.NOBODY]):
         source.fault("the token is missing. Add it, or remove the line.", number)
+    else:
+        source.note("this line has no token, and is passed over.", number)
     return None

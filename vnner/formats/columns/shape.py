@@ -1,86 +1,190 @@
-"""The shape of a column file: its separator, title, heading and number of columns."""
+"""What the start of a file shows about its columns, and whether it has any."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise, takewhile
 
-from vnner.formats.columns.cells import is_aside, is_tag, is_word, split
-from vnner.formats.headings import heading_key
+from vnner.formats.columns import meaning
+from vnner.formats.columns.cells import fitted, is_aside, is_syllable, split
+from vnner.formats.headings import PREDICTED_KEYS, heading_key
+from vnner.formats.layers import Author
+from vnner.formats.options import ReadOptions
+from vnner.formats.source import Source
+from vnner.formats.tags import is_tag
 
-TOKEN_HEADING = re.compile(r"(word|token|form|tu|tu ?ngu|am ?tiet|syllable|text)s?")
-TAG_HEADING = re.compile(r"(ner?|bio|iob2?|entity|gold|predicted)? ?(tag|label|nhan|ner?|)s?")
+_LANGUAGE = re.compile(r"[a-z]{2,3}:")
+_UNMISTAKABLE = re.compile(r"[BISU]-[A-Z_]{3,}")
+_FILLERS = frozenset("O_X-*")
 _MAX_TITLE = 8  # lines
 
-Rows = Sequence[Sequence[str]]
+Rows = Sequence[list[str]]
 
 
-def separator_of(lines: Sequence[str]) -> str:
-    rows = [row for line in lines if (row := line.strip()) and not row.startswith(("# ", "<"))]
-    if sum("\t" in row for row in rows) * 2 >= len(rows) > 0:
-        return "\t"
-    for separator in ",;|":
-        parted = [split(row, separator, True) for row in rows if separator in row]
-        tagged = [row for row in parted if any(map(is_tag, row)) or row[-1] == "0"]
-        if len(parted) * 2 > len(rows) and len(tagged) * 3 > len(parted):
-            return separator
-    return " "
+@dataclass(frozen=True)
+class ColumnShape:
+    """Columns are counted from 0."""
+
+    separator: str
+    # Whether cells are quoted as in CSV.
+    quoted: bool
+    # The last line of the title and heading, and the line of the heading; 0 for none.
+    preamble: int
+    heading: int
+    width: int
+    token: int
+    # What WikiANN puts before each token, such as `vi:`.
+    language: str
+    # The column that says which sentence a row is in, and whether only its first row says so.
+    sentence: int | None
+    first_rows_only: bool
+    tags: tuple[tuple[int, Author], ...]
+    named: int | None
+    extras: tuple[tuple[str, int], ...]
+    # Whether the file cannot well be plain text, and whether any line at all is a row with a tag.
+    evident: bool
+    possible: bool
+
+    def __str__(self) -> str:
+        return f"tokens in column {self.token + 1} of {self.width}"
 
 
-def has_quoted_cells(lines: Sequence[str]) -> bool:
+def inspect(source: Source) -> ColumnShape:
+    lines, options = source.sample.split("\n"), source.options
+    separator = _separator(lines, options)
     cells = {cell for line in lines if '"' in line for cell in line.split("\t")}
-    return bool(cells & {'""""', '","', '"O"'}) and '"' not in cells
+    quoted = separator not in " \t" or (bool(cells & {'""""', '","', '"O"'}) and '"' not in cells)
+    table = [split(line, separator, quoted) for line in lines]
+    preamble, heading = _preamble(table, options)
+    body = [(line, row) for line, row in zip(lines, table, strict=True)][preamble:]
+    body = [(line, row) for line, row in body if any(row)]
+    names = [heading_key(cell) for cell in table[heading - 1]] if heading else []
+    width = len(names) or _width([r for n, r in body if not is_aside(n, r, len(r))], separator)
+    body = [(line, row) for line, row in body if not is_aside(line, row, width)]
+    rows = [fitted(line, row, width, separator, 0) for line, row in body]
+    whole = [(row + [""] * width)[:width] for row in rows if len(row) == width or names]
+    columns = [[row[index] for row in whole] for index in range(width)]
+    names = names or [""] * width
+
+    index = partial(meaning.column_index, names=names, source=source)
+    given = options.token_column
+    token = meaning.token_column(columns, names) if given is None else index(given)
+    tags = meaning.tag_columns(columns, names, token)
+    tags |= {i: Author.MODEL for i in tags if names[i] in map(heading_key, PREDICTED_KEYS)}
+    if (named := None if options.tag_column is None else index(options.tag_column)) is not None:
+        tags.setdefault(named, Author.UNKNOWN)
+    sentence = meaning.sentence_column(columns, names, token)
+    language = _LANGUAGE.match(whole[0][token]) if whole else None
+    prefix = language[0] if language and all(map(_LANGUAGE.match, columns[token])) else ""
+    tag = next((i for i in tags if tags[i] is not Author.NOBODY), width - 1)
+    evident, possible = _evidence(rows, width, token, tag, separator, options)
+    return ColumnShape(
+        separator="\t" if width == 1 else separator,  # for the tag that `predict` adds
+        quoted=quoted,
+        preamble=preamble,
+        heading=heading,
+        width=width,
+        token=token,
+        language=prefix,
+        sentence=sentence,
+        first_rows_only=sentence is not None and "" in columns[sentence],
+        tags=tuple(sorted(tags.items())),
+        named=named,
+        extras=tuple((name, index(name)) for name in options.columns),
+        evident=evident,
+        possible=possible and bool(tags),
+    )
 
 
-def preamble_of(lines: Sequence[str], table: Rows) -> tuple[int, int]:
+def _is_heading(cells: Sequence[str], options: ReadOptions) -> bool:
+    names = [name for cell in cells if not cell.isdigit() and (name := heading_key(cell))]
+    return len(names) > 1 and all(
+        any(pattern.fullmatch(name) or name == heading_key(given or "") for name in names)
+        for pattern, given in [
+            (meaning.TOKEN_HEADING, options.token_column),
+            (meaning.TAG_HEADING, options.tag_column),
+        ]
+    )
+
+
+def _separator(lines: Sequence[str], options: ReadOptions) -> str:
+    """The one that sets apart a heading, or else the tag in every line that has one."""
+    for line in lines[: _MAX_TITLE + 1]:
+        for mark in ",;|\t":
+            if mark in line and _is_heading(split(line, mark, True), options):
+                return mark
+    rows = [line for line in lines if line.strip() and not line.startswith(("# ", "<"))][:200]
+    for has_tag in (is_tag, str.isdecimal):
+        blanks = {row for row in rows if any(map(has_tag, row.split()[1:]))}
+        for mark in ",;|":
+            marked = (row for row in rows if mark in row and "\t" not in row)
+            found = {row for row in marked if any(map(has_tag, split(row, mark, True)))}
+            if found >= blanks and any(row[0] != mark or " " not in row for row in found):
+                return mark
+        if blanks:
+            rows = list(blanks)
+            break
+    return "\t" if any("\t" in row.strip() for row in rows) else " "
+
+
+def _preamble(table: Rows, options: ReadOptions) -> tuple[int, int]:
     """The number of lines that are title or heading, and the heading's own line."""
-    title = 0
-    for number, cells in enumerate(table[: _MAX_TITLE + 1], 1):
-        line, words = lines[number - 1], " ".join(cells).split()
-        names = [name for cell in cells if (name := heading_key(cell))]
-        if len(words) > 1 and any(map(is_tag, words)):
-            return title, 0
-        if any(map(TOKEN_HEADING.fullmatch, names)) and any(map(TAG_HEADING.fullmatch, names)):
+    above = list(takewhile(lambda row: not any(map(is_tag, " ".join(row).split())), table))
+    for number, cells in enumerate(above[: _MAX_TITLE + 1], 1):
+        if _is_heading(cells, options):
             return number, number
-        stands_apart = number < len(lines) and not any(table[number])
-        below = next((row for row in table[number:] if any(map(is_tag, row[1:]))), cells)
-        too_long = len(words) > 2 and len(cells) != len(below)
-        is_prose = below is not cells and any(map(is_word, words[1:]))
-        is_title = too_long + is_prose + stands_apart >= 2
-        if line.startswith("sep=") or is_title:
-            title = title if is_aside(line, list(cells), 2) else number
-        elif words and not line.startswith(("#", "<")) and not _heading_follows(table, number):
-            return 0, 0
-    return 0, 0
+    title = 0
+    for number, (row, below) in enumerate(pairwise(table[: len(above) + 1]), 1):
+        words = " ".join(row).split()
+        if len(above) > _MAX_TITLE or len(above) == len(table):
+            break
+        if words and not words[0].startswith(("#", "<", "-DOCSTART-")):
+            if not (words[0].startswith("sep=") or sum(map(is_syllable, words)) > 1 + any(below)):
+                break
+            title = number
+    return title, 0
 
 
-def _heading_follows(table: Rows, start: int) -> bool:
-    names = (map(heading_key, row) for row in table[start : _MAX_TITLE + 1] if len(row) > 1)
-    return any(any(map(TOKEN_HEADING.fullmatch, row)) for row in names)
+def _width(rows: Rows, separator: str) -> int:
+    """That of most rows. Any other is mended by a rule or refused, and so is never misread."""
+    rows = [row for row in rows if len(row) > 1 and any(map(is_tag, row))] or rows
+    if separator == " ":
+        # The syllables of one word are no columns, but a lemma is, and so is a token's number.
+        has_lemmas = any(len(row) > 2 and row[0].casefold() == row[1].casefold() for row in rows)
+        has_lemmas &= len(set(map(len, rows))) == 1
+        tails = (() if has_lemmas or row[0].isdigit() else row[1:] for row in rows)
+        widths = [
+            len(r) - len([*takewhile(is_syllable, t)]) for r, t in zip(rows, tails, strict=True)
+        ]
+    else:
+        filled = [len(row) - row.count("") for row in rows]  # Some align columns with more tabs.
+        widths = filled if separator == "\t" and len(set(filled)) == 1 else list(map(len, rows))
+    counts = Counter(widths)
+    return min(counts, key=lambda width: (-counts[width], width), default=1)
 
 
-def width_of(rows: Rows, separator: str) -> tuple[int, bool]:
-    """The number of columns, and whether some tokens hold the spaces that separate them."""
-    widths = Counter(len(row) for row in rows)
-    has_tags = any(is_tag(cell) for row in rows if len(row) > 1 for cell in row)
-    if has_tags:
-        del widths[1]
-    if not widths:
-        return 1, False
-    usual = max(widths, key=lambda width: (widths[width], width))
-    if separator == "\t" and widths[usual] < 0.9 * len(rows) and any("" in row[1:] for row in rows):
-        return width_of([[cell for cell in row if cell] for row in rows], separator)
-    if separator != " ":
-        return usual, False
-    if not has_tags and (usual == 1 or sum(is_word(row[-1]) for row in rows) * 5 > len(rows)):
-        return 1, False
-    if usual > 2 and sum(map(_starts_with_two_syllables, rows)) * 2 > len(rows):
-        return min(usual - 1, *widths), True
-    narrowest = min([usual, *(w for w in widths if w > 1 and widths[w] * 5 >= len(rows))])
-    spaced = any(len(row) > narrowest and is_word(row[1]) for row in rows)
-    return (narrowest if spaced else usual), spaced
-
-
-def _starts_with_two_syllables(row: Sequence[str]) -> bool:
-    """As `Hà Nội B-LOC` does, and neither a token and its lemma nor a number and its token."""
-    first, second, *_ = (cell.casefold() for cell in (*row, ""))
-    return len(row) > 2 and first.isalpha() and not second.isascii() and first != second
+def _evidence(
+    rows: Rows, width: int, token: int, tag: int, separator: str, options: ReadOptions
+) -> tuple[bool, bool]:
+    """`Huế B-LOC` is a row, and `Nhóm máu O` or `Xe E-Class` may as well be text."""
+    values, tight = [], []
+    for row in rows:
+        fits = len(row) == width and tag != token
+        value = row[tag] if fits and (separator == "\t" or row[token].count(" ") < 4) else ""
+        is_number = value.isdecimal() and int(value[:9]) < len(options.labels)
+        values.append(options.labels[int(value)] if is_number and len(value) < 9 else value)
+        between = row[token + 1 : tag] + (
+            row[token].split()[1:] if fits and separator == " " else []
+        )
+        tight.append("" if any(map(is_syllable, between)) else values[-1])
+    kinds = set(values)
+    parses = all(is_tag(v) or meaning.is_bare_type(v) or v in _FILLERS or v == "0" for v in kinds)
+    sure = any(_UNMISTAKABLE.fullmatch(v) or (separator == "\t" and is_tag(v)) for v in kinds)
+    filled = len(rows) > 1 and not _FILLERS.isdisjoint(tight) and "" not in kinds
+    # Where some lines are broken, an entity next to an O still shows columns.
+    neighbours = ({*pair} - {"O"} for pair in pairwise(tight) if "O" in pair)
+    adjacent = any(value[:2] in ("B-", "I-") and is_tag(value) for v in neighbours for value in v)
+    evident = (parses and (sure or filled)) or adjacent
+    return evident, sure or any(is_tag(v) or v == "0" or meaning.is_bare_type(v) for v in tight)

@@ -3,40 +3,84 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import chain, islice
 from typing import Any
 
+from vnner.formats.headings import TEXT_KEYS, TOKEN_KEYS
+from vnner.formats.layers import Entry
+from vnner.formats.records.dialects import entries, is_pair
+from vnner.formats.records.fields import keys_named
 from vnner.formats.source import Source
+
+LINES, ARRAY, OBJECTS = "a record a line", "as an array", "indented objects"
 
 # Python's own parser, as it takes what Python's writer gives: NaN, and integers of any size.
 _DECODER = json.JSONDecoder(strict=False)
 _BETWEEN = re.compile(r"[\s,\ufeff]*")
-_PAIR_ON_A_LINE = re.compile(r'\s*\[ *"(?:[^"\\\n]|\\.)*+" *, *\{')
+_STRING = r'"(?:[^"\\\n]|\\.)*+"'
+_START = re.compile(
+    rf'\s*(\{{\s*("|\}}\s*$)|\[\s*(\{{|\[\s*"|{_STRING}\s*(,|\]\s*$)|\]\s*$))', re.M
+)
+_LATER_LINES = re.compile(r'.*\s+(\{".*\},?\s+)++\Z')
+_PAIR_ON_A_LINE = re.compile(rf"\s*\[ *{_STRING} *, *\{{")
 _TOO_DEEP = "this JSON nests too deeply. Keep records within 200 levels."
 _LARGE = 1 << 20
 
 
-def is_lines(head: str) -> bool:
-    lines = [line.strip() for line in head.strip().split("\n", 20)[:20] if line.strip()]
-    if head.lstrip().startswith("["):
-        return bool(_PAIR_ON_A_LINE.match(head)) or not re.match(r'\s*\[\s*([\[{"\]]|$)', head)
-    return (
-        len(lines) < 2
-        or lines[0].rstrip(",").endswith("}")
-        or (lines[1].startswith('{"') and not lines[0].endswith("["))
-    )
+def fits(sample: str) -> bool:
+    """Also where only the first line is broken."""
+    return bool(_START.match(sample) or _LATER_LINES.match(sample + "\n"))
 
 
-def unescaped(string: str) -> str:
-    """The inside of a JSON string, with its \\u escapes read."""
-    return re.sub(r"\\u([0-9a-fA-F]{4})", lambda escape: chr(int(escape[1], 16)), string)
+def inspect(source: Source) -> str:
+    sample = source.sample.strip()
+    if re.match(r'\[\s*([\[{"\]]|$)', sample) and not _PAIR_ON_A_LINE.match(sample):
+        return ARRAY
+    first, second, *_ = [*filter(None, map(str.strip, sample.split("\n", 20))), "", ""]
+    whole_lines = not second or first.rstrip(",").endswith(("}", "]"))
+    return LINES if whole_lines or (second[:2] == '{"' and first[-1] != "[") else OBJECTS
+
+
+def read(source: Source, syntax: str) -> Iterator[Entry]:
+    values = by_line(source) if syntax == LINES else streamed(source)
+    first = list(islice(values, 1)) if syntax != ARRAY and source.first_line == 1 else []
+    named = source.options.text_field or source.options.token_column
+    if first and (inner := _records_inside(first[0][1], named)):
+        first += islice(values, 1)
+        if len(first) == 1:
+            first = [(first[0][0], record) for record in inner if record is not None]
+    return entries(chain(first, values), source)
+
+
+def _records_inside(value: Any, named: str | int | None) -> list[Any]:
+    """Some tools put all the records in one object: `{"classes": [...], "annotations": [...]}`.
+
+    An object with strings of its own is itself a record.
+    """
+    keys = (str(named),) if named else (*TEXT_KEYS, *TOKEN_KEYS)
+    if not isinstance(value, dict) or any(
+        isinstance(value[k], str) for k in value.keys() - {"version"}
+    ):
+        return []
+    if "rasa_nlu_data" in value:
+        return _records_inside(value["rasa_nlu_data"], named)
+    lists = [
+        each
+        for each in value.values()
+        if isinstance(each, list) and each
+        if is_pair(each[0]) or (isinstance(each[0], dict) and keys_named(each[0], *keys))
+    ]
+    return lists[0] if len(lists) == 1 and "tokens" not in value else []
 
 
 def by_line(source: Source) -> Iterator[tuple[int, Any]]:
     for number, line in source.lines(blanks=False):
         try:
-            yield number, _DECODER.decode(line.strip("\ufeff, \t"))
+            value, end = _DECODER.raw_decode(line := line.strip("\ufeff, \t"))
+            yield number, value if end == len(line) else _DECODER.decode(line)
         except (ValueError, RecursionError) as error:
-            source.fault(_complaint(error, "Each line must be one whole JSON object."), number)
+            remedy = "Each line must be one whole JSON object; for text, give `--from text`."
+            source.fault(_complaint(error, remedy), number)
 
 
 def streamed(source: Source) -> Iterator[tuple[int, Any]]:
@@ -79,7 +123,7 @@ def streamed(source: Source) -> Iterator[tuple[int, Any]]:
                 lines_in = text.count("\n", position, getattr(error, "pos", position))
                 if _may_be_cut(error) and read_more():
                     continue
-                message = _complaint(error, "Correct it, or export the file again.")
+                message = _complaint(error, "Export it again, or for text give `--from text`.")
                 raise source.error(message, line + lines_in) from None
             source.limit(end - position, line)
             source.drained = source.live and text.find("}", end) < 0

@@ -1,101 +1,102 @@
 """Records of text with a list of spans: vnner's own, doccano's, spaCy's and Prodigy's."""
 
+import re
+import unicodedata
+from collections.abc import Sequence
 from typing import Any
 
-from vnner.document import Entity
-from vnner.errors import DataError
-from vnner.formats.findings import quoted
-from vnner.formats.offsets import CODE_POINTS, UTF16, Claim, entities_at, utf16_first
-from vnner.formats.options import Role
-from vnner.formats.records.fields import SPAN_KEYS, Fields
-from vnner.formats.source import Source
+from vnner.document import Document, Record
+from vnner.errors import DataError, Place, quoted
+from vnner.formats.offsets import UTF16, Claim, recounted
+from vnner.formats.options import ReadOptions
+from vnner.formats.records.fields import Fields, text_of
 from vnner.formats.tags import clean_label
+from vnner.text.spans import token_entities
 
 _STARTS = ("start", "start_offset", "start_char", "begin")
 _ENDS = ("end", "end_offset", "end_char")
-_LABELS = ("label", "labels", "type", "entity_group", "entity", "tag")
+_LABELS = ("label", "labels", "type", "entity_type", "entity_group", "entity", "tag")
+_NAMES = ("text", "name", "mention", "word", "value", "entity")
 
 
-def spans_key(fields: Fields, source: Source) -> str | None:
-    """The key of the spans that the source's role asks for."""
-    named = source.options.tag_column
-    if source.role is Role.PREDICTED and "entities" in fields:
-        return "entities"
-    if named is not None and source.role is not Role.PREDICTED:
-        return str(named) if _is_spans(fields.get(str(named))) else None
-    # Label Studio's JSON-MIN names the key after the project's labelling control.
-    keys = [key for key in SPAN_KEYS if _is_spans(fields.get(key))] or [
-        key
-        for key, value in fields.items()
-        if _is_spans(value) and value and (key.lower() in SPAN_KEYS or _has(value[0], "labels"))
-    ]
-    by_people = (key for key in keys if fields[key] and not _has(fields[key][0], "score"))
-    return next(by_people, keys[0] if keys else None)
+def read(
+    fields: Fields, options: ReadOptions, place: Place, tag_key: str | None
+) -> Document | None:
+    if found := text_of(fields, options.text_field):
+        record = Record(fields, found[0], tag_key)
+        return Document(found[1], (), None, None, options.paragraphs, place, None, record)
+    return None
 
 
-def _is_spans(value: Any) -> bool:
-    """A list of strings is a record's categories, and not its entities."""
-    return isinstance(value, list) and (not value or isinstance(value[0], list | dict))
+def claims(names: Sequence[str], spans: Sequence[Any], document: Document) -> list[Claim]:
+    """From `[start, end, label]`, an object with such keys, or a name and a label alone."""
+    found = []
+    for span in spans:
+        start = end = label = quote = score = None
+        if isinstance(span, dict):
+            start, end, label = _first(span, _STARTS), _first(span, _ENDS), _first(span, _LABELS)
+            quote = _first(span, _NAMES) if start is None else span.get("text")
+            score = span.get("score")
+            score = float(score) if isinstance(score, float) or score in (0, 1) else None
+        elif isinstance(span, (list, tuple)) and len(span) > 2:
+            start, end, label = span[:3]
+        elif isinstance(span, (list, tuple)) and len(span) == 2:
+            quote, label = span
+        quote = quote if isinstance(quote, str) else None
+        if type(start) is int and type(end) is int and type(label) is str:
+            found.append(Claim(start, end, clean_label(label), quote, score))
+            continue
+        if start is None and end is None and quote and quote != label:
+            offsets, quote = _occurrences(quote, document.text), None
+        else:
+            offsets = [(_offset(start, span), _offset(end, span))]
+        for each in (label or [None]) if isinstance(label, list) else [label]:
+            found += [Claim(a, b, _label(each, names), quote, score) for a, b in offsets]
+    return found
 
 
-def _has(span: Any, key: str) -> bool:
-    return isinstance(span, dict) and key in span
+def utf16_claims(names: Sequence[str], spans: Sequence[Any], document: Document) -> list[Claim]:
+    return recounted(document.text, claims(names, spans, document), UTF16)
 
 
-def entities(text: str, fields: Fields, key: str, line: int, source: Source) -> list[Entity]:
-    spans = fields[key]
-    if not isinstance(spans, list):
-        raise DataError(f"{quoted(key)} must be a list of spans.")
-    claims = [claim for span in spans for claim in claims_of(span, line, source)]
-    if fields.get("offset_unit") == "utf-16" and key == "label":
-        return entities_at(text, claims, source, [UTF16])
-    if key in ("label", "labels") or (spans and _has(spans[0], "start_offset")):
-        return entities_at(text, claims, source, utf16_first())
-    if all(claim.quote is None for claim in claims) and key != "annotations":
-        return entities_at(text, claims, source, [CODE_POINTS, UTF16])
-    return entities_at(text, claims, source)
+def token_claims(names: Sequence[str], spans: Sequence[Any], document: Document) -> list[Claim]:
+    """GLiNER gives the numbers of an entity's first and last tokens."""
+    found = [(c.start, c.end + 1, c.label) for c in claims(names, spans, document)]
+    if not all(0 <= first < stop <= len(document.tokens or ()) for first, stop, _ in found):
+        raise DataError("a span is not within the tokens. Give its first and last, from 0.")
+    return [Claim(*entity.identity) for entity in token_entities(document, sorted(found))]
 
 
-def claims_of(span: Any, line: int, source: Source) -> list[Claim]:
-    """One for each label of `[start, end, label]`, or of an object with such keys."""
-    quote = score = None
-    if isinstance(span, dict):
-        start, end, label = (_first(span, keys) for keys in (_STARTS, _ENDS, _LABELS))
-        quote, score = span.get("text"), span.get("score")
-    elif isinstance(span, list) and len(span) >= 3:
-        start, end, label = span[:3]
-    else:
-        start = end = label = None
-    start, end = _offset(start), _offset(end)
-    if start is None or end is None or label is None:
-        raise DataError(
-            f"{quoted(span)} is not a span. "
-            'Write [start, end, "LOC"] or {"start": 6, "end": 9, "label": "LOC"}.'
-        )
-    quote = quote if isinstance(quote, str) else None
-    score = score if isinstance(score, float) else float(score) if score in (0, 1) else None
-    labels = label if isinstance(label, list) else [label]
-    return [Claim(start, end, _label(each, source), quote, line, score) for each in labels]
+def _occurrences(name: str, text: str) -> list[tuple[int, int]]:
+    forms = {unicodedata.normalize(form, name) for form in ("NFC", "NFD")} | {name}
+    spelled = "|".join(r"[\s_]+".join(map(re.escape, form.split())) for form in sorted(forms))
+    whole_words = rf"(?<![^\W_])(?<![\u0300-\u036f])(?:{spelled})(?![^\W_]|[\u0300-\u036f])"
+    if name.strip() and (found := [match.span() for match in re.finditer(whole_words, text)]):
+        return found
+    raise DataError(f"{quoted(name)} is not in the text as whole words. Spell it as the text does.")
 
 
 def _first(span: Fields, keys: tuple[str, ...]) -> Any:
-    return next((span[key] for key in keys if key in span), None)
+    for key in keys:
+        if key in span:
+            return span[key]
+    return None
 
 
-def _offset(value: Any) -> int | None:
-    if isinstance(value, float) and value.is_integer():
+def _offset(value: Any, span: Any) -> int:
+    if type(value) is int or (isinstance(value, float) and value.is_integer()):
         return int(value)
     if isinstance(value, str) and value.isdecimal() and len(value) < 10:
         return int(value)
-    return value if type(value) is int else None
+    example = '[start, end, "LOC"] or {"start": 6, "end": 9, "label": "LOC"}'
+    raise DataError(f"{quoted(span)} is not a span. Write {example}.")
 
 
-def _label(value: Any, source: Source) -> str:
-    names = source.options.labels
+def _label(value: Any, names: Sequence[str]) -> str:
     if type(value) is int:
         if not 0 <= value < len(names):
             raise DataError(f"type {value} has no name. Give the names in order with --labels.")
         value = names[value]
-    if not isinstance(value, str) or not clean_label(value):
+    if not isinstance(value, str):
         raise DataError(f"{quoted(value)} is not a type. Give each span a name such as LOC.")
     return clean_label(value)

@@ -1,130 +1,145 @@
-"""CSV and TSV with a heading and a column of text."""
+"""CSV, TSV and sheets with a text or a sentence in each row."""
 
 import csv
 import io
-import json
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from itertools import islice
 
-from vnner.document import Document
-from vnner.errors import Place
-from vnner.formats.findings import quoted
-from vnner.formats.headings import heading_key
-from vnner.formats.options import Role
-from vnner.formats.records.fields import SPAN_KEYS, TEXT_KEYS, Fields, Record
-from vnner.formats.records.read import documents
+from vnner.errors import listed, quoted
+from vnner.formats.headings import TEXT_KEYS, TOKEN_KEYS, matching
+from vnner.formats.layers import Entry
+from vnner.formats.options import ReadOptions
+from vnner.formats.records.dialects import entries
+from vnner.formats.records.fields import Fields
 from vnner.formats.source import MAX_RECORD, Source
 
 _MAX_TITLE = 20  # lines
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableShape:
     separator: str
-    # The heading's line, its names made distinct, and the one for the text.
+    # The heading's line, or 0 if there is none, and its names made distinct.
     heading: int
     names: tuple[str, ...]
-    text: str
     # Whether a space follows each separator.
     padded: bool
 
+    @property
+    def has_tokens(self) -> bool:
+        return bool(matching(self.names, TOKEN_KEYS))
+
     def __str__(self) -> str:
-        return f"text in column {quoted(self.text)}"
+        return f"a table of {len(self.names)} columns"
 
 
-def find_heading(source: Source) -> Layout | None:
-    """The first line that names the text's column. A title may stand above it."""
-    field = source.options.text_field
-    wanted = [heading_key(name) for name in ((field,) if field else TEXT_KEYS)]
-    lines = source.head.split("\n", _MAX_TITLE)[:_MAX_TITLE]
-    alone = None
-    for number, line in enumerate(lines, 1):
-        for separator in sorted("\t,;|", key=lambda mark: -line.count(mark)):
-            separator = (
-                separator if separator in line else "\t" if source.name.endswith(".tsv") else ","
-            )
-            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            keys = [heading_key(cell) for cell in cells]
-            if name := next((name for name in wanted if name in keys), None):
-                names = _distinct(cells)
-                index = cells.index(field) if field in cells else keys.index(name)
-                layout = Layout(separator, number, names, names[index], f"{separator} " in line)
-                if sum(map(bool, keys)) > 1:
-                    return layout
-                alone = alone or layout
+def _cells(line: str, source: Source) -> tuple[str, list[str]]:
+    """The separator that cuts a line into the most cells, and those."""
+    marks = "\t,;|" if source.extension == ".tsv" else ",\t;|"
+    cut = {
+        m: next(csv.reader([line[:99_999]], delimiter=m, skipinitialspace=True), []) for m in marks
+    }
+    separator = max(cut, key=lambda mark: len(cut[mark]))
+    return separator, [cell.strip() for cell in cut[separator]]
+
+
+def _number(name: str | int | None) -> int:
+    return int(name) if name and str(name).isdecimal() and len(str(name)) < 9 else 0
+
+
+def find_heading(source: Source) -> TableShape | None:
+    """The first line that names the text's column, if what stands above it can only be a title."""
+    given = source.options.text_field or source.options.token_column
+    wanted = (str(given),) if given and not _number(given) else (*TEXT_KEYS, *TOKEN_KEYS)
+    alone, widest, above = None, 0, 0
+    for number, line in enumerate(source.sample.split("\n", _MAX_TITLE)[:_MAX_TITLE], 1):
+        separator, cells = _cells(line, source)
+        filled = sum(map(bool, cells))
+        set_apart = filled > 1 and not above and not any(map(str.isdecimal, cells))
+        if matching(tuple(cells), wanted) and (filled > widest or set_apart or filled == 1 > above):
+            shape = TableShape(separator, number, _distinct(cells), f"{separator} " in line)
+            if filled > 1:
+                return shape
+            alone = alone or (shape if widest < 2 else None)
+        widest, above = max(widest, filled), filled
     return alone
 
 
 def _distinct(cells: Sequence[str]) -> tuple[str, ...]:
     names: dict[str, None] = {}
-    for number, cell in enumerate(cells, 1):
-        name = cell.strip()
+    for number, name in enumerate(cells, 1):
         while not name or name in names:
             name = f"{name or 'column'}_{number}"
         names[name] = None
     return tuple(names)
 
 
-def inspect(source: Source) -> Layout:
-    if layout := find_heading(source):
-        return layout
-    first = source.head.strip().partition("\n")[0]
+def inspect(source: Source) -> TableShape:
+    if shape := find_heading(source):
+        return shape
+    given = source.options.text_field or source.options.token_column
+    separator, cells = _cells(source.sample.strip("\n").partition("\n")[0], source)
+    if _number(given):
+        rows = csv.reader(io.StringIO(source.sample), delimiter=separator)
+        return TableShape(separator, 0, _distinct([""] * len(next(filter(any, rows), []))), False)
     raise source.error(
-        f"no column is headed {quoted(source.options.text_field or 'text')}; the first line is "
-        f"{quoted(first)}. Name the text's column with --text-field, or give `--from text`."
+        f"no column is headed {quoted(given or 'text')}; the first row has "
+        f"{listed(cells)}. Name the text's column with --text-field, by its "
+        "number if the table has no heading, or give `--from text`."
     )
 
 
-def read(source: Source, layout: Layout) -> Iterator[Document]:
-    records = _records(source, layout)
-    if source.role is not Role.INPUT:
-        return documents(((n, _with_lists(row, layout)) for n, row in records), source)
-    wrapped = source.options.paragraphs
-    return (
-        Document(row[layout.text], (), None, None, wrapped, Place(source.name, n), Record(row))
-        for n, row in records
-    )
+def read(source: Source, shape: TableShape) -> Iterator[Entry]:
+    source.options = _by_name(source.options, shape.names, source)
+    return entries(_records(source, shape), source)
 
 
-def _with_lists(row: Fields, layout: Layout) -> dict[str, Any]:
-    """Label Studio's CSV has the spans as JSON in a cell."""
-    for name, cell in row.items():
-        if name != layout.text and (
-            cell.startswith("[{") or (name in SPAN_KEYS and cell[:1] == "[")
-        ):
-            with suppress(ValueError, RecursionError):
-                row[name] = json.loads(cell)
-    return row
+def _by_name(options: ReadOptions, names: tuple[str, ...], source: Source) -> ReadOptions:
+    def named(given: str | int | None) -> str | None:
+        if 0 < _number(given) <= len(names):
+            return names[_number(given) - 1]
+        if given is None or matching(names, (str(given),)):
+            return (given and str(given)) or None
+        raise source.error(f"there is no column {quoted(given)}. Choose from {listed(names)}.")
+
+    text, tokens, tags = map(named, (options.text_field, options.token_column, options.tag_column))
+    return replace(options, text_field=text, token_column=tokens, tag_column=tags)
 
 
-def _records(source: Source, layout: Layout) -> Iterator[tuple[int, Fields]]:
-    width = len(layout.names)
-    for number, cells in _rows(source, layout):
-        if width == 1:
-            cells = [layout.separator.join(cells)]
-        if any(cell.strip() for cell in cells[width:]):
+def _records(source: Source, shape: TableShape) -> Iterator[tuple[int, Fields]]:
+    width, is_sheet = len(shape.names), source.extension == ".xlsx"
+    for row, (line, cells) in enumerate(_rows(source, shape), shape.heading + 1):
+        if width == 1 and not is_sheet:
+            cells = [shape.separator.join(cells)]
+        if "".join(cells[width:]).strip():
             source.fault(
-                f"this row has {len(cells)} cells, and the heading has {width}. "
-                f"Put quotation marks around a cell that holds {layout.separator!r}.",
-                number,
+                f"this row has {len(cells)} cells, and the first has {width}. Give each column a "
+                f"heading, and put quotation marks around a cell that holds {shape.separator!r}.",
+                row if is_sheet else line,
             )
-        elif any(cell.strip() for cell in cells):
-            yield number, dict(zip(layout.names, cells + [""] * width, strict=False))
+        elif "".join(cells).strip():
+            yield (
+                row if is_sheet else line,
+                dict(zip(shape.names, cells + [""] * width, strict=False)),
+            )
 
 
-def _rows(source: Source, layout: Layout) -> Iterator[tuple[int, list[str]]]:
+def _rows(source: Source, shape: TableShape) -> Iterator[tuple[int, list[str]]]:
     csv.field_size_limit(MAX_RECORD)
     lines = (
-        (number, line)
+        line
         for first, block in source.blocks(untouched=True)
-        for number, line in source.paced(list(enumerate(io.StringIO(block, newline=""), first)))
-        if number > layout.heading
+        for line in source.paced(list(enumerate(io.StringIO(block, newline=""), first)))
     )
+    for number, line in islice(lines, shape.heading):
+        if number < shape.heading and re.search(r"\w", line):
+            source.note("this line is taken for a title, and is left out.", number)
     again: deque[tuple[int, str]] = deque()
     taken: list[tuple[int, str]] = []
+    separator, tabs = shape.separator, len(shape.names) - 1
 
     def feed() -> Iterable[str]:
         while line := again.popleft() if again else next(lines, None):
@@ -133,9 +148,12 @@ def _rows(source: Source, layout: Layout) -> Iterator[tuple[int, list[str]]]:
 
     while True:
         try:
-            for cells in csv.reader(
-                feed(), delimiter=layout.separator, strict=True, skipinitialspace=layout.padded
-            ):
+            rows = csv.reader(
+                feed(), delimiter=separator, strict=True, skipinitialspace=shape.padded
+            )
+            for cells in rows:
+                if tabs and taken[1:] and all(text.count("\t") == tabs for _, text in taken):
+                    raise csv.Error  # These are whole rows, so the quotation marks were only text.
                 yield taken[0][0], cells
                 taken.clear()
             return
@@ -143,9 +161,9 @@ def _rows(source: Source, layout: Layout) -> Iterator[tuple[int, list[str]]]:
             (number, line), *rest = taken
             if "field limit" in str(error):
                 source.limit(MAX_RECORD + 1, number)
-            if layout.separator == "\t" or len(layout.names) == 1:
+            if separator == "\t" or not tabs:
                 # Such files often do not quote at all, and a text may start with a quotation mark.
-                yield number, line.rstrip("\r\n").split(layout.separator)
+                yield number, line.rstrip("\r\n").split(separator)
             else:
                 source.fault('a quotation mark is out of place. Inside a cell, write "".', number)
             again.extendleft(reversed(rest))

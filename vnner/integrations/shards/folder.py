@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -61,7 +62,7 @@ class Folder:
         """What workers that were killed had half written."""
         for entry in self.path.glob(".part-*"):
             if _SCRATCH.fullmatch(entry.name):
-                entry.unlink(missing_ok=True)
+                shutil.rmtree(entry, ignore_errors=True)
 
     def _check_claim(self) -> None:
         if self._stored() != self.manifest:

@@ -1,16 +1,26 @@
-"""Tagging one shard into its part."""
+"""Tagging one shard into its part, so that the parts, joined, equal what one process writes."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain, islice
 
 from vnner.document import Document
-from vnner.formats import ReadOptions, WriteOptions
+from vnner.errors import UsageError
+from vnner.formats import ReadOptions, WriteOptions, write
 from vnner.formats.findings import Findings
-from vnner.formats.writing import is_record
+from vnner.formats.registry import WRITERS
+from vnner.formats.writing import belongs_in
 from vnner.integrations.shards.cutting import Shard
 from vnner.integrations.shards.folder import Folder
-from vnner.integrations.shards.seams import Seams
 from vnner.tagging import Tagger
+
+
+def joinable(to: str, document: Document) -> Document:
+    if not WRITERS[to].joins(document):
+        choices = ", ".join(name for name, writer in WRITERS.items() if writer.joins(document))
+        message = f"workers cannot write this as {to} in parts. Choose --to from {choices}."
+        raise UsageError(message, document.place)
+    return document
 
 
 @dataclass(frozen=True)
@@ -19,22 +29,28 @@ class Job:
 
     folder: Folder
     reading: ReadOptions
+    to: str
     writing: WriteOptions
     min_score: float
-    seams: Seams
+    first_record: Document | None
+    # The numbers of the first and the last file that hold a record.
+    first_file: int
+    last_file: int
 
     def tag(self, shard: Shard, tagger: Tagger) -> tuple[int, Findings]:
         """The number of records, and the readers' notes. Doing it twice does no harm."""
-        count, findings = 0, Findings()
-
-        def documents() -> Iterator[Document]:
-            nonlocal count
-            for piece in shard.pieces:
-                for document in piece.documents(self.reading, findings):
-                    count += is_record(document)
-                    yield document
-
+        findings = Findings()
         with self.folder.writing(shard.number) as out:
-            tagged = tagger.tag_documents(documents(), min_score=self.min_score)
-            self.seams.write(shard, tagged, out, self.writing)
+            documents = self._documents(shard, findings)
+            own, first = list(islice(documents, 1)), self.first_record
+            in_first_file = shard.ranges[0].file.number <= self.first_file
+            leads = first and own and in_first_file and own[0].place == first.place
+            followed = shard.ranges[-1].file.number < self.last_file
+            options = replace(self.writing, after=None if leads else first, followed=followed)
+            tagged = tagger.tag_documents(chain(own, documents), min_score=self.min_score)
+            count = write(tagged, out, self.to, options) if first or not shard.number else 0
         return count, findings
+
+    def _documents(self, shard: Shard, findings: Findings) -> Iterator[Document]:
+        documents = chain.from_iterable(r.documents(self.reading, findings) for r in shard.ranges)
+        return (joinable(self.to, each) for each in documents if belongs_in(self.to, each))

@@ -10,16 +10,15 @@ import safetensors.numpy
 
 from vnner.document import Document
 from vnner.errors import Place, UsageError
-from vnner.formats import ReadOptions, WriteOptions
+from vnner.formats import Reading, ReadOptions, Role, WriteOptions
+from vnner.formats.containers import Paths
 from vnner.formats.findings import Findings
-from vnner.formats.reading import Paths
 from vnner.formats.registry import WRITERS
 from vnner.formats.writing import belongs_in, own_format
 from vnner.integrations.shards.cutting import Shard, cut
 from vnner.integrations.shards.folder import Folder
-from vnner.integrations.shards.job import Job
-from vnner.integrations.shards.pieces import File, files_of
-from vnner.integrations.shards.seams import Seams, check_joinable
+from vnner.integrations.shards.job import Job, joinable
+from vnner.integrations.shards.ranges import File, files_of
 from vnner.model.folder import Model
 
 
@@ -38,26 +37,30 @@ def plan(
         if Path(path).is_dir() and output.resolve().is_relative_to(Path(path).resolve()):
             message = f"this is in the input folder {path}. Give -o a folder outside it."
             raise UsageError(message, Place(str(output)))
-    files = files_of(paths, options)
+    reading = Reading(paths, Role.INPUT, options)
+    files, options = files_of(reading.members), reading.options
+    reading.check_options()
     if to is None:
         _, first = _first_record(files, options)
         to = (first and own_format(first)) or "jsonl"
     first_file, first = _first_record(files, options, to)
     last_file, _ = _first_record(reversed(files), options, to)
-    check_joinable(to, first)
+    joinable(to, first or Document(""))
     shards = cut(files, options, shard_size)
+    reading.findings.summarise()
 
-    writing = WriteOptions(predicted=True, name_places=len(files) > 1)
-    names = [file.name for file in files] if writing.name_places or to == "csv" else []
+    writing = WriteOptions(predicted=True, keep_labels=True, name_places=len(files) > 1)
+    shown = writing.name_places or WRITERS[to].names_files
+    stamps = [(str(Path(f.member.path).resolve()), f.stored_size, f.modified) for f in files]
     manifest = {
         "version of vnner": version("vnner"),
-        "input": _digest([(str(f.path.resolve()), f.size, f.modified) for f in files], names),
+        "input": _digest(stamps, [file.member.name for file in files if shown]),
         "model": _model_digest(model),
         "options": _digest(options, to, float(min_score), shard_size),
     }
-    extension = next(iter(WRITERS[to].extensions), ".jsonl" if to in ("doccano", "hf") else ".txt")
+    extension = next(iter(WRITERS[to].extensions), WRITERS[to].part_extension)
     folder = Folder(output.absolute(), manifest, len(shards), extension)
-    return Job(folder, options, writing, min_score, Seams(to, first, first_file, last_file)), shards
+    return Job(folder, options, to, writing, min_score, first, first_file, last_file), shards
 
 
 def _first_record(

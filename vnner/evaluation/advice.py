@@ -17,17 +17,17 @@ _MIN_UNSEEN_GAP = 0.05
 _MIN_THRESHOLD_GAIN = 0.005
 
 
-class Finding(NamedTuple):
+class Advice(NamedTuple):
     """A fact, what to do about it, and the filter that lists its sentences."""
 
     fact: str
-    advice: str
+    remedy: str
     filters: dict[str, str] | None = None
 
 
-def findings(result: Evaluation, mistakes: Sequence[Pair]) -> list[Finding]:
+def advice_on(result: Evaluation, mistakes: Sequence[Pair]) -> list[Advice]:
     checks = (_costliest_type, _confident, _confused_types, _edges, _unseen, _threshold)
-    return [finding for check in checks for finding in check(result, mistakes)]
+    return [advice for check in checks for advice in check(result, mistakes)]
 
 
 def gain_if_fixed(scores: Scores, micro: Scores) -> float:
@@ -37,7 +37,7 @@ def gain_if_fixed(scores: Scores, micro: Scores) -> float:
     return max(2 * correct / total - micro.f1, 0.0) if total else 0.0
 
 
-def _costliest_type(result: Evaluation, mistakes: Sequence[Pair]) -> Iterator[Finding]:
+def _costliest_type(result: Evaluation, mistakes: Sequence[Pair]) -> Iterator[Advice]:
     if len(result.types) < 2 or not mistakes:
         return
     label, scores = max(result.types.items(), key=lambda row: gain_if_fixed(row[1], result.micro))
@@ -50,24 +50,24 @@ def _costliest_type(result: Evaluation, mistakes: Sequence[Pair]) -> Iterator[Fi
     else:
         advice = "Precision is its weaker side. Add training sentences with its look-alikes."
     gain = percent(gain_if_fixed(scores, result.micro))
-    yield Finding(f"{label} costs the most: {gain} points of F1", advice, {"type": label})
+    yield Advice(f"{label} costs the most: {gain} points of F1", advice, {"type": label})
 
 
-def _confident(_: Evaluation, mistakes: Sequence[Pair]) -> Iterator[Finding]:
+def _confident(_: Evaluation, mistakes: Sequence[Pair]) -> Iterator[Advice]:
     count = sum((pair.score or 0) >= CONFIDENT for pair in mistakes)
     if count >= _MIN_REPEATS:
-        yield Finding(
+        yield Advice(
             f"{count:,} mistakes have a score of {CONFIDENT} or more",
             "Check their gold labels first: a confident mistake is often an error in the data.",
             {},
         )
 
 
-def _confused_types(result: Evaluation, _: Sequence[Pair]) -> Iterator[Finding]:
+def _confused_types(result: Evaluation, _: Sequence[Pair]) -> Iterator[Advice]:
     swaps = Counter({o: n for o, n in result.outcomes.items() if o.kind is Kind.WRONG_TYPE})
     for (kind, gold, predicted), count in swaps.most_common(1):
         if count >= _MIN_REPEATS:
-            yield Finding(
+            yield Advice(
                 f"{gold} is taken for {predicted} {count:,} times",
                 "See whether the training data keeps the two apart; vnner check lists phrases "
                 "that are labelled in different ways.",
@@ -75,7 +75,7 @@ def _confused_types(result: Evaluation, _: Sequence[Pair]) -> Iterator[Finding]:
             )
 
 
-def _edges(_: Evaluation, mistakes: Sequence[Pair]) -> Iterator[Finding]:
+def _edges(_: Evaluation, mistakes: Sequence[Pair]) -> Iterator[Advice]:
     disputed: Counter[tuple[str, str]] = Counter()
     for pair in mistakes:
         if pair.kind is Kind.WRONG_BOUNDARY:
@@ -86,28 +86,28 @@ def _edges(_: Evaluation, mistakes: Sequence[Pair]) -> Iterator[Finding]:
             disputed.update((long.label, edge.lower()) for edge in edges)
     for (label, words), count in disputed.most_common(1):
         if count >= _MIN_REPEATS:
-            yield Finding(
+            yield Advice(
                 f"“{words}” is at the disputed edge of {label} {count:,} times",
                 "Decide whether it belongs inside the entity, and label it that way everywhere.",
                 {"kind": Kind.WRONG_BOUNDARY, "type": label, "search": words},
             )
 
 
-def _unseen(result: Evaluation, _: Sequence[Pair]) -> Iterator[Finding]:
+def _unseen(result: Evaluation, _: Sequence[Pair]) -> Iterator[Advice]:
     seen, unseen = result.seen, result.unseen
     if not seen or not unseen or min(seen.support, unseen.support) < _MIN_SUPPORT:
         return
     if seen.f1 - unseen.f1 >= _MIN_UNSEEN_GAP:
-        yield Finding(
+        yield Advice(
             f"Unseen entities score {percent(unseen.f1)}, seen ones {percent(seen.f1)}",
             "Add training sentences with new names rather than more of the same ones.",
         )
 
 
-def _threshold(result: Evaluation, _: Sequence[Pair]) -> Iterator[Finding]:
+def _threshold(result: Evaluation, _: Sequence[Pair]) -> Iterator[Advice]:
     best = max(result.thresholds, key=lambda threshold: threshold.f1, default=None)
     if best and best.f1 - result.micro.f1 >= _MIN_THRESHOLD_GAIN:
-        yield Finding(
+        yield Advice(
             f"--min-score {best.min_score:g} would give an F1 of {percent(best.f1)} here",
             "Choose the threshold on a dev set, since one chosen on the test set flatters it.",
         )

@@ -1,0 +1,87 @@
+"""Rasa's inline markup, `[Huế](city)` or `[Huế]{"entity": "city"}`: in YAML, Markdown or lines."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from vnner.document import Document, Record
+from vnner.errors import DataError, Place
+from vnner.formats.layers import Entry, Layer, as_given
+from vnner.formats.offsets import Claim
+from vnner.formats.source import Source
+from vnner.formats.tags import clean_label
+
+_YAML = re.compile(r"^nlu:\s*(#.*)?$", re.MULTILINE)
+_SECTION = re.compile(r"^## *(intent|synonym|regex|lookup) *: *(.*)", re.MULTILINE)
+_MARKUP = re.compile(r"\[([^\[\]]+)\](?:\(([^():]+)(?::[^()]*)?\)|(\{[^{}]*\}|\[\{[^\[\]]*\}\]))")
+_ENTITY = re.compile(r"""["']entity["']\s*:\s*["']([^"']+)""")
+# What follows the text of an entity. A Markdown link has a dot, a slash or a # there.
+_TYPE_FOLLOWS = re.compile(r"""\](\([^\W\d][\w-]+(:[^()/]*)?\)|\[?\{\s*["'](entity|value)\b)""")
+
+
+def fits(sample: str) -> bool:
+    marked = len(_TYPE_FOLLOWS.findall(sample))
+    return bool(_YAML.search(sample) or _SECTION.search(sample)) or 0 < marked >= sample.count("](")
+
+
+def read(source: Source, _: None) -> Iterator[Entry]:
+    examples = _yaml_examples if _YAML.search(source.sample) else _line_examples
+    for number, kind, name, marked in examples(source):
+        if kind != "intent":
+            source.note(f"this belongs to a {kind}, is no example, and is left out.", number)
+            continue
+        text, place = _MARKUP.sub(r"\1", marked), Place(source.name, number)
+        record = Record({"intent": name}, "text") if name else None
+        yield Document(text, place=place, record=record), partial(_layers, marked)
+
+
+def _layers(marked: str) -> list[Layer]:
+    claims, removed = [], 0
+    for match in _MARKUP.finditer(marked):
+        start, labels = (
+            match.start() - removed,
+            [match[2]] if match[2] else _ENTITY.findall(match[3]),
+        )
+        claims += [Claim(start, start + len(match[1]), clean_label(n)) for n in labels or [""]]
+        removed += len(match[0]) - len(match[1])
+    if re.search(r"\][({]", _MARKUP.sub("", marked)):
+        raise DataError('this markup is broken. Write [Huế](city) or [Huế]{"entity": "city"}.')
+    return [Layer("the markup", claims, claims=as_given)]
+
+
+def _line_examples(source: Source) -> Iterator[tuple[int, str, str, str]]:
+    """Each example's line, the kind and name of its section, and its text with markup."""
+    kind, name = "intent", ""
+    for number, line in source.lines(blanks=False):
+        if section := _SECTION.match(line):
+            kind, name = section[1], section[2].strip()
+        elif line := re.sub(r"^\s*[-*+] |<!--.*-->", "", line).strip():
+            yield number, "code fence" if line.startswith("```") else kind, name, line
+
+
+def _yaml_examples(source: Source) -> Iterator[tuple[int, str, str, str]]:
+    import yaml
+
+    def fields(node: Any) -> dict[str, Any]:
+        return {key.value: value for key, value in node.value}
+
+    try:
+        # Nodes, unlike loaded values, know their lines.
+        items = fields(yaml.compose(source.text(), yaml.BaseLoader))["nlu"].value
+        for item in map(fields, dict.fromkeys(items)):
+            [kind] = item.keys() & {"intent", "synonym", "regex", "lookup"}
+            examples = item["examples"].value if "examples" in item else ""
+            if isinstance(examples, str):
+                first = item.get("examples", item[kind]).start_mark.line + 2
+                lines = list(enumerate(examples.split("\n"), first))
+            else:
+                nodes = [e if isinstance(e.value, str) else fields(e)["text"] for e in examples]
+                lines = [(node.start_mark.line + 1, node.value) for node in nodes]
+            for number, line in lines:
+                if line := line.strip().removeprefix("- ").strip():
+                    yield number, kind, str(item[kind].value), line
+    except (yaml.YAMLError, LookupError, TypeError, ValueError, AttributeError, RuntimeError) as e:
+        mark, problem = getattr(e, "problem_mark", None), getattr(e, "problem", "it is not Rasa's")
+        message = f"this YAML cannot be read: {problem}. List each `intent` with its `examples`."
+        raise source.error(message, mark.line + 1 if mark else 0) from None

@@ -1,0 +1,99 @@
+"""The fields of a record that hold labels, and who made each."""
+
+from collections.abc import Sequence
+from functools import lru_cache, partial
+from typing import Any
+
+from vnner.document import Document, Record
+from vnner.formats.headings import ORIGINAL, PREDICTED_KEYS, matching
+from vnner.formats.layers import Author, Layer
+from vnner.formats.offsets import CODE_POINTS, UTF16
+from vnner.formats.records import label_studio, spans
+from vnner.formats.records.fields import Fields, as_list, as_strings
+from vnner.formats.tags import is_tag
+
+_TAG_KEYS = ("ner_tags", "ner_labels", "bio_tags")
+# Under these, a record may as well have its categories.
+_KEYS = (*_TAG_KEYS, "tags", "ner", "labels", "label", "spans", "ents", "annotations", "entities")
+_UNKNOWN = Author.UNKNOWN
+
+
+@lru_cache(256)
+def _candidates(keys: tuple[str, ...], named: str | None) -> tuple[str, ...]:
+    if "annotation_id" in keys:  # Label Studio names the field after the project's control.
+        return keys
+    originals = [ORIGINAL + key for key in _KEYS]
+    return matching(keys, (*filter(None, [named]), *originals, *_KEYS, *PREDICTED_KEYS))
+
+
+def layers_of(document: Document, record: Record, names: Sequence[str] = ()) -> list[Layer]:
+    """`names` are what numbers for types stand for."""
+    fields, named = record.fields, record.tag_key
+    found, keys = [], _candidates(tuple(fields), named)
+    if "data" in fields and label_studio.is_task(fields):
+        claims = partial(spans.claims, names)
+        for key, values, author in label_studio.answers(fields):
+            found.append(Layer(key, values, author, key == named, claims, CODE_POINTS))
+        keys = tuple(key for key in keys if key not in ("annotations", "predictions"))
+    for key in keys:
+        values = fields[key]
+        if type(values) is not list and (values := _as_labels(key, values, record)) is None:
+            continue
+        if isinstance(values[0], (list, dict, tuple)) if values else not key.endswith(_TAG_KEYS):
+            read, unit = spans.claims, CODE_POINTS
+            if record.text_key == "tokenized_text" and key.endswith("ner"):
+                read, unit = spans.token_claims, ""
+            elif key == "label" and fields.get("offset_unit") == "utf-16":
+                read, unit = spans.utf16_claims, ""
+            elif key.endswith(("label", "labels")) or _has(values, "start_offset"):
+                unit = UTF16
+            found.append(Layer(key, values, _UNKNOWN, key == named, partial(read, names), unit))
+        elif _are_tags(key, tags := as_strings(values), document, named):
+            found.append(Layer(key, tags, _UNKNOWN, key == named))
+    is_alone = len(found) == 1 and found[0].name not in PREDICTED_KEYS
+    return (
+        found if is_alone and not _has(found[0].values, "score") else _with_authors(found, fields)
+    )
+
+
+def _as_labels(key: str, value: Any, record: Record) -> list[Any] | None:
+    """A table's cell as a list, or `{"PER": ["Lan"]}` as pairs of a name and a type."""
+    if isinstance(value, dict) and all(isinstance(names, list) for names in value.values()):
+        return [[name, label] for label, names in value.items() for name in names]
+    if not isinstance(value, str) or not value.strip() or key == record.text_key:
+        return None
+    is_stray = "annotation_id" in record.fields and '"labels"' not in value
+    return None if is_stray else as_list(value)
+
+
+def _are_tags(key: str, values: list[str], document: Document, named: str | None) -> bool:
+    if key == named or key.lower().endswith(_TAG_KEYS) or any(map(is_tag, set(values))):
+        return True
+    return "".join(values).isdigit() and len(values) == len(document.tokens or ())
+
+
+def _has(values: Sequence[Any] | None, key: str) -> bool:
+    return bool(values and isinstance(values[0], dict) and values[0].get(key) is not None)
+
+
+def _with_authors(found: list[Layer], fields: Fields) -> list[Layer]:
+    has_original = any(layer.name.startswith(ORIGINAL) for layer in found)
+    reviewed = "annotation_id" in fields or "answer" in fields
+
+    def author(layer: Layer) -> Author:
+        name, values = layer.name, layer.values
+        if name.startswith(ORIGINAL):
+            return Author.PEOPLE
+        if has_original and not reviewed:  # But doccano's `label` may have been corrected since.
+            return Author.DOUBTFUL if name == "label" else Author.MODEL
+        added = name == "entities" and len(found) > 1 and (not values or _has(values, "start"))
+        scored = _has(values, "score") and not reviewed
+        return Author.MODEL if added or scored or name in PREDICTED_KEYS else _UNKNOWN
+
+    found = [e._replace(author=author(e)) if e.author is _UNKNOWN else e for e in found]
+    # Tags go before spans. Of two lists of spans, an empty one may be for categories.
+    found.sort(key=lambda each: (each.values == [], bool(each.claims)))
+    rivals = [each for each in found if each.author is _UNKNOWN and each.values]
+    if rivals and rivals[0].claims and any(each.values != rivals[0].values for each in rivals):
+        found = [e._replace(author=Author.DOUBTFUL) if e in rivals else e for e in found]
+    return found

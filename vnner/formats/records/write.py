@@ -1,0 +1,144 @@
+"""Documents as JSON records: vnner's own, doccano's, Hugging Face's and Label Studio's."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any, TextIO
+
+from vnner.document import Document, Entity
+from vnner.errors import DataError, UsageError
+from vnner.formats.headings import ORIGINAL
+from vnner.formats.layers import Author
+from vnner.formats.options import WriteOptions
+from vnner.formats.records import label_studio
+from vnner.formats.records.fields import dumps, put, set_aside
+from vnner.formats.records.layers import layers_of
+from vnner.formats.tagged import tagged
+
+_TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
+
+
+def other_fields(document: Document, keep_labels: bool = False) -> dict[str, Any]:
+    """A copy of the document's fields. Labels of people, if kept, are renamed `original_...`."""
+    if document.record is None:
+        return {}
+    fields = dict(document.record.fields)
+    fields.pop("offset_unit", None)
+    for key, author in _label_keys(document).items():
+        if not keep_labels or author is Author.MODEL:
+            fields.pop(key, None)
+        elif key in fields and not key.startswith(ORIGINAL):
+            set_aside(fields, key)
+    return fields
+
+
+def _label_keys(document: Document) -> dict[str, Author]:
+    assert document.record
+    try:
+        return {layer.name: layer.author for layer in layers_of(document, document.record)}
+    except DataError:  # `predict` does not check labels. What it cannot read is just a field.
+        return {}
+
+
+def as_record(document: Document, options: WriteOptions) -> dict[str, Any]:
+    """What `--to jsonl` writes: `text`, `entities`, and whatever else the record had."""
+    if document.record is None:
+        fields: dict[str, Any] = {"text": document.text}
+    else:
+        fields = dict(document.record.fields) if options.keep_labels else other_fields(document)
+        if "entities" in fields and _label_keys(document).get("entities") is not Author.MODEL:
+            set_aside(fields, "entities")
+        put(fields, "text", document.text)
+    if document.tokens is not None and "words" not in fields:
+        fields.setdefault("tokens", document.tokens)
+        fields.update(document.columns or {})
+    fields["entities"] = [
+        {"start": start, "end": end, "label": label, "text": text}
+        if score is None
+        else {"start": start, "end": end, "label": label, "text": text, "score": score}
+        for start, end, label, text, score in document.entities
+    ]
+    if options.name_places and document.place:
+        put(fields, "file", document.place.file)
+        put(fields, "line", document.place.line)
+    return fields
+
+
+def jsonl(documents: Iterable[Document], out: TextIO, options: WriteOptions) -> None:
+    for document in documents:
+        out.write(dumps(as_record(document, options)) + "\n")
+
+
+def parquet(documents: Iterable[Document], out: TextIO, options: WriteOptions) -> None:
+    from vnner.formats.parquet import write
+
+    if not hasattr(out, "buffer"):
+        raise UsageError("Parquet is not text. Give -o a file name that ends in .parquet.")
+    write((as_record(document, options) for document in documents), out.buffer)
+
+
+def doccano(documents: Iterable[Document], out: TextIO, options: WriteOptions) -> None:
+    for document in documents:
+        fields = other_fields(document, options.keep_labels)
+        put(fields, "text", document.text)
+        # doccano counts UTF-16 units, of which an emoji has two.
+        wide = [match.start() for match in _TWO_UNITS.finditer(document.text)]
+        spans = [
+            [start + bisect_left(wide, start), end + bisect_left(wide, end), label]
+            for start, end, label, _, _ in document.entities
+        ]
+        put(fields, "label", spans)
+        out.write(dumps(fields) + "\n")
+
+
+def hugging_face(documents: Iterable[Document], out: TextIO, options: WriteOptions) -> None:
+    for document, tokens, tags in tagged(documents, options.scheme):
+        fields = other_fields(document, options.keep_labels)
+        if document.record and document.tokens is not None:
+            fields.pop("tokens", None)
+        put(fields, "tokens", list(tokens))
+        fields.update(document.columns or {})
+        put(fields, "ner_tags", tags)
+        out.write(dumps(fields) + "\n")
+
+
+def tasks(documents: Iterable[Document], out: TextIO, options: WriteOptions) -> None:
+    """Label Studio imports predictions for people to correct."""
+    names, documents = _control_names(iter(documents))
+    out.write("[")
+    for index, document in enumerate(documents):
+        task = dict(document.record.fields) if document.record else {}
+        if label_studio.is_task(task):
+            task.pop("entities", None)
+        else:
+            task = {"data": other_fields(document, options.keep_labels)}
+            put(task["data"], "text", document.text)
+        results = [_result(entity, f"e{n}", names) for n, entity in enumerate(document.entities)]
+        model = "vnner" if options.predicted else label_studio.CONVERTED
+        task["predictions"] = [prediction := {"model_version": model, "result": results}]
+        # The least sure entity, so that sorting by score brings up the tasks to correct first.
+        if scores := [entity.score for entity in document.entities if entity.score is not None]:
+            task["predictions"] = [prediction | {"score": min(scores)}]
+        out.write(("," if index else "") + "\n" + dumps(task))
+    out.write("\n]\n")
+
+
+def _control_names(documents: Iterator[Document]) -> tuple[dict[str, str], Iterable[Document]]:
+    """Those of Label Studio's own template, unless some task, however late, shows the project's."""
+    names, ahead = {"from_name": "label", "to_name": "text"}, []
+    for document in documents:
+        ahead.append(document)
+        task = document.record.fields if document.record else {}
+        known = next(iter(label_studio.results(task)), {})
+        if known or not label_studio.is_task(task):
+            names = {key: known.get(key, name) for key, name in names.items()}
+            break
+    return names, chain(ahead, documents)
+
+
+def _result(entity: Entity, name: str, names: dict[str, str]) -> dict[str, Any]:
+    start, end, label, text, score = entity
+    value = {"start": start, "end": end, "text": text, "labels": [label]}
+    result = {"id": name, **names, "type": "labels", "value": value}
+    return result if score is None else {**result, "score": score}

@@ -1,0 +1,38 @@
+"""Tag schemes. A scheme is one way of spelling spans as a tag for each token."""
+
+from collections.abc import Iterable
+
+from vnner.errors import UsageError
+
+# The prefixes of an entity's only token, and of its first, middle and last ones.
+SCHEMES = {
+    "BIO": "BBII",
+    "BIOES": "SBIE",
+    "BILOU": "UBIL",
+    "BMES": "SBME",
+    "IOB1": "IIII",  # but B where an entity follows another of its type
+    "IO": "IIII",
+}
+_OTHER_NAMES = {"IOB2": "BIO", "IOB": "BIO", "IOBES": "BIOES", "BILUO": "BILOU"}
+
+
+def scheme_named(name: str) -> str:
+    scheme = _OTHER_NAMES.get(name.upper(), name.upper())
+    if scheme not in SCHEMES:
+        raise UsageError(f"--scheme {name!r} is unknown. Choose from {', '.join(SCHEMES)}.")
+    return scheme
+
+
+def encode(spans: Iterable[tuple[int, int, str]], length: int, scheme: str) -> list[str]:
+    """The tags of `length` tokens. Each span is its first token, one past its last, and a type."""
+    only, opening, middle, closing = tuple(SCHEMES[scheme])
+    tags = ["O"] * length
+    for first, stop, label in spans:
+        if stop - first == 1:
+            tags[first] = f"{only}-{label}"
+        else:
+            tags[first:stop] = [f"{middle}-{label}"] * (stop - first)
+            tags[first], tags[stop - 1] = f"{opening}-{label}", f"{closing}-{label}"
+        if scheme == "IOB1" and first and tags[first - 1][2:] == label:
+            tags[first] = f"B-{label}"
+    return tags
