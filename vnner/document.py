@@ -32,7 +32,7 @@ class Record(NamedTuple):
     # The field that the text or the tokens were taken from.
     text_key: str
     # The field that the user named as holding the labels.
-    tag_key: str | None = None
+    tag_key: str | int | None = None
 
 
 class Block(Protocol):

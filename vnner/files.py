@@ -66,7 +66,7 @@ def atomic_path(path: Path) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     # Only its owner can enter this folder, so the draft is never more open than the target.
     with tempfile.TemporaryDirectory(".tmp", f".{path.name[:50]}.", path.parent) as private:
-        draft, replaced = Path(private, "new"), Path(private, "old")
+        draft, replaced = Path(private, path.name), Path(private, Path(private).name)
         yield draft
         if path.exists():
             _copy_access(path.stat(), draft)

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vnner.document import Document, Entity
-from vnner.formats import html
+from vnner.formats import write
 from vnner.highlight import Mark, highlight
 
 markup = st.lists(st.sampled_from(["<script>", "</mark>", "&amp;", '"', "ế", " ", "a"])).map(
@@ -51,7 +51,7 @@ def test_text_stays_text_and_marks_cover_their_spans_however_they_cross(text, da
 def test_jupyter_and_the_html_format_show_a_document():
     document = Document("<script>Lan ở Huế", [Entity(14, 17, "LOC", "Huế", 0.9)])
     page = io.StringIO()
-    html.write([document], page)
+    write([document], page, "html")
     for shown in (Shown(document._repr_html_()), Shown(page.getvalue())):
         assert (shown.text, shown.covered) == (document.text, {"LOC": {14, 15, 16}})
         assert "script" not in shown.tags

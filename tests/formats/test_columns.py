@@ -54,6 +54,8 @@ SAVED = {
     "wikiann": each_row("vi:{}\t{}"),
     "sentence numbers": "Sentence #,Word,POS,Tag\nSentence: 1,Lan,Np,B-PER\n,ở,E,O\n,Đà,Np,B-LOC\n"
     ',Nẵng,Np,I-LOC\n,",",CH,O\nSentence: 2,Huế,Np,B-LOC\n,đẹp,A,O\n',
+    "sentence numbers and an empty row": "sentence_id,word,tag\n1,Lan,B-PER\n,,\n1,ở,O\n1,Đà,B-LOC\n"
+    '1,Nẵng,I-LOC\n1,",",O\n\n2,Huế,B-LOC\n2,đẹp,O\n',
     "zero for O": CLEAN.replace(" O", " 0"),
     "underscore for O": CLEAN.replace(" O", " _"),
     "one tag in lower case": CLEAN.replace("Đà B-LOC", "Đà b-loc"),
@@ -139,7 +141,10 @@ def test_a_type_keeps_its_spelling(files, label):
         ("có 3", "--labels"),
         ("có O O", "3 columns"),
         ("có V O", "3 columns"),
-        *((f"có {tag}", "not a tag") for tag in ["LOC", "BLOC", "B-", "B-O", "B-B-LOC", "B-LOC,"]),
+        *(
+            (f"có {tag}", "not a tag")
+            for tag in ["LOC", "BLOC", "B-", "B-O", "B-B-LOC", "B-LOC,", "B-LOC,O"]
+        ),
     ],
 )
 def test_a_broken_row_is_refused_with_its_line(files, row, cause):
@@ -265,6 +270,7 @@ def test_the_gold_tags_are_refused_as_a_further_input(files):
         "Thẻ <enamex dùng để đánh dấu\n",
         "Xem [ở đây](https://vidu.example) và [tài liệu](README.md)\n",
         "Nhóm A/O\n",
+        'Gửi {"a": 1}\n',
     ],
 )
 def test_text_with_a_stray_sign_of_another_format_is_kept(files, content):

@@ -16,6 +16,7 @@ import pytest
 import vnner
 from vnner import DataError, ReadOptions, UsageError
 from vnner.formats import Role
+from vnner.training.reading import read_gold
 
 COLUMNS = "Lan B-PER\nở O\nHuế B-LOC\n"
 MEANT = [("Lan ở Huế", [("Lan", "PER"), ("Huế", "LOC")])]
@@ -160,3 +161,9 @@ def test_parquet_keeps_fields_of_any_type(files, tmp_path):
     assert (table["id"], table["late"], table["x"]) == ([1, 2], [None, ["a"]], ["1", '"b"'])
     assert json.loads(table["meta"][0]) == {"a": 1}
     assert table["entities"][1][0]["text"] == "Huế"
+
+
+def test_training_never_sees_an_empty_copy_of_a_labelled_text(files):
+    path = files.save(export("Huế xa", "Mưa to") + export("Huế xa", labelled=["Huế xa"]))
+    documents, _ = read_gold(path, ReadOptions())
+    assert [(d.text, len(d.entities)) for d in documents] == [("Mưa to", 0), ("Huế xa", 1)]

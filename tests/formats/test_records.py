@@ -31,7 +31,9 @@ RECORDS = {
         "entities": [{"id": 4, "label": "LOC", "start_offset": 6, "end_offset": 9}],
         "relations": [],
     },
-    "with a category": {"text": TEXT, "label": ["tin"], "entities": [[6, 9, "LOC"]]},
+    "with a category": {"text": TEXT, "label": ["E-commerce"], "entities": [[6, 9, "LOC"]]},
+    "with an answer": {"text": TEXT, "answer": "Huế", "entities": [[6, 9, "LOC"]]},
+    "gliner": {"tokenized_text": TEXT.split(), "ner": [[2, 2, "LOC"]]},
     "spacy": [TEXT, {"entities": [[6, 9, "LOC"]]}],
     "prodigy": {
         "text": TEXT,
@@ -278,3 +280,13 @@ def test_from_names_one_tool(files, tool, own, other):
 def test_a_table_without_a_heading_is_read_by_numbers(files):
     content = f"{TEXT}\tO O B-LOC\n"
     assert files.labelled(content, "a.tsv", text_field="1", tag_column="2") == MEANT
+
+
+@pytest.mark.parametrize("record", RECORDS.values(), ids=RECORDS)
+def test_gold_outlives_predictions_made_twice(files, record):
+    content, found = lines(record), [Entity(0, 3, "PER", "Lan", 0.5)]
+    for _ in range(2):
+        [document] = files.read(content, role=Role.INPUT)
+        content = files.written([document.with_entities(found)], predicted=True)
+        assert files.labelled(content) == MEANT
+        assert files.read(content, role=Role.PREDICTED)[0].entities == found

@@ -18,7 +18,7 @@ from vnner.text.spans import Adjustments, flat_spans, piece_offsets
 def check(files: Paths, options: ReadOptions | None = None) -> Checked:
     """Read `files` as training would, but past every broken line, and say what they hold."""
     findings, phrases, overlaps = _Collected(), Phrases(), Overlaps()
-    reading = Reading(files, Role.GOLD, options, findings, drop_copies=True)
+    reading = Reading(files, Role.GOLD, options, findings)
     # A folder of brat files is one set of data, and any other file is its own.
     sets = {m.name: str(PurePath(m.name).parent) for m in reading.members if m.format == "brat"}
     summaries: dict[str, FileSummary] = {}

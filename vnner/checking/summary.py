@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from vnner.checking.result import FEW_EXAMPLES, Checked, Use
 from vnner.errors import quoted
-from vnner.formats.terminal import escape_control_characters
+from vnner.text.escaping import escape_control_characters
 
 _SHOWN = 10
 _MOST_COLUMNS = 6

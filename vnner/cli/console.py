@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from vnner.formats.terminal import escape_control_characters
+from vnner.text.escaping import escape_control_characters
 
 _log = logging.getLogger("vnner")
 

@@ -39,7 +39,13 @@ def _claims(standoff: Source) -> Iterator[Claim]:
             fits = quote and len(quote) + 1 == sum(end - start + 1 for start, end in parts)
             position = 0
             for start, end in parts:
-                own = quote[position:][: end - start] if fits else None if parts[1:] else quote
+                own = (
+                    quote[position : position + end - start]
+                    if fits
+                    else None
+                    if parts[1:]
+                    else quote
+                )
                 yield Claim(start, end, clean_label(label), own, None, number, position > 0)
                 position += end - start + 1
         elif not _OTHER.match(line):

@@ -34,6 +34,9 @@ class ConlluShape:
     named: str | None = None
     extras: tuple[tuple[str, int], ...] = ()
 
+    def __str__(self) -> str:
+        return f"tokens in {self.fields[self.token]}"
+
     @property
     def predicted_field(self) -> str | None:
         """The column that `predict` adds, if the tags are not to go in MISC."""

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import TextIO
 
 from vnner.document import Document
+from vnner.formats.options import WriteOptions
 from vnner.highlight import STYLE, highlight_entities
 
 _HEAD = f"""\
@@ -22,7 +23,7 @@ body {{ max-width: 56rem; margin: 2rem auto; padding: 0 1rem; font-family: syste
 """
 
 
-def write(documents: Iterable[Document], out: TextIO, _: object = None) -> None:
+def write(documents: Iterable[Document], out: TextIO, _: WriteOptions) -> None:
     out.write(_HEAD)
     for document in documents:
         out.write(highlight_entities(document.text, document.entities) + "\n")

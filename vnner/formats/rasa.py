@@ -56,7 +56,7 @@ def _line_examples(source: Source) -> Iterator[tuple[int, str, str, str]]:
     for number, line in source.lines(blanks=False):
         if section := _SECTION.match(line):
             kind, name = section[1], section[2].strip()
-        elif line := re.sub(r"^\s*[-*+] |<!--.*-->", "", line).strip():
+        elif line := re.sub(r"^\s*[-*+]\s|<!--[^<]*-->", "", line).strip():
             yield number, "code fence" if line.startswith("```") else kind, name, line
 
 
@@ -79,7 +79,7 @@ def _yaml_examples(source: Source) -> Iterator[tuple[int, str, str, str]]:
                 nodes = [e if isinstance(e.value, str) else fields(e)["text"] for e in examples]
                 lines = [(node.start_mark.line + 1, node.value) for node in nodes]
             for number, line in lines:
-                if line := line.strip().removeprefix("- ").strip():
+                if line := re.sub(r"^\s*-\s", "", line).strip():
                     yield number, kind, str(item[kind].value), line
     except (yaml.YAMLError, LookupError, TypeError, ValueError, AttributeError, RuntimeError) as e:
         mark, problem = getattr(e, "problem_mark", None), getattr(e, "problem", "it is not Rasa's")

@@ -32,8 +32,7 @@ class Reading:
     """One pass over some paths, for a caller that also needs to know how it is going.
 
     An option that none of the files uses is refused, unless the options are `borrowed` from other
-    files. Empty copies of labelled texts are left out of several files, or if `drop_copies`.
-    A file that the shell has just made for `output` is no input.
+    files. A file that the shell has just made for `output` is no input.
     """
 
     def __init__(
@@ -44,7 +43,6 @@ class Reading:
         findings: Findings | None = None,
         *,
         borrowed: bool = False,
-        drop_copies: bool = False,
         output: File | None = None,
     ) -> None:
         options = options or ReadOptions()
@@ -56,7 +54,7 @@ class Reading:
             self.members = [each for each in self.members if each.path not in own] or self.members
         # The name of each layer that labels were taken from.
         self.layers_taken: set[str] = set()
-        self._role, self._drop_copies = role, drop_copies or self.has_several_files
+        self._role = role
         self._unused = [] if borrowed else options.given(*_PARTICULAR)
         self._exports: set[str] = set()
         self._source: Source | None = None
@@ -78,16 +76,15 @@ class Reading:
     def __iter__(self) -> Iterator[Document]:
         documents = self._documents()
         if self._role in (Role.GOLD, Role.AVAILABLE):
-            if self._drop_copies:
-                documents = without_copies(documents, self._is_empty, self.findings)
+            if self.has_several_files:
+                documents = without_copies(documents, self.is_empty, self.findings)
             if (choice := self.options.unlabelled) != "keep":
-                documents = without_unreached(
-                    documents, self._is_empty, bool(choice), self.findings
-                )
+                documents = without_unreached(documents, self.is_empty, bool(choice), self.findings)
         yield from _using_labels(documents, self.options) if "labels" in self._unused else documents
         self.findings.summarise()
 
-    def _is_empty(self, document: Document) -> bool:
+    def is_empty(self, document: Document) -> bool:
+        """Whether this has no entities, in a format where nobody may have reached it."""
         if document.entities or document.tokens is not None or document.place is None:
             return False
         return document.place.file in self._exports

@@ -52,6 +52,10 @@ def _cut_text(_: None, options: ReadOptions) -> Cut:
     return None if options.whole else "blank line" if options.paragraphs else "line"
 
 
+def _cut_columns(shape: column_shape.ColumnShape, _: ReadOptions) -> Cut:
+    return "blank line" if shape.blank_lines_break else None
+
+
 def _has_text(document: Document) -> object:
     return document.block or document.text.strip()
 
@@ -61,7 +65,7 @@ _COLUMNS = ("token_column", "tag_column", "labels", "strict", "columns")
 _RECORDS = (*_COLUMNS, "text_field", "paragraphs")
 READERS = {
     "text": Reader(text.read, _TEXT, cut=_cut_text),
-    "conll": Reader(column_reader.read, _COLUMNS, column_shape.inspect, lambda *_: "blank line"),
+    "conll": Reader(column_reader.read, _COLUMNS, column_shape.inspect, _cut_columns),
     "conllu": Reader(conllu.read, _COLUMNS, conllu.inspect, lambda *_: "blank line"),
     "json": Reader(
         json_values.read,

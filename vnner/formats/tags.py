@@ -17,7 +17,7 @@ _PREFIXED = re.compile(r"([BIESLUM])[-_–](\w.*)", re.IGNORECASE | re.DOTALL)
 _SUFFIXED = re.compile(r"(\w\w.*)-([BIES])")
 _BARE = re.compile(r"(?![Oo0]+$|[Oo]-)[^\W\d_][\w.-]+")
 # What a slip of the keyboard leaves in a type: O, another prefix, a stray comma, a second tag.
-GARBLED = re.compile(r"^(O$|[BI]-)|[,;.\"']$|[\s|/](O|[BI]-\S+)(\s|$)")
+GARBLED = re.compile(r"^(O$|[BI]-)|[,;.\"']$|[\s|/,](O|[BI]-\S+)(\s|,|$)")
 _OPENING, _CLOSING = frozenset("BSU"), frozenset("ELSU")
 # Under --strict, fewer spans than this without a B are mistakes in BIO, and no sign of IO.
 _FEWEST_UNOPENED = 20
@@ -28,7 +28,7 @@ _Chunk = tuple[int, int, str, bool, bool]
 
 @lru_cache(1 << 12)
 def clean_label(label: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(label.translate(_VISIBLE_ONLY).split()))
+    return unicodedata.normalize("NFKC", " ".join(label.translate(_VISIBLE_ONLY).split()))
 
 
 @lru_cache(1 << 12)

@@ -62,7 +62,8 @@ def streams_of(raw: Any, name: str) -> list[Stream]:
     if not first.startswith((*_COMPRESSED, _ZIP, _PARQUET)):
         return [Stream(name, chain([first], iter(partial(raw.read1, CHUNK), b"")), extension)]
     if not raw.seekable():
-        raise DataError(f"a pipe cannot bring {binary_kind(first, '')}. Name it.", Place(name))
+        message = f"this is {binary_kind(first, '')}, which a pipe cannot bring. Give its name."
+        raise DataError(message, Place(name))
     size = raw.seek(0, io.SEEK_END)
     raw.seek(0)
     if first.startswith(_PARQUET):

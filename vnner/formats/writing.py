@@ -13,7 +13,7 @@ from vnner.errors import DataError, UsageError
 from vnner.files import atomic_text, guarded_output, plain_extension
 from vnner.formats.options import WriteOptions
 from vnner.formats.registry import WRITERS, writer_named
-from vnner.formats.terminal import escape_control_characters
+from vnner.text.escaping import escape_control_characters
 
 logger = logging.getLogger(__name__)
 

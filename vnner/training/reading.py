@@ -9,6 +9,8 @@ from typing import Any
 from vnner.document import Document, Entity
 from vnner.errors import DataError, Place
 from vnner.formats import Reading, ReadOptions, Role
+from vnner.formats.findings import Findings
+from vnner.formats.unlabelled import without_copies
 from vnner.training.provenance import describe_file
 
 Files = str | Path | Sequence[str | Path]
@@ -19,8 +21,11 @@ def named(files: Files) -> str:
 
 
 def read_gold(files: Files, options: ReadOptions) -> tuple[list[Document], dict[str, Any]]:
-    reading = Reading(files, Role.GOLD, options, drop_copies=True)
-    documents = [_lean(document) for document in reading if document.text.strip()]
+    reading = Reading(files, Role.GOLD, options)
+    # A reading leaves these out of several files alone, so that it can stream one.
+    kept = without_copies(iter(reading), reading.is_empty, copies := Findings())
+    documents = [_lean(document) for document in kept if document.text.strip()]
+    copies.summarise()
     if not any(document.entities for document in documents):
         raise DataError(
             "there are no entities here. See with `vnner check` how the file is read.",

@@ -13,7 +13,7 @@ from vnner.formats.tags import PLACEHOLDERS, is_tag, split_tag
 
 TOKEN_HEADING = re.compile(r"(word|token|form|tu|tu ?ngu|am ?tiet|syllable|text)s?")
 TAG_HEADING = re.compile(r"(ner?|bio|iob2?|entity|gold|predicted)? ?(tag|label|nhan|ner?|)s?")
-_SENTENCE_HEADING = re.compile(r"(sentence|sent|cau) ?(id|idx|no|number|#|)")
+SENTENCE_HEADING = re.compile(r"(sentence|sent|cau) ?(id|idx|no|number|#|)")
 # Syntactic chunks and word boundaries are written like entities.
 CHUNKS = frozenset(re.findall(r"\w+", "NP VP PP AP QP RP ADJP ADVP SBAR PRT CONJP INTJ LST UCP W"))
 _UNIVERSAL_POS = frozenset(["NOUN", "PROPN", "VERB", "ADJ", "PUNCT"])
@@ -54,7 +54,7 @@ def token_column(columns: Columns, names: Sequence[str]) -> int:
 def sentence_column(columns: Columns, names: Sequence[str], token: int) -> int | None:
     """The one so headed, or else numbers that repeat and never fall, as a token's own do."""
     for index, name in enumerate(names):
-        if index != token and _SENTENCE_HEADING.fullmatch(name):
+        if index != token and SENTENCE_HEADING.fullmatch(name):
             return index
     for index in reversed(range(token)):
         numbers = [int(value) for value in columns[index] if value.isdecimal() and len(value) < 19]

@@ -1,6 +1,6 @@
 """Sentences from columns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 from vnner.document import Document
@@ -33,7 +33,8 @@ def _layers(columns: Columns, shape: ColumnShape, source: Source) -> list[Layer]
         if author is Author.NOBODY and (types := types_in(columns[index])) and not types & CHUNKS:
             author = Author.DOUBTFUL
         layers.append(Layer(f"column {index + 1}", columns[index], author, index == shape.named))
-    gold = shape.named or next((i for i, author in shape.tags if author is not Author.NOBODY), None)
+    entities = (index for index, author in shape.tags if author is not Author.NOBODY)
+    gold = next(entities, None) if shape.named is None else shape.named
     for name, index in shape.extras:
         if index == gold:  # A model that is shown the tags scores perfectly and learns nothing.
             raise source.error(f"column {name} holds the tags, so it cannot be a further input.")
@@ -45,6 +46,9 @@ def _layers(columns: Columns, shape: ColumnShape, source: Source) -> list[Layer]
 
 def _sentences(source: Source, shape: ColumnShape) -> Iterator[tuple[Lines, Columns]]:
     separator, width = shape.separator, shape.width
+    if not shape.blank_lines_break:
+        yield from _line_by_line(source.lines(), "", source.first_line, source, shape)
+        return
     # A sentence without any of these is cut into cells all at once.
     signs = ["#", "<", "-DOCSTART-", *(["\t"] if separator != "\t" else []), *'"' * shape.quoted]
     if separator != " ":
@@ -65,38 +69,40 @@ def _sentences(source: Source, shape: ColumnShape) -> Iterator[tuple[Lines, Colu
                 lines = Lines(text, blank, first, range(first, first + count), shape)
                 yield lines, [cells[index :: width + 1] for index in range(width)]
                 continue
-        yield from _line_by_line(text, blank, first, source, shape)
+        numbered = enumerate(text.split("\n") if text else (), first)
+        yield from _line_by_line(numbered, blank, first, source, shape)
 
 
 def _line_by_line(
-    text: str, blank: str, first: int, source: Source, shape: ColumnShape
+    numbered: Iterable[tuple[int, str]], blank: str, first: int, source: Source, shape: ColumnShape
 ) -> Iterator[tuple[Lines, Columns]]:
-    lines = text.split("\n") if text else []
+    lines: list[str] = []
     rows: dict[int, Sequence[str]] = {}
-    start, sentence = first, ""
+    sentence = ""
 
-    def finished(stop: int, blank: str) -> tuple[Lines, Columns]:
-        own = "\n".join(lines[start - first : stop - first])
+    def finished(blank: str) -> tuple[Lines, Columns]:
         columns = [[row[index] for row in rows.values()] for index in range(shape.width)]
-        return Lines(own, blank, start, list(rows), shape), columns
+        return Lines("\n".join(lines), blank, first, list(rows), shape), columns
 
-    for number, line in enumerate(lines, first):
+    for number, line in numbered:
         cells = split(line, shape.separator, shape.quoted)
         row, breaks = None, False
-        if number <= shape.preamble:
-            if number != shape.heading:
-                source.note("this line is taken for a title, and holds no token.", number)
+        if number == shape.heading or not any(cells):
+            pass
+        elif number <= shape.preamble:
+            source.note("this line is taken for a title, and holds no token.", number)
         elif is_aside(line, cells, shape.width):
             breaks = not line.startswith("#")
         elif (row := _row(line, cells, number, source, shape)) and shape.sentence is not None:
             breaks = row[shape.sentence] not in ("", sentence)
             sentence = "" if shape.first_rows_only else row[shape.sentence] or sentence
         if breaks and rows:
-            yield finished(number, "")
-            start, rows = number, {}
+            yield finished("")
+            first, lines, rows = number, [], {}
+        lines.append(line)
         if row:
             rows[number] = row
-    yield finished(first + len(lines), blank)
+    yield finished(blank)
 
 
 def _row(

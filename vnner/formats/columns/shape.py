@@ -40,6 +40,8 @@ class ColumnShape:
     # The column that says which sentence a row is in, and whether only its first row says so.
     sentence: int | None
     first_rows_only: bool
+    # False if a column so headed says it, as an empty row is then a slip.
+    blank_lines_break: bool
     tags: tuple[tuple[int, Author], ...]
     named: int | None
     extras: tuple[tuple[str, int], ...]
@@ -90,6 +92,7 @@ def inspect(source: Source) -> ColumnShape:
         language=prefix,
         sentence=sentence,
         first_rows_only=sentence is not None and "" in columns[sentence],
+        blank_lines_break=not any(map(meaning.SENTENCE_HEADING.fullmatch, names)),
         tags=tuple(sorted(tags.items())),
         named=named,
         extras=tuple((name, index(name)) for name in options.columns),

@@ -6,9 +6,9 @@ from typing import Any
 
 from vnner.document import Document
 from vnner.errors import DataError, Place, quoted
-from vnner.formats.layers import Author, Entry, Layer
+from vnner.formats.layers import Author, Entry, Layer, as_given
 from vnner.formats.records import label_studio, spans, tokens
-from vnner.formats.records.fields import Fields, keys_named, no_text
+from vnner.formats.records.fields import Fields, no_text
 from vnner.formats.records.layers import layers_of
 from vnner.formats.source import Source
 
@@ -27,13 +27,11 @@ _OWN_LAYERS = {"doccano": ("label", "labels", "entities"), "spacy": ("entities",
 def entries(rows: Iterable[tuple[int, Any]], source: Source) -> Iterator[Entry]:
     options, previous = source.options, 0
     readers = DIALECTS.get(options.format or "", _ANY)
-    named = None if options.tag_column is None else str(options.tag_column)
     for count, (line, value) in enumerate(label_studio.one_for_each_task(rows, source), 1):
         try:
             fields, place = _as_fields(value), Place(source.name, line)
-            tag_key = named and [*keys_named(fields, named), named][0]
             for read in readers:
-                if document := read(fields, options, place, tag_key):
+                if document := read(fields, options, place):
                     break
             else:
                 if options.format == "hf":
@@ -74,10 +72,12 @@ def _reported(document: Document, source: Source) -> list[Layer]:
         source.note(message, document.place.line)
     if own := _OWN_LAYERS.get(options.format or ""):
         found = [each for each in found if each.claims and (each.named or each.name in own)]
-    if fields.get("answer") in ("reject", "ignore") or fields.get("annotation_id", 1) in ("", None):
-        return [Layer("", None, named=True)]
     if "annotation_id" in fields:
         label_studio.checked(document.text)
-    if not found and ("annotation_id" in fields or fields.get("answer") == "accept"):
-        return [Layer("", (), Author.PEOPLE, True, partial(spans.claims, ()))]  # Empty is left out.
+    if fields.get("answer") in ("reject", "ignore") or fields.get("annotation_id", 1) in ("", None):
+        return [Layer("", None, Author.PEOPLE, named=True), *found]
+    # These tools leave out an empty list.
+    is_finished = "annotation_id" in fields or fields.get("answer") == "accept"
+    if is_finished and all(each.author is Author.MODEL or each.values == [] for each in found):
+        return [Layer("label", (), Author.PEOPLE, True, as_given), *found]
     return found

@@ -21,7 +21,7 @@ _STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _START = re.compile(
     rf'\s*(\{{\s*("|\}}\s*$)|\[\s*(\{{|\[\s*"|{_STRING}\s*(,|\]\s*$)|\]\s*$))', re.M
 )
-_LATER_LINES = re.compile(r'.*\s+(\{".*\},?\s+)++\Z')
+_LATER_LINES = re.compile(r'.*\n\s*(\{".*\},?\s+)++\Z')
 _PAIR_ON_A_LINE = re.compile(rf"\s*\[ *{_STRING} *, *\{{")
 _TOO_DEEP = "this JSON nests too deeply. Keep records within 200 levels."
 _LARGE = 1 << 20

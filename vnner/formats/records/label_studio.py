@@ -22,9 +22,7 @@ def is_task(fields: Fields) -> bool:
     )
 
 
-def read(
-    fields: Fields, options: ReadOptions, place: Place, tag_key: str | None
-) -> Document | None:
+def read(fields: Fields, options: ReadOptions, place: Place) -> Document | None:
     if not is_task(fields):
         return None
     data, name = fields["data"], options.text_field and options.text_field.removeprefix("data.")
@@ -35,7 +33,7 @@ def read(
         found := found or next(((k, data[k]) for k in strings if k in shown and not name), None)
     ):
         raise no_text(data, name)
-    record = Record(fields, f"data.{found[0]}", tag_key)
+    record = Record(fields, f"data.{found[0]}", options.tag_column)
     return Document(checked(found[1]), (), None, None, options.paragraphs, place, None, record)
 
 

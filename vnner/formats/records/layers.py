@@ -1,5 +1,6 @@
 """The fields of a record that hold labels, and who made each."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache, partial
 from typing import Any
@@ -15,21 +16,26 @@ from vnner.formats.tags import is_tag
 _TAG_KEYS = ("ner_tags", "ner_labels", "bio_tags")
 # Under these, a record may as well have its categories.
 _KEYS = (*_TAG_KEYS, "tags", "ner", "labels", "label", "spans", "ents", "annotations", "entities")
+_LABELS = re.compile(r"""^\[\{.*["']labels["']: ?\[""")
 _UNKNOWN = Author.UNKNOWN
 
 
 @lru_cache(256)
-def _candidates(keys: tuple[str, ...], named: str | None) -> tuple[str, ...]:
-    if "annotation_id" in keys:  # Label Studio names the field after the project's control.
-        return keys
+def _candidates(
+    keys: tuple[str, ...], name: str | int | None
+) -> tuple[tuple[str, ...], str | None]:
+    """The keys that may hold labels, and the one that is called `name`."""
+    named = () if name is None else matching(keys, (str(name),))
     originals = [ORIGINAL + key for key in _KEYS]
-    return matching(keys, (*filter(None, [named]), *originals, *_KEYS, *PREDICTED_KEYS))
+    return matching(keys, (*named, *originals, *_KEYS, *PREDICTED_KEYS)), next(iter(named), None)
 
 
 def layers_of(document: Document, record: Record, names: Sequence[str] = ()) -> list[Layer]:
     """`names` are what numbers for types stand for."""
-    fields, named = record.fields, record.tag_key
-    found, keys = [], _candidates(tuple(fields), named)
+    fields, found = record.fields, []
+    keys, named = _candidates(tuple(fields), record.tag_key)
+    if "annotation_id" in fields:  # Label Studio names the field after the project's control.
+        keys += tuple(key for key in fields if key not in keys and _LABELS.search(str(fields[key])))
     if "data" in fields and label_studio.is_task(fields):
         claims = partial(spans.claims, names)
         for key, values, author in label_studio.answers(fields):
@@ -60,16 +66,17 @@ def _as_labels(key: str, value: Any, record: Record) -> list[Any] | None:
     """A table's cell as a list, or `{"PER": ["Lan"]}` as pairs of a name and a type."""
     if isinstance(value, dict) and all(isinstance(names, list) for names in value.values()):
         return [[name, label] for label, names in value.items() for name in names]
-    if not isinstance(value, str) or not value.strip() or key == record.text_key:
-        return None
-    is_stray = "annotation_id" in record.fields and '"labels"' not in value
-    return None if is_stray else as_list(value)
+    is_cell = isinstance(value, str) and value.strip() and key != record.text_key
+    return as_list(value) if is_cell else None
 
 
 def _are_tags(key: str, values: list[str], document: Document, named: str | None) -> bool:
-    if key == named or key.lower().endswith(_TAG_KEYS) or any(map(is_tag, set(values))):
+    """`["E-commerce"]` and `[3]` are categories, unless there is one for each token."""
+    if key == named or key.lower().endswith(_TAG_KEYS):
         return True
-    return "".join(values).isdigit() and len(values) == len(document.tokens or ())
+    if len(values) == len(document.tokens or ()):
+        return any(map(is_tag, values)) or "".join(values).isdigit()
+    return any(value == "O" or value[:2] in ("B-", "I-") for value in values)
 
 
 def _has(values: Sequence[Any] | None, key: str) -> bool:
@@ -78,17 +85,19 @@ def _has(values: Sequence[Any] | None, key: str) -> bool:
 
 def _with_authors(found: list[Layer], fields: Fields) -> list[Layer]:
     has_original = any(layer.name.startswith(ORIGINAL) for layer in found)
-    reviewed = "annotation_id" in fields or "answer" in fields
+    reviewed = "annotation_id" in fields or fields.get("answer") == "accept"
 
     def author(layer: Layer) -> Author:
         name, values = layer.name, layer.values
         if name.startswith(ORIGINAL):
             return Author.PEOPLE
-        if has_original and not reviewed:  # But doccano's `label` may have been corrected since.
-            return Author.DOUBTFUL if name == "label" else Author.MODEL
-        added = name == "entities" and len(found) > 1 and (not values or _has(values, "start"))
-        scored = _has(values, "score") and not reviewed
-        return Author.MODEL if added or scored or name in PREDICTED_KEYS else _UNKNOWN
+        if name == "entities":  # where `predict` writes
+            added = len(found) > 1 and (not values or _has(values, "start"))
+            return Author.MODEL if added or has_original or _has(values, "score") else _UNKNOWN
+        if has_original:  # People may have corrected these in their tool since.
+            return Author.DOUBTFUL if name == "label" or reviewed else Author.MODEL
+        is_scored = _has(values, "score") and not reviewed
+        return Author.MODEL if is_scored or name in PREDICTED_KEYS else _UNKNOWN
 
     found = [e._replace(author=author(e)) if e.author is _UNKNOWN else e for e in found]
     # Tags go before spans. Of two lists of spans, an empty one may be for categories.

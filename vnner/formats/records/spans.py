@@ -19,11 +19,9 @@ _LABELS = ("label", "labels", "type", "entity_type", "entity_group", "entity", "
 _NAMES = ("text", "name", "mention", "word", "value", "entity")
 
 
-def read(
-    fields: Fields, options: ReadOptions, place: Place, tag_key: str | None
-) -> Document | None:
+def read(fields: Fields, options: ReadOptions, place: Place) -> Document | None:
     if found := text_of(fields, options.text_field):
-        record = Record(fields, found[0], tag_key)
+        record = Record(fields, found[0], options.tag_column)
         return Document(found[1], (), None, None, options.paragraphs, place, None, record)
     return None
 

@@ -120,7 +120,7 @@ def _records(source: Source, shape: TableShape) -> Iterator[tuple[int, Fields]]:
                 f"heading, and put quotation marks around a cell that holds {shape.separator!r}.",
                 row if is_sheet else line,
             )
-        elif "".join(cells).strip():
+        elif "".join(cells).strip() not in ("", "```"):
             yield (
                 row if is_sheet else line,
                 dict(zip(shape.names, cells + [""] * width, strict=False)),

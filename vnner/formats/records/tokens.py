@@ -13,9 +13,7 @@ from vnner.formats.records.layers import layers_of
 _PLAIN = {str, int, float}
 
 
-def read(
-    fields: Fields, options: ReadOptions, place: Place, tag_key: str | None
-) -> Document | None:
+def read(fields: Fields, options: ReadOptions, place: Place) -> Document | None:
     """None unless the record has tokens that its labels go by."""
     named = options.token_column
     keys = keys_named(fields, *(TOKEN_KEYS if named is None else [str(named)]))
@@ -28,7 +26,7 @@ def read(
         raise DataError(f"{quoted(keys[0])} must be a list of strings.")
     own = text_of(fields, options.text_field)
     columns = {name: _column(fields, name) for name in options.columns} or None
-    record = Record(fields, keys[0], tag_key)
+    record = Record(fields, keys[0], options.tag_column)
     document = Document(" ".join(strings), (), strings, columns, False, place, None, record)
     if own is None or own[1] == document.text:
         return document

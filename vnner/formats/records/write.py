@@ -8,7 +8,7 @@ from typing import Any, TextIO
 
 from vnner.document import Document, Entity
 from vnner.errors import DataError, UsageError
-from vnner.formats.headings import ORIGINAL
+from vnner.formats.headings import ORIGINAL, TOKEN_KEYS
 from vnner.formats.layers import Author
 from vnner.formats.options import WriteOptions
 from vnner.formats.records import label_studio
@@ -50,7 +50,7 @@ def as_record(document: Document, options: WriteOptions) -> dict[str, Any]:
         if "entities" in fields and _label_keys(document).get("entities") is not Author.MODEL:
             set_aside(fields, "entities")
         put(fields, "text", document.text)
-    if document.tokens is not None and "words" not in fields:
+    if document.tokens is not None and fields.keys().isdisjoint(TOKEN_KEYS[1:]):
         fields.setdefault("tokens", document.tokens)
         fields.update(document.columns or {})
     fields["entities"] = [
