@@ -36,6 +36,10 @@ def regular_status(file: File) -> os.stat_result | None:
     return status if stat.S_ISREG(status.st_mode) else None
 
 
+def is_empty_file(file: File) -> bool:
+    return (status := regular_status(file)) is not None and not status.st_size
+
+
 def among(output: File, inputs: Iterable[str | Path]) -> list[str | Path]:
     """Those of `inputs` that are the same file as `output`, under whatever name."""
     if (target := regular_status(output)) is None:

@@ -54,8 +54,9 @@ SAVED = {
     "wikiann": each_row("vi:{}\t{}"),
     "sentence numbers": "Sentence #,Word,POS,Tag\nSentence: 1,Lan,Np,B-PER\n,ở,E,O\n,Đà,Np,B-LOC\n"
     ',Nẵng,Np,I-LOC\n,",",CH,O\nSentence: 2,Huế,Np,B-LOC\n,đẹp,A,O\n',
-    "sentence numbers and an empty row": "sentence_id,word,tag\n1,Lan,B-PER\n,,\n1,ở,O\n1,Đà,B-LOC\n"
+    "empty row": "sentence_id,word,tag\n1,Lan,B-PER\n,,\n1,ở,O\n1,Đà,B-LOC\n"
     '1,Nẵng,I-LOC\n1,",",O\n\n2,Huế,B-LOC\n2,đẹp,O\n',
+    "lower case and zero": CLEAN.replace("B-", "b-").replace("I-", "i-").replace(" O", " 0"),
     "zero for O": CLEAN.replace(" O", " 0"),
     "underscore for O": CLEAN.replace(" O", " _"),
     "one tag in lower case": CLEAN.replace("Đà B-LOC", "Đà b-loc"),
@@ -270,6 +271,8 @@ def test_the_gold_tags_are_refused_as_a_further_input(files):
         "Thẻ <enamex dùng để đánh dấu\n",
         "Xem [ở đây](https://vidu.example) và [tài liệu](README.md)\n",
         "Nhóm A/O\n",
+        "An\tE-Class\nMai\tS-Class\n",
+        "An\tHà Nội\tO\n",
         'Gửi {"a": 1}\n',
     ],
 )

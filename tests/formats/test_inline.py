@@ -80,3 +80,7 @@ def test_parallel_files_must_match(files, tags, line):
     files.save("đi huế\nchào\n", "atis/seq.in"), files.save("flight\ngreet\n", "atis/label")
     with pytest.raises(DataError, match=f"seq.in:{line}: there are"):
         list(read(files.save(tags, "atis/seq.out").parent))
+
+
+def test_a_part_of_speech_may_stand_between_a_word_and_its_tag(files):
+    assert files.labelled("Huế/Np/B-LOC 2/9/M/O\n") == [("Huế 2/9", [("Huế", "LOC")])]

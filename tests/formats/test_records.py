@@ -67,6 +67,11 @@ def test_every_kind_of_json(files, record, container):
 def test_predictions_are_never_taken_from_the_gold(files, record, to):
     output = files.written(files.read(lines(record), role=Role.INPUT), to, predicted=True)
     assert files.labelled(output, role=Role.PREDICTED) == [(TEXT, [])]
+    if to == "jsonl" or (to == "hf" and "annotation_id" not in record):
+        assert files.labelled(output) == MEANT
+    elif to == "doccano":  # People may since have corrected `label`.
+        with pytest.raises(DataError, match=r"original_.*--tag-column"):
+            files.read(output)
 
 
 def test_records_inside_one_object(files):
@@ -290,3 +295,10 @@ def test_gold_outlives_predictions_made_twice(files, record):
         content = files.written([document.with_entities(found)], predicted=True)
         assert files.labelled(content) == MEANT
         assert files.read(content, role=Role.PREDICTED)[0].entities == found
+
+
+@pytest.mark.parametrize(
+    "cell", ["O O B-LOC", "O,O,B-LOC", "['O' 'O'\n 'B-LOC']", "[(6, 9, 'LOC')]"]
+)
+def test_a_cell_may_hold_a_list_as_any_tool_prints_it(files, cell):
+    assert files.labelled(f'sentence,labels\n{TEXT},"{cell}"\n', "a.csv") == MEANT

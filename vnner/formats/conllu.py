@@ -9,7 +9,12 @@ from typing import NamedTuple, TextIO
 
 from vnner.document import Document, find_tokens
 from vnner.errors import DataError, Place
-from vnner.formats.columns.meaning import column_index, holds_tags, tag_authors
+from vnner.formats.columns.meaning import (
+    column_index,
+    holds_tags,
+    refuse_tags_as_input,
+    tag_authors,
+)
 from vnner.formats.headings import heading_key
 from vnner.formats.layers import Author, Entry, Layer
 from vnner.formats.options import WriteOptions
@@ -37,13 +42,6 @@ class ConlluShape:
     def __str__(self) -> str:
         return f"tokens in {self.fields[self.token]}"
 
-    @property
-    def predicted_field(self) -> str | None:
-        """The column that `predict` adds, if the tags are not to go in MISC."""
-        if any(name in self.fields for name, _ in self.layers):
-            return "PREDICTED:NER"
-        return None if "MISC" in self.fields else "NER"
-
     def values(self, name: str, rows: Iterable[Sequence[str]]) -> list[str]:
         """Of a field, or else of a key in MISC. A token without one has O."""
         if name in self.fields:
@@ -64,21 +62,27 @@ class Sentence(NamedTuple):
     def with_tags(self, tags: Sequence[str], keep_labels: bool = True) -> str:
         shape, lines = self.shape, list(self.lines)
         names = [name for name, _ in shape.layers]
-        added = shape.predicted_field if keep_labels or not names else None
         own = next((name for name in names if name in shape.fields), None)
-        # Beside other labels, NER is an earlier prediction.
-        dropped = {"_", *(["NER"] * (names not in ([], ["NER"])) if keep_labels else names)}
+        added = "PREDICTED:NER" if own and keep_labels else None
+        if not own and "MISC" not in shape.fields:
+            added = "NER"
+        if added in names:  # An earlier prediction is replaced.
+            own, added = added, None
         for index, line in enumerate(lines if added else ()):
-            is_word = not line.startswith("#") and index not in self.words
-            lines[index] += f" {added}" if _PLUS_HEADING.match(line) else "\t_" * is_word
+            is_range = not line.startswith("#") and index not in self.words
+            lines[index] += f" {added}" if _PLUS_HEADING.match(line) else "\t_" * is_range
+        # Beside other labels in MISC, NER is an earlier prediction. Alone, it is the gold.
+        replaced = names if not keep_labels else ["NER"] if set(names) - {"NER"} else []
         for (index, row), tag in zip(self.words.items(), tags, strict=True):
-            cells = [*row, tag] if added else list(row)
-            if own and not added:
+            cells = list(row)
+            if added:
+                cells.append(tag)
+            elif own:
                 cells[shape.fields.index(own)] = tag
-            elif not added:
+            else:
                 misc = shape.fields.index("MISC")
-                pairs = [p for p in row[misc].split("|") if p.partition("=")[0] not in dropped]
-                pairs = [f"Original{p}" if p.startswith("NER=") else p for p in pairs]
+                pairs = [p for p in row[misc].split("|") if p.split("=")[0] not in ("_", *replaced)]
+                pairs = [f"Original{pair}" if pair.startswith("NER=") else pair for pair in pairs]
                 cells[misc] = "|".join([*pairs, f"NER={tag}"])
             lines[index] = "\t".join(cells)
         return "\n".join(lines) + "\n\n"
@@ -108,7 +112,7 @@ def inspect(source: Source) -> ConlluShape:
         found = {n: c for n, c in columns.items() if holds_tags([v for v in c if v != "O"])}
         layers = dict(zip(found, tag_authors(list(found.values()), after_pos=True), strict=True))
     named = options.tag_column and str(options.tag_column)
-    if named and named not in (*keys, *_KEYS):
+    if named and (named not in (*keys, *_KEYS) or "MISC" not in fields):
         named = fields[index(named)]
     if named:
         layers.setdefault(named, Author.UNKNOWN)
@@ -139,10 +143,10 @@ def _layers(rows: list[list[str]], shape: ConlluShape, source: Source) -> list[L
     if not shape.layers and source.options.unlabelled is None:
         remedy = "Put them in MISC, as in NER=B-LOC, or name their key with --tag-column"
         raise source.error(f"the start of this has no entity tags. {remedy}.")
-    for name, index in shape.extras:
-        own = [each if each in shape.fields else "MISC" for each, _ in shape.layers]
-        if shape.fields[index] in own[:1]:
-            raise source.error(f"column {name} holds the tags, so it cannot be a further input.")
+    if shape.extras and shape.layers:
+        gold = shape.named or shape.layers[0][0]
+        field = gold if gold in shape.fields else "MISC"
+        refuse_tags_as_input(shape.extras, shape.fields.index(field), source)
     return [Layer(n, shape.values(n, rows), by, n == shape.named) for n, by in shape.layers]
 
 

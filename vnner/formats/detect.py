@@ -12,6 +12,7 @@ from vnner.formats.source import Source
 from vnner.formats.tags import is_tag
 
 _COLUMN_EXTENSION = re.compile(r"\.(conll\w*|iob2?|bio|bioes|iobes|bilou|bmes)")
+_JSON = (".json", ".jsonl", ".ndjson")
 _TABLES = (".csv", ".tsv", ".xlsx")
 # The end of a line that may be a row of columns. It spares most text a closer look.
 _ROW = re.compile(
@@ -21,7 +22,7 @@ _ROW = re.compile(
 # A cell with the tags of a whole sentence.
 _TAG_LIST = re.compile(
     r"""(?:^|[\t,;|]) ?"?(?:\[(?:['"]+(?:O|[BI]-)|\d+[, ]+\d)"""
-    r"""|(?:O|[BI]-\S+) (?:O\b|[BI]-)|\d \d \d)""",
+    r"""|(?:O|[BI]-\S+) (?:O\b|[BI]-)|\d \d \d|(?<=")(?:O|[BI]-[^\s",]+),)""",
     re.MULTILINE,
 )
 
@@ -41,7 +42,7 @@ def detect(source: Source, named: str | None, needs_labels: bool) -> Detected:
     sample, extension, options = source.sample, source.extension, source.options
     if not sample.strip() and named not in ("brat", "parallel"):
         return Detected("text")
-    is_json = extension in (".json", ".jsonl", ".ndjson") or json_values.fits(sample)
+    is_json = extension in _JSON or (not options.whole and json_values.fits(sample))
     if named in DIALECTS:
         named = "csv" if extension in _TABLES and not is_json else "json"
     if named:
@@ -53,7 +54,7 @@ def detect(source: Source, named: str | None, needs_labels: bool) -> Detected:
     if sample.startswith("#FORMAT=WebAnno"):
         raise source.error("this is WebAnno TSV, which vnner does not read. Export as CoNLL 2002.")
     if (field := options.text_field) and (
-        extension in _TABLES or field.isdecimal() or table.find_heading(source)
+        extension in _TABLES or str(field).isdecimal() or table.find_heading(source)
     ):
         return _as("csv", source)
     if conllu.fits(sample) or (extension in (".conllu", ".conllup") and "\t_\t" in sample):

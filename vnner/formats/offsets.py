@@ -66,14 +66,17 @@ class OffsetReader:
         self._used: str | None = None
         self._spans = self._cutting = self._cuts = 0
 
-    def observe(self, text: str, claims: Sequence[Claim]) -> None:
-        """Take note of a record, well before its entities are asked for."""
-        for count in _COUNTS if _COUNTS_DIFFER.search(text) else ():
+    def observe(self, text: str, claims: Sequence[Claim]) -> bool:
+        """Take note of how each count fits a record. False if they cannot differ in it."""
+        if not _COUNTS_DIFFER.search(text):
+            return False
+        for count in _COUNTS:
             for start, end, _, quote, *_ in recounted(text, claims, count):
                 found = text[start:end]
                 wrong = _cut_edges(text, start, end) if quote is None else not _same(found, quote)
                 self._misfits[count] += bool(wrong) or end > len(text)
                 self._untidy[count] += found != (quote or found.strip())
+        return True
 
     def entities(self, text: str, claims: Sequence[Claim], usual: str, line: int) -> list[Entity]:
         """`usual` is what the file's tool counts, or empty if the claims are in code points."""

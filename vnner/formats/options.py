@@ -51,7 +51,9 @@ class ReadOptions:
 
     def given(self, *names: str) -> list[str]:
         """Those of the named fields that differ from their defaults."""
-        return [name for name in names if getattr(self, name) != getattr(ReadOptions, name)]
+        return [
+            name for name in names if getattr(self, name) not in (getattr(ReadOptions, name), [])
+        ]
 
 
 @dataclass(frozen=True)

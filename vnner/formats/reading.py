@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from vnner.document import Document
 from vnner.errors import DataError, Place, UsageError
-from vnner.files import File, among, regular_status
+from vnner.files import File, among, is_empty_file
 from vnner.formats.containers import Member, Paths, members_of
 from vnner.formats.detect import Detected
 from vnner.formats.findings import Findings
@@ -49,8 +49,8 @@ class Reading:
         self.options = replace(options, format=options.format and reader_named(options.format))
         self.findings = findings or Findings()
         self.members = members_of(paths, role is not Role.INPUT, self.findings)
-        if hasattr(output, "write") and output and (status := regular_status(output)):
-            own = among(output, self.files) if not status.st_size else ()
+        if output and hasattr(output, "write") and is_empty_file(output):
+            own = among(output, self.files)
             self.members = [each for each in self.members if each.path not in own] or self.members
         # The name of each layer that labels were taken from.
         self.layers_taken: set[str] = set()
@@ -106,9 +106,8 @@ class Reading:
     def _sources(self, members: list[Member]) -> Iterator[tuple[Source, Detected]]:
         for member in members:
             for source, detected in sources_of(member, self._role, self.options, self.findings):
-                used = READERS[detected.format].options + ("encoding",) * (
-                    not source.stream.converted
-                )
+                used = READERS[detected.format].options
+                used += () if source.stream.converted else ("encoding",)
                 if self.options.columns and "columns" not in used and source.sample.strip():
                     raise source.error(
                         f"column {self.options.columns[0]} is needed for each token, and "
@@ -124,6 +123,7 @@ class Reading:
     def _read(self, source: Source, detected: Detected, member: Member) -> Iterator[Document]:
         reader = READERS[detected.format]
         entries = reader.read(source, detected.shape)
+        keeps_unlabelled = self.options.unlabelled == "keep"
         if reader.may_be_unfinished:
             self._exports.add(source.name)
         if self._role is Role.INPUT:
@@ -136,17 +136,16 @@ class Reading:
             self.findings.found(source.name, f"{detected.format} ({details})")
         elif member.unpaired:
             self.findings.leave_out("this text has no file of labels beside it", Place(source.name))
-        elif source.sample.strip():
-            kept = self._role is Role.GOLD and self.options.unlabelled == "keep"
-            if not (kept or self._role is Role.AVAILABLE):
-                raise source.error(
-                    "this looks like plain text, with no labels. Give an annotated file, such as "
-                    "`Huế B-LOC` on each line or a doccano export, or name the format with --from. "
-                    "If it holds no entities, give `--unlabelled keep`."
-                )
+        elif self._role is Role.AVAILABLE or (self._role is Role.GOLD and keeps_unlabelled):
             source.note("this is plain text, with no labels.")
             self.findings.found(source.name, "text")
             yield from (document for document, _ in entries)
+        elif any(document.text.strip() for document, _ in entries):
+            raise source.error(
+                "this looks like plain text, with no labels. Give an annotated file, such as "
+                "`Huế B-LOC` on each line or a doccano export, or name the format with --from. "
+                "If it holds no entities, give `--unlabelled keep`."
+            )
 
 
 def _using_labels(documents: Iterator[Document], options: ReadOptions) -> Iterator[Document]:

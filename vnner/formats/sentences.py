@@ -33,8 +33,9 @@ def read_parallel(source: Source, _: None) -> Iterator[Entry]:
 def read_tagged_words(source: Source, _: None) -> Iterator[Entry]:
     for number, line in source.lines(blanks=False):
         mark = "|" if "|" in line.split()[-1] else "/"
-        # A column such as POS may stand between the word and its tag.
         words = [word.rpartition(mark) for word in line.split()]
-        tokens = [word[0].partition("|")[0] or word[0] or word[2] for word in words]
-        tags = [word[2] if word[0] else "" for word in words]
+        tokens = [token or tag for token, _, tag in words]
+        tags = [tag if token else "" for token, _, tag in words]
+        if len(tokens) > 1 and all(mark in token[1:] for token in tokens):  # as in Huế/Np/B-LOC
+            tokens = [token.rpartition(mark)[0] for token in tokens]
         yield _entry(" ".join(tokens), tokens, tags, Place(source.name, number))

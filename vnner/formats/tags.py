@@ -41,6 +41,7 @@ def split_tag(tag: str) -> tuple[str, str] | None:
     return None
 
 
+@lru_cache(1 << 12)
 def is_tag(cell: str) -> bool:
     """Whether this is plainly a tag. B-52 and LOC may or may not be."""
     parts = split_tag(cell)
@@ -74,7 +75,8 @@ class TagReader:
         counts = Counter(chain.from_iterable(sample))
         usual = [tag for tag, _ in counts.most_common() if split_tag(tag) or _BARE.fullmatch(tag)]
         # Whether tags are types alone, such as LOC, and whether _ is the way of writing O.
-        self._bare = bool(usual) and not split_tag(usual[0])
+        unprefixed = bool(usual) and not split_tag(usual[0])
+        self._bare = unprefixed and (usual[0].isupper() or not counts.keys().isdisjoint("O0_"))
         self._outside = {"O", "o", "0", *(PLACEHOLDERS if usual and "O" not in counts else ())}
         self._spellings: dict[str, str] = {}
         for tag in sorted(usual, key=lambda tag: tag[0].islower()):

@@ -99,3 +99,15 @@ def tag_authors(columns: Columns, after_pos: bool) -> list[Author]:
             authors[index] = Author.DOUBTFUL
         break
     return authors
+
+
+def refuse_tags_as_input(
+    extras: Sequence[tuple[str, int]], tags: int | None, source: Source
+) -> None:
+    """A model that is shown the gold tags scores perfectly and learns nothing."""
+    for name, index in extras:
+        if index == tags:
+            raise source.error(
+                f"column {name} holds the tags, so it cannot be a further input. "
+                "--column is for one such as POS, and --tag-column for the tags."
+            )

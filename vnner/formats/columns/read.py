@@ -6,7 +6,7 @@ from functools import partial
 from vnner.document import Document
 from vnner.errors import Place
 from vnner.formats.columns.cells import fitted, is_aside, split
-from vnner.formats.columns.meaning import CHUNKS, Columns, types_in
+from vnner.formats.columns.meaning import CHUNKS, Columns, refuse_tags_as_input, types_in
 from vnner.formats.columns.shape import ColumnShape
 from vnner.formats.columns.write import Lines
 from vnner.formats.layers import Author, Entry, Layer
@@ -16,6 +16,8 @@ from vnner.formats.tags import is_tag
 
 def read(source: Source, shape: ColumnShape) -> Iterator[Entry]:
     """Lines that are in no sentence come as documents without tokens."""
+    entities = [index for index, author in shape.tags if author is not Author.NOBODY]
+    gold = next(iter(entities), None) if shape.named is None else shape.named
     for lines, columns in _sentences(source, shape):
         tokens, rows = columns[shape.token], lines.rows
         if shape.language:
@@ -23,24 +25,21 @@ def read(source: Source, shape: ColumnShape) -> Iterator[Entry]:
         extras = {name: columns[index] for name, index in shape.extras} if shape.extras else None
         place = Place(source.name, rows[0] if rows else lines.first)
         document = Document(" ".join(tokens), (), tokens, extras, False, place, rows, None, lines)
-        yield document, partial(_layers, columns, shape, source)
+        yield document, partial(_layers, columns, gold, shape, source)
 
 
-def _layers(columns: Columns, shape: ColumnShape, source: Source) -> list[Layer]:
-    layers = []
-    for index, author in shape.tags:
-        # A column that began empty, or with chunks, may yet turn out to be the gold.
-        if author is Author.NOBODY and (types := types_in(columns[index])) and not types & CHUNKS:
-            author = Author.DOUBTFUL
-        layers.append(Layer(f"column {index + 1}", columns[index], author, index == shape.named))
-    entities = (index for index, author in shape.tags if author is not Author.NOBODY)
-    gold = next(entities, None) if shape.named is None else shape.named
-    for name, index in shape.extras:
-        if index == gold:  # A model that is shown the tags scores perfectly and learns nothing.
-            raise source.error(f"column {name} holds the tags, so it cannot be a further input.")
+def _layers(columns: Columns, gold: int | None, shape: ColumnShape, source: Source) -> list[Layer]:
     if gold is None and not source.options.unlabelled:
         remedy = "Put one such as O or B-LOC after each token, or give --tag-column"
         raise source.error(f"the tag is missing. {remedy}.", shape.preamble + 1)
+    if shape.extras:
+        refuse_tags_as_input(shape.extras, gold, source)
+    layers = []
+    for index, author in shape.tags:
+        # A column that began empty, or with chunks, may yet turn out to be the gold.
+        if gold and index < gold and (types := types_in(columns[index])) and not types & CHUNKS:
+            author = Author.DOUBTFUL
+        layers.append(Layer(f"column {index + 1}", columns[index], author, index == shape.named))
     return layers
 
 

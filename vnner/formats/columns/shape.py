@@ -16,9 +16,10 @@ from vnner.formats.source import Source
 from vnner.formats.tags import is_tag
 
 _LANGUAGE = re.compile(r"[a-z]{2,3}:")
-_UNMISTAKABLE = re.compile(r"[BISU]-[A-Z_]{3,}")
+_UNMISTAKABLE = re.compile(r"[BI]-[A-Z_]{3,}")
 _FILLERS = frozenset("O_X-*")
 _MAX_TITLE = 8  # lines
+_EVIDENCE = 1000  # rows
 
 Rows = Sequence[list[str]]
 
@@ -81,7 +82,7 @@ def inspect(source: Source) -> ColumnShape:
     language = _LANGUAGE.match(whole[0][token]) if whole else None
     prefix = language[0] if language and all(map(_LANGUAGE.match, columns[token])) else ""
     tag = next((i for i in tags if tags[i] is not Author.NOBODY), width - 1)
-    evident, possible = _evidence(rows, width, token, tag, separator, options)
+    evident, possible = _evidence(rows[:_EVIDENCE], width, token, tag, separator, options)
     return ColumnShape(
         separator="\t" if width == 1 else separator,  # for the tag that `predict` adds
         quoted=quoted,
@@ -151,43 +152,49 @@ def _preamble(table: Rows, options: ReadOptions) -> tuple[int, int]:
 
 
 def _width(rows: Rows, separator: str) -> int:
-    """That of most rows. Any other is mended by a rule or refused, and so is never misread."""
+    """That of most rows. Any other is mended by a rule or refused."""
     rows = [row for row in rows if len(row) > 1 and any(map(is_tag, row))] or rows
-    if separator == " ":
-        # The syllables of one word are no columns, but a lemma is, and so is a token's number.
-        has_lemmas = any(len(row) > 2 and row[0].casefold() == row[1].casefold() for row in rows)
-        has_lemmas &= len(set(map(len, rows))) == 1
-        tails = (() if has_lemmas or row[0].isdigit() else row[1:] for row in rows)
-        widths = [
-            len(r) - len([*takewhile(is_syllable, t)]) for r, t in zip(rows, tails, strict=True)
-        ]
-    else:
-        filled = [len(row) - row.count("") for row in rows]  # Some align columns with more tabs.
-        widths = filled if separator == "\t" and len(set(filled)) == 1 else list(map(len, rows))
+    widths = [len(row) for row in rows]
+    filled = [len(row) - row.count("") for row in rows]
+    has_lemmas = any(len(row) > 2 and row[0].casefold() == row[1].casefold() for row in rows)
+    if separator == "\t" and len(set(filled)) == 1:
+        widths = filled  # Some align their columns with more tabs.
+    elif separator == " " and not (has_lemmas and len(set(widths)) == 1):
+        widths = [len(row) - _further_syllables(row) for row in rows]
     counts = Counter(widths)
     return min(counts, key=lambda width: (-counts[width], width), default=1)
+
+
+def _further_syllables(row: list[str]) -> int:
+    """`Hà Nội B-LOC` has one, and `1 Huế B-LOC` none."""
+    return 0 if row[0].isdigit() else len(list(takewhile(is_syllable, row[1:])))
 
 
 def _evidence(
     rows: Rows, width: int, token: int, tag: int, separator: str, options: ReadOptions
 ) -> tuple[bool, bool]:
     """`Huế B-LOC` is a row, and `Nhóm máu O` or `Xe E-Class` may as well be text."""
-    values, tight = [], []
+    numbered = {str(number): name for number, name in enumerate(options.labels)}
+    # What each line has for a tag, and the same where no running text stands before it.
+    tags, bare_tags = [], []
     for row in rows:
-        fits = len(row) == width and tag != token
-        value = row[tag] if fits and (separator == "\t" or row[token].count(" ") < 4) else ""
-        is_number = value.isdecimal() and int(value[:9]) < len(options.labels)
-        values.append(options.labels[int(value)] if is_number and len(value) < 9 else value)
-        between = row[token + 1 : tag] + (
-            row[token].split()[1:] if fits and separator == " " else []
-        )
-        tight.append("" if any(map(is_syllable, between)) else values[-1])
-    kinds = set(values)
-    parses = all(is_tag(v) or meaning.is_bare_type(v) or v in _FILLERS or v == "0" for v in kinds)
-    sure = any(_UNMISTAKABLE.fullmatch(v) or (separator == "\t" and is_tag(v)) for v in kinds)
-    filled = len(rows) > 1 and not _FILLERS.isdisjoint(tight) and "" not in kinds
+        syllables = row[token].split() if len(row) == width and tag != token else []
+        is_row = bool(syllables) and (separator == "\t" or len(syllables) < 5)
+        between = row[token + 1 : tag] + (syllables[1:] if separator == " " else [])
+        tags.append(numbered.get(row[tag], row[tag]) if is_row else "")
+        bare_tags.append("" if any(map(is_syllable, between)) else tags[-1])
+    all_parse = all(_may_be_tag(each) or each in _FILLERS for each in set(tags))
+    is_sure = any(map(_UNMISTAKABLE.fullmatch, tags)) or (
+        separator == "\t" and any(each == "O" or each[:2] in ("B-", "I-") for each in bare_tags)
+    )
+    fillers = _FILLERS | {"0"} if any(map(is_tag, tags)) else _FILLERS
+    has_filler = len(rows) > 1 and not fillers.isdisjoint(bare_tags)
     # Where some lines are broken, an entity next to an O still shows columns.
-    neighbours = ({*pair} - {"O"} for pair in pairwise(tight) if "O" in pair)
-    adjacent = any(value[:2] in ("B-", "I-") and is_tag(value) for v in neighbours for value in v)
-    evident = (parses and (sure or filled)) or adjacent
-    return evident, sure or any(is_tag(v) or v == "0" or meaning.is_bare_type(v) for v in tight)
+    beside_o = {each for pair in pairwise(bare_tags) if "O" in pair for each in pair}
+    has_neighbours = any(each[:2] in ("B-", "I-") and is_tag(each) for each in beside_o)
+    evident = (all_parse and (is_sure or has_filler)) or has_neighbours
+    return evident, is_sure or any(map(_may_be_tag, bare_tags))
+
+
+def _may_be_tag(value: str) -> bool:
+    return is_tag(value) or meaning.is_bare_type(value) or value == "0"

@@ -46,20 +46,23 @@ def layers_of(document: Document, record: Record, names: Sequence[str] = ()) -> 
         if type(values) is not list and (values := _as_labels(key, values, record)) is None:
             continue
         if isinstance(values[0], (list, dict, tuple)) if values else not key.endswith(_TAG_KEYS):
-            read, unit = spans.claims, CODE_POINTS
-            if record.text_key == "tokenized_text" and key.endswith("ner"):
-                read, unit = spans.token_claims, ""
-            elif key == "label" and fields.get("offset_unit") == "utf-16":
-                read, unit = spans.utf16_claims, ""
-            elif key.endswith(("label", "labels")) or _has(values, "start_offset"):
-                unit = UTF16
+            read, unit = _way_to_read(key, values, record)
             found.append(Layer(key, values, _UNKNOWN, key == named, partial(read, names), unit))
         elif _are_tags(key, tags := as_strings(values), document, named):
             found.append(Layer(key, tags, _UNKNOWN, key == named))
-    is_alone = len(found) == 1 and found[0].name not in PREDICTED_KEYS
-    return (
-        found if is_alone and not _has(found[0].values, "score") else _with_authors(found, fields)
-    )
+    if len(found) == 1 and not (found[0].name in PREDICTED_KEYS or _has(found[0].values, "score")):
+        return found
+    return _with_authors(found, fields)
+
+
+def _way_to_read(key: str, values: list[Any], record: Record) -> tuple[Any, str]:
+    """A function for the spans under `key`, and what their tool counts if that is not certain."""
+    if "tokenized_text" in record.fields and key.endswith("ner"):
+        return spans.token_claims, ""
+    if key == "label" and record.fields.get("offset_unit") == "utf-16":
+        return spans.utf16_claims, ""
+    is_doccano = key.endswith(("label", "labels")) or _has(values, "start_offset")
+    return spans.claims, UTF16 if is_doccano else CODE_POINTS
 
 
 def _as_labels(key: str, value: Any, record: Record) -> list[Any] | None:
@@ -67,6 +70,8 @@ def _as_labels(key: str, value: Any, record: Record) -> list[Any] | None:
     if isinstance(value, dict) and all(isinstance(names, list) for names in value.values()):
         return [[name, label] for label, names in value.items() for name in names]
     is_cell = isinstance(value, str) and value.strip() and key != record.text_key
+    if is_cell and not value.lstrip().startswith("["):
+        return value.replace(",", " ").split()
     return as_list(value) if is_cell else None
 
 

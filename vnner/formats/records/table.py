@@ -6,6 +6,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 
 from vnner.errors import listed, quoted
@@ -39,9 +40,8 @@ class TableShape:
 def _cells(line: str, source: Source) -> tuple[str, list[str]]:
     """The separator that cuts a line into the most cells, and those."""
     marks = "\t,;|" if source.extension == ".tsv" else ",\t;|"
-    cut = {
-        m: next(csv.reader([line[:99_999]], delimiter=m, skipinitialspace=True), []) for m in marks
-    }
+    read = partial(csv.reader, [line[:99_999]], skipinitialspace=True)
+    cut = {mark: next(read(delimiter=mark), []) for mark in marks}
     separator = max(cut, key=lambda mark: len(cut[mark]))
     return separator, [cell.strip() for cell in cut[separator]]
 
@@ -58,8 +58,9 @@ def find_heading(source: Source) -> TableShape | None:
     for number, line in enumerate(source.sample.split("\n", _MAX_TITLE)[:_MAX_TITLE], 1):
         separator, cells = _cells(line, source)
         filled = sum(map(bool, cells))
-        set_apart = filled > 1 and not above and not any(map(str.isdecimal, cells))
-        if matching(tuple(cells), wanted) and (filled > widest or set_apart or filled == 1 > above):
+        # A title is narrower than the heading or has an empty row below, and data has numbers.
+        below_title = (filled > widest or not above) and not any(map(str.isdecimal, cells))
+        if matching(tuple(cells), wanted) and (below_title or not widest):
             shape = TableShape(separator, number, _distinct(cells), f"{separator} " in line)
             if filled > 1:
                 return shape
@@ -102,7 +103,7 @@ def _by_name(options: ReadOptions, names: tuple[str, ...], source: Source) -> Re
         if 0 < _number(given) <= len(names):
             return names[_number(given) - 1]
         if given is None or matching(names, (str(given),)):
-            return (given and str(given)) or None
+            return None if given is None else str(given)
         raise source.error(f"there is no column {quoted(given)}. Choose from {listed(names)}.")
 
     text, tokens, tags = map(named, (options.text_field, options.token_column, options.tag_column))
@@ -112,19 +113,17 @@ def _by_name(options: ReadOptions, names: tuple[str, ...], source: Source) -> Re
 def _records(source: Source, shape: TableShape) -> Iterator[tuple[int, Fields]]:
     width, is_sheet = len(shape.names), source.extension == ".xlsx"
     for row, (line, cells) in enumerate(_rows(source, shape), shape.heading + 1):
+        number = row if is_sheet else line
         if width == 1 and not is_sheet:
             cells = [shape.separator.join(cells)]
         if "".join(cells[width:]).strip():
             source.fault(
                 f"this row has {len(cells)} cells, and the first has {width}. Give each column a "
                 f"heading, and put quotation marks around a cell that holds {shape.separator!r}.",
-                row if is_sheet else line,
+                number,
             )
         elif "".join(cells).strip() not in ("", "```"):
-            yield (
-                row if is_sheet else line,
-                dict(zip(shape.names, cells + [""] * width, strict=False)),
-            )
+            yield number, dict(zip(shape.names, cells + [""] * width, strict=False))
 
 
 def _rows(source: Source, shape: TableShape) -> Iterator[tuple[int, list[str]]]:

@@ -9,7 +9,7 @@ from typing import Any, TextIO
 from vnner.document import Document, Entity
 from vnner.errors import DataError, UsageError
 from vnner.formats.headings import ORIGINAL, TOKEN_KEYS
-from vnner.formats.layers import Author
+from vnner.formats.layers import Author, Layer
 from vnner.formats.options import WriteOptions
 from vnner.formats.records import label_studio
 from vnner.formats.records.fields import dumps, put, set_aside
@@ -25,20 +25,23 @@ def other_fields(document: Document, keep_labels: bool = False) -> dict[str, Any
         return {}
     fields = dict(document.record.fields)
     fields.pop("offset_unit", None)
-    for key, author in _label_keys(document).items():
-        if not keep_labels or author is Author.MODEL:
-            fields.pop(key, None)
-        elif key in fields and not key.startswith(ORIGINAL):
-            set_aside(fields, key)
+    for layer in _layers(document):
+        if not keep_labels or layer.author is Author.MODEL or layer.values is None:
+            fields.pop(layer.name, None)
+        elif label_studio.is_task(document.record.fields) and layer.author is Author.PEOPLE:
+            fields.pop(layer.name)  # Outside their task, its spans can be read only as a list.
+            fields[f"{ORIGINAL}annotations"] = layer.values
+        elif not layer.name.startswith(ORIGINAL):
+            set_aside(fields, layer.name)
     return fields
 
 
-def _label_keys(document: Document) -> dict[str, Author]:
+def _layers(document: Document) -> list[Layer]:
     assert document.record
     try:
-        return {layer.name: layer.author for layer in layers_of(document, document.record)}
+        return layers_of(document, document.record)
     except DataError:  # `predict` does not check labels. What it cannot read is just a field.
-        return {}
+        return []
 
 
 def as_record(document: Document, options: WriteOptions) -> dict[str, Any]:
@@ -47,7 +50,9 @@ def as_record(document: Document, options: WriteOptions) -> dict[str, Any]:
         fields: dict[str, Any] = {"text": document.text}
     else:
         fields = dict(document.record.fields) if options.keep_labels else other_fields(document)
-        if "entities" in fields and _label_keys(document).get("entities") is not Author.MODEL:
+        if "entities" in fields and not any(
+            layer.name == "entities" and layer.author is Author.MODEL for layer in _layers(document)
+        ):
             set_aside(fields, "entities")
         put(fields, "text", document.text)
     if document.tokens is not None and fields.keys().isdisjoint(TOKEN_KEYS[1:]):
