@@ -57,7 +57,8 @@ def _line_examples(source: Source) -> Iterator[tuple[int, str, str, str]]:
         if section := _SECTION.match(line):
             kind, name = section[1], section[2].strip()
         elif line := re.sub(r"^\s*[-*+]\s|<!--[^<]*-->", "", line).strip():
-            yield number, "code fence" if line.startswith("```") else kind, name, line
+            is_heading = re.match(r"```|#+ ", line)
+            yield number, "heading or code fence" if is_heading else kind, name, line
 
 
 def _yaml_examples(source: Source) -> Iterator[tuple[int, str, str, str]]:
