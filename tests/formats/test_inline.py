@@ -58,7 +58,8 @@ def test_a_brat_span_with_a_gap_is_an_entity_for_each_part(files):
 RASA = {
     "lines": "đi [Huế](city) nhé\nchào\n",
     "value": "- đi [Huế](city:hue) nhé\n- chào\n",
-    "markdown": "# Bot\n## intent:a\n- đi [Huế](city) nhé\n\n## synonym:b\n- HCM\n## intent:c\n* chào\n",
+    "markdown": "# Bot\n## intent:a\n- đi [Huế](city) nhé\n\n"
+    "## synonym:b\n- HCM\n## intent:c\n* chào\n",
     "yaml": "nlu:\n- lookup: b\n  examples: |\n    - HCM\n- intent: a\n  examples: |\n"
     '    - đi [Huế]{"entity": "city", "role": "to"} nhé\n    - chào\n',
     "list": "nlu:\n- intent: a\n  examples:\n  - text: |\n      đi [Huế](city) nhé\n  - chào\n",

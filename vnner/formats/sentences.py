@@ -20,7 +20,7 @@ def fits(sample: str) -> bool:
 
 
 def _entry(text: str, tokens: list[str], tags: list[str], place: Place) -> Entry:
-    return Document(text, (), tokens, place=place), partial(list, [Layer("each line", tags)])
+    return Document(text, (), tokens, place=place), partial(list, [Layer("the line", tags)])
 
 
 def read_parallel(source: Source, _: None) -> Iterator[Entry]:

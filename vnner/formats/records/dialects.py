@@ -68,8 +68,7 @@ def _reported(document: Document, source: Source) -> list[Layer]:
     fields, options = document.record.fields, source.options
     found = layers_of(document, document.record, options.labels)
     if "data" in fields and len(label_studio.finished(fields.get("annotations"))) > 1:
-        message = "of several annotations, the ground truth or else the last is taken."
-        source.note(message, document.place.line)
+        source.note(label_studio.SEVERAL, document.place.line)
     if own := _OWN_LAYERS.get(options.format or ""):
         found = [each for each in found if each.claims and (each.named or each.name in own)]
     if "annotation_id" in fields:

@@ -13,6 +13,7 @@ from vnner.formats.source import Source
 
 # The model that is named where `convert` hands Label Studio the labels of people.
 CONVERTED = "converted labels"
+SEVERAL = "of several annotations, the ground truth or else the last is taken."
 _PATH = re.compile(r"(/data/|s3://|gs://|azure-blob://)\S+|https?://\S+\.txt")
 
 
@@ -87,7 +88,7 @@ def one_for_each_task(rows: Iterable[tuple[int, Any]], source: Source) -> Iterat
         if held and (task is None or task != held[1]["id"]):
             yield held
         elif held:
-            source.note("of several annotations, the ground truth or else the last is taken.", line)
+            source.note(SEVERAL, line)
         held = None if task is None else (line, row)
         if task is None:
             yield line, row
