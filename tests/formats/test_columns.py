@@ -54,6 +54,9 @@ SAVED = {
     "wikiann": each_row("vi:{}\t{}"),
     "sentence numbers": "Sentence #,Word,POS,Tag\nSentence: 1,Lan,Np,B-PER\n,ở,E,O\n,Đà,Np,B-LOC\n"
     ',Nẵng,Np,I-LOC\n,",",CH,O\nSentence: 2,Huế,Np,B-LOC\n,đẹp,A,O\n',
+    "empty row": "sentence_id,word,tag\n1,Lan,B-PER\n,,\n1,ở,O\n1,Đà,B-LOC\n"
+    '1,Nẵng,I-LOC\n1,",",O\n\n2,Huế,B-LOC\n2,đẹp,O\n',
+    "lower case and zero": CLEAN.replace("B-", "b-").replace("I-", "i-").replace(" O", " 0"),
     "zero for O": CLEAN.replace(" O", " 0"),
     "underscore for O": CLEAN.replace(" O", " _"),
     "one tag in lower case": CLEAN.replace("Đà B-LOC", "Đà b-loc"),
@@ -139,7 +142,10 @@ def test_a_type_keeps_its_spelling(files, label):
         ("có 3", "--labels"),
         ("có O O", "3 columns"),
         ("có V O", "3 columns"),
-        *((f"có {tag}", "not a tag") for tag in ["LOC", "BLOC", "B-", "B-O", "B-B-LOC", "B-LOC,"]),
+        *(
+            (f"có {tag}", "not a tag")
+            for tag in ["LOC", "BLOC", "B-", "B-O", "B-B-LOC", "B-LOC,", "B-LOC,O"]
+        ),
     ],
 )
 def test_a_broken_row_is_refused_with_its_line(files, row, cause):
@@ -252,3 +258,44 @@ def test_an_invisible_character_makes_no_new_type(files):
 def test_the_gold_tags_are_refused_as_a_further_input(files):
     with pytest.raises(DataError, match="column 2 holds the tags"):
         files.read(CLEAN, columns=("2",))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Xe Mercedes E-Class\nXe Mercedes S-Class\n",
+        "Gửi E-mail\nXe E-Class\n",
+        "Nguyễn Văn An, Hà Nội, O\nLê Thị Mai, Huế, O\n",
+        "Tôi thích nghe B-Ray\n",
+        '["Bố già"] là phim hay\n',
+        "Thẻ <enamex dùng để đánh dấu\n",
+        "Xem [ở đây](https://vidu.example) và [tài liệu](README.md)\n",
+        "Nhóm A/O\n",
+        "An\tE-Class\nMai\tS-Class\n",
+        "An\tHà Nội\tO\n",
+        'Gửi {"a": 1}\n',
+    ],
+)
+def test_text_with_a_stray_sign_of_another_format_is_kept(files, content):
+    test_text_that_resembles_another_format_is_text(files, content)
+
+
+def test_a_type_may_be_called_as_a_word_boundary_is(files):
+    assert files.labelled("5kg B-W O\n") == [("5kg", [("5kg", "W")])]
+
+
+def test_a_first_column_of_nothing_but_o_is_passed_over_until_it_has_an_entity(files):
+    content = "Huế O B-LOC\nxa O O\n\n" * 3000
+    assert {d.entities[0].text for d in files.read(content + "Huế B-NP B-LOC\n")} == {"Huế"}
+    with pytest.raises(DataError, match=r":9001: .*column 2 or column 3.*--tag-column"):
+        files.read(content + "Lan B-PER O\n")
+
+
+def test_a_column_that_may_be_chunks_or_gold_must_be_named(files):
+    with pytest.raises(DataError, match="--tag-column"):
+        files.read("Tenda B-AP B-ORG\nrẻ O O\n")
+
+
+def test_a_broken_row_does_not_turn_columns_into_text(files):
+    with pytest.raises(DataError, match=":3: this line has 4 columns"):
+        files.read("Huế B-LOC\nxa O\ncó V O O\n", role=Role.INPUT)

@@ -1,9 +1,11 @@
+import csv
+import io
 import json
 import unicodedata
 
 import pytest
 
-from vnner.errors import DataError
+from vnner import DataError, Entity
 from vnner.formats import Role
 
 TEXT = "Lan ở Huế"
@@ -29,7 +31,9 @@ RECORDS = {
         "entities": [{"id": 4, "label": "LOC", "start_offset": 6, "end_offset": 9}],
         "relations": [],
     },
-    "with a category": {"text": TEXT, "label": ["tin"], "entities": [[6, 9, "LOC"]]},
+    "with a category": {"text": TEXT, "label": ["E-commerce"], "entities": [[6, 9, "LOC"]]},
+    "with an answer": {"text": TEXT, "answer": "Huế", "entities": [[6, 9, "LOC"]]},
+    "gliner": {"tokenized_text": TEXT.split(), "ner": [[2, 2, "LOC"]]},
     "spacy": [TEXT, {"entities": [[6, 9, "LOC"]]}],
     "prodigy": {
         "text": TEXT,
@@ -63,6 +67,11 @@ def test_every_kind_of_json(files, record, container):
 def test_predictions_are_never_taken_from_the_gold(files, record, to):
     output = files.written(files.read(lines(record), role=Role.INPUT), to, predicted=True)
     assert files.labelled(output, role=Role.PREDICTED) == [(TEXT, [])]
+    if to == "jsonl" or (to == "hf" and "annotation_id" not in record):
+        assert files.labelled(output) == MEANT
+    elif to == "doccano":  # People may since have corrected `label`.
+        with pytest.raises(DataError, match=r"original_.*--tag-column"):
+            files.read(output)
 
 
 def test_records_inside_one_object(files):
@@ -148,7 +157,7 @@ def test_unfinished_label_studio_tasks_are_left_out(files, caplog):
     answers = [[], [answer(was_cancelled=True)], [answer(VALUE), answer(was_cancelled=True)]]
     tasks = [{"data": {"text": TEXT}, "annotations": each} for each in [*answers, [answer()]]]
     assert files.labelled(json.dumps(tasks)) == [*MEANT, (TEXT, [])]
-    assert "(and 1 more): this task has no finished annotation" in caplog.text
+    assert "(and 1 more): this record has no finished annotation" in caplog.text
 
 
 def test_label_studio_predictions_use_the_names_of_the_project(files):
@@ -208,3 +217,88 @@ def test_a_table_that_does_not_quote(files):
 def test_an_ambiguous_table_is_refused(files, content, cause):
     with pytest.raises(DataError, match=cause):
         files.read(content, "a.csv", Role.INPUT)
+
+
+@pytest.mark.parametrize("label", ["O", "B-LOC"])
+def test_a_tag_is_no_type(files, label):
+    with pytest.raises(DataError, match="not a type"):
+        files.read(lines({"text": TEXT, "label": [[6, 9, label]]}))
+
+
+@pytest.mark.parametrize(
+    "names", [[{"text": "Huế", "label": "LOC"}], [["Huế", "LOC"]], {"LOC": ["Huế"], "PER": []}]
+)
+def test_a_name_without_offsets_is_each_whole_word_that_it_is(files, names):
+    [document] = files.read(lines({"text": "Huế, Huếch và Hue\u0302\u0301", "entities": names}))
+    assert [(entity.start, entity.end) for entity in document.entities] == [(0, 3), (14, 19)]
+    with pytest.raises(DataError, match="not in the text"):
+        files.read(lines({"text": "Huếch", "entities": names}))
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.csv"])
+def test_flat_label_studio_exports_give_one_record_for_each_finished_task(files, name):
+    rows = [(1, 5, []), (1, 6, [VALUE]), (2, "", []), (3, 7, [])]
+    records = [{"id": i, "annotation_id": a, "text": TEXT, "ner": spans} for i, a, spans in rows]
+    table = csv.DictWriter(out := io.StringIO(), records[0])
+    table.writeheader()
+    table.writerows({**r, "ner": json.dumps(r["ner"]) if r["ner"] else ""} for r in records)
+    content = out.getvalue() if name == "a.csv" else json.dumps(records)
+    assert files.labelled(content, name) == [*MEANT, (TEXT, [])]
+
+
+def test_tasks_before_the_first_annotated_one_get_the_names_of_the_project(files):
+    content = lines({"data": {"body": TEXT}, "annotations": []}, RECORDS["label studio"])
+    found = [Entity(6, 9, "LOC", "Huế")]
+    documents = [d.with_entities(found) for d in files.read(content, role=Role.INPUT)]
+    tasks = json.loads(files.written(documents, "label-studio", predicted=True))
+    assert [task["predictions"][0]["result"][0]["to_name"] for task in tasks] == ["body"] * 2
+
+
+def test_predictions_are_gold_only_when_named(files):
+    content = lines(
+        {"text": TEXT, "entities": [{"start": 6, "end": 9, "label": "LOC", "score": 1}]}
+    )
+    with pytest.raises(DataError, match="only a model's predictions"):
+        files.read(content)
+    assert files.read(content, tag_column="entities")[0].entities == [Entity(6, 9, "LOC", "Huế")]
+
+
+def test_two_lists_of_spans_that_differ_need_a_choice(files):
+    with pytest.raises(DataError, match=r"label or spans.*--tag-column"):
+        files.read(lines({"text": TEXT, "label": [[6, 9, "LOC"]], "spans": [[0, 3, "PER"]]}))
+
+
+@pytest.mark.parametrize(
+    ("tool", "own", "other"),
+    [
+        ("doccano", "doccano", "hugging face"),
+        ("hf", "words", "doccano"),
+        ("spacy", "prodigy", "doccano"),
+    ],
+)
+def test_from_names_one_tool(files, tool, own, other):
+    assert files.labelled(lines(RECORDS[own]), format=tool) == MEANT
+    with pytest.raises(DataError):
+        files.read(lines(RECORDS[other]), format=tool)
+
+
+def test_a_table_without_a_heading_is_read_by_numbers(files):
+    content = f"{TEXT}\tO O B-LOC\n"
+    assert files.labelled(content, "a.tsv", text_field="1", tag_column="2") == MEANT
+
+
+@pytest.mark.parametrize("record", RECORDS.values(), ids=RECORDS)
+def test_gold_outlives_predictions_made_twice(files, record):
+    content, found = lines(record), [Entity(0, 3, "PER", "Lan", 0.5)]
+    for _ in range(2):
+        [document] = files.read(content, role=Role.INPUT)
+        content = files.written([document.with_entities(found)], predicted=True)
+        assert files.labelled(content) == MEANT
+        assert files.read(content, role=Role.PREDICTED)[0].entities == found
+
+
+@pytest.mark.parametrize(
+    "cell", ["O O B-LOC", "O,O,B-LOC", "['O' 'O'\n 'B-LOC']", "[(6, 9, 'LOC')]"]
+)
+def test_a_cell_may_hold_a_list_as_any_tool_prints_it(files, cell):
+    assert files.labelled(f'sentence,labels\n{TEXT},"{cell}"\n', "a.csv") == MEANT
