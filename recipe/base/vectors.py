@@ -1,5 +1,7 @@
 """A vector for each item of a text, by SVD of its positive PMI with its neighbours."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
@@ -8,7 +10,7 @@ from sklearn.utils.extmath import randomized_svd
 from vnner.model.keys import Rows
 from vnner.text.units import Offsets
 
-Vectors = NDArray[np.float32]
+Vectors = NDArray[np.floating[Any]]
 
 # Contexts by their exact place group items by role, as tagging wants; a window groups by topic.
 _OFFSET_WEIGHTS = {-2: 0.6, -1: 1.0, 1: 1.0, 2: 0.6}

@@ -77,7 +77,7 @@ def load_model(name: str | Path) -> Model:
             checksums = dict(orjson.loads(content))
     with _reading(folder / CONFIG, checksums) as content:
         config = orjson.loads(content)
-        architecture = Architecture(**{"lexicon": False} | with_tuples(config["architecture"]))
+        architecture = Architecture(**with_tuples({"lexicon": False} | config["architecture"]))
         labels = tuple(map(str, config["labels"]))
         calibration = Calibration(**{k: float(v) for k, v in config["calibration"].items()})
     with _reading(folder / RECORD, checksums) as content:

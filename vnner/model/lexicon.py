@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +20,7 @@ _BYTES = np.arange(256)
 _LEVELS = ((np.stack([_BYTES >> 4, _BYTES & 15], axis=1) - 8) * _STEP).astype(np.float32)
 
 
-def pack_vectors(vectors: NDArray[np.float32]) -> Packed:
+def pack_vectors(vectors: NDArray[np.floating[Any]]) -> Packed:
     levels = (np.rint(vectors / _STEP).clip(-7, 7) + 8).astype(np.uint8)
     return levels[:, 0::2] << 4 | levels[:, 1::2]
 

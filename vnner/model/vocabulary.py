@@ -40,6 +40,9 @@ class EncodedWords(NamedTuple):
     lengths: NDArray[np.int32]  # [words]
     keys: Keys  # [words]: by which the lexicon knows each
 
+    def take(self, words: Rows) -> "EncodedWords":
+        return EncodedWords(*(np.take(part, words, axis=0) for part in self))
+
 
 def key_words(words: Words, architecture: Architecture) -> KeyedWords:
     spellings = [spelling(_ends(form, LONGEST_WORD)) for form in words.forms]

@@ -23,6 +23,13 @@ class Counts(NamedTuple):
     marginals: Scores  # [units, tags]
     transition_counts: NDArray[np.float64]  # [from, to]
 
+    def mixed(self, other: "Counts", share: float) -> "Counts":
+        """The mean counts if this share of the paths are drawn as `other`'s are."""
+        return Counts(
+            self.marginals + np.float32(share) * (other.marginals - self.marginals),
+            self.transition_counts + share * (other.transition_counts - self.transition_counts),
+        )
+
 
 class Decoder:
     def __init__(self, transitions: Scores) -> None:

@@ -104,7 +104,7 @@ class Network:
         return self._table(np.hstack([encode(words, *vectors) for encode in self._encoders]))
 
     def emissions(self, table: Gates, rows: Rows, found: Segmentation, bounds: Offsets) -> Scores:
-        """[units, tags]: the tags' scores for the units whose words have the gates `table[rows]`."""
+        """[units, tags]: the scores of the units whose words have the gates `table[rows]`."""
         lengths = bounds[1:] - bounds[:-1]
         order = (-lengths).argsort()
         emissions = np.empty((len(rows), len(self._bias)), np.float32)

@@ -18,6 +18,7 @@ class Batch(NamedTuple):
 
     bounds: Offsets  # [sentences + 1]
     found: Segmentation
+    vectors: Tensor  # [units, size]: the lexicon's vectors for the unit and for its phrase
     words: Tensor  # [units]: which of the batch's distinct words
     rows: Tensor  # [distinct words, tables]
     characters: Tensor  # [distinct words, width]
@@ -25,7 +26,6 @@ class Batch(NamedTuple):
     places: Tensor  # [units]
     grids: Tensor  # [direction, time, sentence]: the unit to read; padding comes last in both
     cells: Tensor  # [direction, units]: the way back, into the flattened grid
-    vectors: Tensor  # [units, size]: the lexicon's vectors for the unit and for its phrase
 
 
 def plan_batches(lengths: Offsets, units: int, random: np.random.Generator) -> list[Offsets]:
@@ -72,6 +72,4 @@ def make_batch(
         cells,
     )
     indices = [torch.from_numpy(array).to(device, torch.int64) for array in arrays]
-    return Batch(
-        bounds, found, *indices, vectors=torch.from_numpy(unpack_vectors(packed)).to(device)
-    )
+    return Batch(bounds, found, torch.from_numpy(unpack_vectors(packed)).to(device), *indices)

@@ -19,8 +19,7 @@ log = logging.getLogger(__name__)
 
 MOST_TYPES = 500  # the CRF's cost grows with the square of this
 _MOST_HELD_OUT = 2000  # records
-# With fewer entities than this in it, a held-out share's score says little, and its labels are missed.
-_LEAST_HELD_OUT = 300
+_LEAST_HELD_OUT = 300  # entities; the score of fewer says little, and their labels are missed
 
 
 @dataclass(frozen=True)

@@ -32,10 +32,9 @@ class _CrfLoss(torch.autograd.Function):
         scores = emissions.numpy(force=True), transitions.numpy(force=True)
         with np.errstate(all="ignore"):  # a run that diverges is reported by its NaN loss
             loss, expected = Decoder(scores[1]).forward_backward(scores[0], bounds)
-            context.gradients = []
-            for score, own, wanted in zip(scores, expected, target, strict=True):
-                loss -= (score * wanted).sum(dtype=float)
-                context.gradients.append(torch.from_numpy(own - wanted).to(emissions))
+            loss -= sum(product.sum(dtype=float) for product in map(np.multiply, scores, target))
+        gradients = map(np.subtract, expected, target)
+        context.gradients = [torch.from_numpy(gradient).to(emissions) for gradient in gradients]
         return emissions.new_tensor(loss)
 
     @staticmethod

@@ -19,7 +19,7 @@ class Teacher:
     def __call__(self, units: Rows, bounds: Offsets) -> Counts:
         """The mean counts of its paths, for sentences whose `units` index its words."""
         distinct, rows = np.unique(units, return_inverse=True)
-        table = self._network.word_gates(self._words._make(part[distinct] for part in self._words))
+        table = self._network.word_gates(self._words.take(distinct))
         phrases = self._vocabulary.segment(self._words.keys[units], bounds)
         emissions = self._network.emissions(table, rows.astype(np.int32), phrases, bounds)
         return self._decoder.forward_backward(emissions, bounds)[1]

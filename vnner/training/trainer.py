@@ -116,9 +116,7 @@ class Trainer:
                 batch = make_batch(retyped, lengths, self.words, self.vocabulary, self.device)
                 target = path_counts(gold[positions], batch.bounds, self._tags)
                 if teacher:
-                    taught = teacher(retyped, batch.bounds)
-                    for own, theirs in zip(target, taught, strict=True):
-                        own += _TEACHERS_SHARE * (theirs - own)
+                    target = target.mixed(teacher(retyped, batch.bounds), _TEACHERS_SHARE)
                 share = (step + 0.5) / len(plan)
                 total += self._step(network, batch, target, ((epoch - 1) % epochs + share) / epochs)
                 if not math.isfinite(total):
