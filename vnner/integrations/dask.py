@@ -15,7 +15,7 @@ from vnner.formats.findings import Findings
 from vnner.integrations.shards.cutting import Shard, ranges_before, with_first_lines
 from vnner.integrations.shards.job import Job
 from vnner.integrations.shards.ranges import ByteRange
-from vnner.model.folder import Model
+from vnner.model.trained import Model
 from vnner.tagging import Tagger
 
 try:

@@ -19,7 +19,7 @@ from vnner.integrations.shards.cutting import Shard, cut
 from vnner.integrations.shards.folder import Folder
 from vnner.integrations.shards.job import Job, joinable
 from vnner.integrations.shards.ranges import File, files_of
-from vnner.model.folder import Model
+from vnner.model.trained import Model
 
 
 def plan(
@@ -75,9 +75,9 @@ def _first_record(
 
 
 def _model_digest(model: Model) -> str:
-    settings = [model.labels, model.architecture, model.calibration, model.vocabulary.tables]
+    settings = [model.labels, model.architecture, model.calibration]
     return hashlib.sha256(
-        orjson.dumps(settings) + safetensors.numpy.save(model.weights)
+        orjson.dumps(settings) + safetensors.numpy.save(model.weights | model.vocabulary.tables)
     ).hexdigest()
 
 
