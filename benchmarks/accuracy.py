@@ -76,23 +76,36 @@ def ablation(corpora: Corpora) -> None:
 
 
 def best(corpora: Corpora) -> None:
-    model = trained(corpora, "phoner", "best", preset="best")
-    _scores("phoner best", corpora.file("phoner", "test"), model)
+    models = [trained(corpora, "phoner", f"best{seed}", preset="best", seed=seed) for seed in SEEDS]
+    _scores("phoner best", corpora.file("phoner", "test"), *models)
 
 
 def small(corpora: Corpora) -> None:
-    """F1 against the amount of data. Few sentences come with no dev set: a tenth is held out."""
-    curves: dict[str, dict[int, float]] = {}
-    for name, init in {"random weights": None, "--init general": "general"}.items():
-        start, curves[name] = init or "random", {}
+    """F1 against the amount of data, with no dev set. Each seed draws its own sentences."""
+    test, curves = corpora.file("phoner", "test"), {}
+    for preset, name in {"paper": "--preset paper", "default": "default"}.items():
+        curve: dict[int, float] = {}
         for count in (50, 200, 800):
-            files = corpora.sample("phoner", count)
-            model = trained(corpora, "phoner", f"{count}-{start}", files=files, dev=None, init=init)
-            title = f"phoner, {count} sentences, {name}"
-            curves[name][count] = _scores(title, corpora.file("phoner", "test"), model)
-        model = trained(corpora, "vietbioner", init or "seed0", init=init)
-        _scores(f"vietbioner, {name}", corpora.file("vietbioner", "test"), model)
-    (corpora.work / "init.svg").write_text(line_plot(curves, "PhoNER sentences", "Test micro F1"))
+            samples = {seed: corpora.sample("phoner", count, seed) for seed in SEEDS}
+            models = [
+                trained(
+                    corpora,
+                    "phoner",
+                    f"{count}-{preset}{seed}",
+                    files=files,
+                    dev=None,
+                    preset=preset,
+                    seed=seed,
+                )
+                for seed, files in samples.items()
+            ]
+            curve[count] = _scores(f"phoner, {count} sentences, {name}", test, *models)
+        whole = trained(corpora, "phoner", "paper" if preset == "paper" else "seed0", preset=preset)
+        curve[vnner.load(whole).record["data"]["train"]["records"]] = _scores(
+            f"phoner, {name}", test, whole
+        )
+        curves[name] = curve
+    (corpora.work / "curve.svg").write_text(line_plot(curves, "PhoNER sentences", "Test micro F1"))
 
 
 TABLES: dict[str, Callable[[Corpora], None]] = {

@@ -43,10 +43,10 @@ class Corpora:
                 out.writelines(line + "\n" for line in lines())
         return path
 
-    def sample(self, corpus: str, count: int) -> Path:
+    def sample(self, corpus: str, count: int, seed: int = 0) -> Path:
         documents = list(vnner.read(self.file(corpus, "train")))
-        random.Random(0).shuffle(documents)
-        path = self.work / f"{corpus}-{count}.conll"
+        random.Random(seed).shuffle(documents)
+        path = self.work / f"{corpus}-{count}-{seed}.conll"
         write(documents[:count], path)
         return path
 

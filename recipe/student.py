@@ -1,22 +1,28 @@
 """Trains the bundled model: on everything, and then on the labelled sentences alone."""
 
+import logging
 import random
-import shutil
-import subprocess
-import sys
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import typer
 
+import vnner
 from recipe.names import Names
 from recipe.records import Record, labelled, load, save
+from vnner.model.folder import load_model, save_model
 
 LICENCE = "CC-BY-SA-4.0"
 
 
-def _train(*arguments: object) -> None:
-    command = [sys.executable, "-m", "vnner", "train", "--overwrite", f"--licence={LICENCE}"]
-    subprocess.run([*command, *map(str, arguments)], check=True)
+_train = partial(
+    vnner.train,
+    overwrite=True,
+    licence=LICENCE,
+    options=vnner.ReadOptions(unlabelled="keep"),
+    noise=0.35,
+)
 
 
 def main(data: Path, taught: Path, vectors: Path, work: Path, output: Path) -> None:
@@ -33,13 +39,33 @@ def main(data: Path, taught: Path, vectors: Path, work: Path, output: Path) -> N
     save(load(taught) + gold + swapped(0.8), work / "everything.jsonl")
     save(gold + swapped(0.3), work / "labelled.jsonl")
 
-    common = ["--dev", work / "dev.jsonl", "--unlabelled=keep", "--noise=0.35"]
-    sizes = ["--hidden-size=128", "--word-size=64", "--max-words=16000"]
-    first = ["--vectors", vectors, "--epochs=12", "--batch-units=8192", *sizes]
-    _train(work / "everything.jsonl", "-o", work / "first", *first, *common)
-    second = ["--init", work / "first", "--epochs=4", "--learning-rate=0.002", "--max-words=1"]
-    _train(work / "labelled.jsonl", "-o", work / "second", *second, *common)
-    shutil.copytree(work / "second", output, dirs_exist_ok=True)
+    logging.basicConfig(level="INFO", format="%(message)s")
+    dev, first = work / "dev.jsonl", work / "first"
+    shape: dict[str, Any] = {
+        "lexicon": False,
+        "hidden_size": 128,
+        "word_size": 64,
+        "max_words": 16_000,
+    }
+    _train(
+        work / "everything.jsonl",
+        first,
+        dev=dev,
+        vectors=vectors,
+        epochs=12,
+        batch_units=8192,
+        **shape,
+    )
+    _train(
+        work / "labelled.jsonl",
+        work / "second",
+        dev=dev,
+        init=first,
+        epochs=4,
+        learning_rate=0.002,
+        max_words=1,
+    )
+    save_model(load_model(work / "second"), output)
 
 
 if __name__ == "__main__":

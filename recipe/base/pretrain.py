@@ -29,7 +29,8 @@ from vnner.training.trainer import model_of, pace
 from vnner.training.vocabulary import learn_vocabulary
 
 _BATCH_UNITS = 4096
-_LEARNING_RATE, _WEIGHT_DECAY = 0.008, 0.05
+# At twice this rate and half this decay, the recurrent weights grew until the loss rose again.
+_LEARNING_RATE, _WEIGHT_DECAY = 0.004, 0.1
 _NOISE, _DROPOUT, _WORD_DROPOUT = 0.4, 0.05, 0.05
 _ALPHABET_UNITS = 1_000_000  # the alphabet is that of a sample this large
 _REPORTS = 40
@@ -57,7 +58,7 @@ def _network(vocabulary: Vocabulary) -> Network:
     return network
 
 
-def main(work: Path, output: Path, units: int = 40_000_000) -> None:
+def main(work: Path, output: Path, units: int = 36_000_000) -> None:
     torch.set_num_threads(1)
     torch.manual_seed(0)
     random = np.random.default_rng(0)

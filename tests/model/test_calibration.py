@@ -1,7 +1,7 @@
 import numpy as np
 
 from vnner.evaluation import calibration_error
-from vnner.model.calibration import Calibration
+from vnner.model.calibration import TYPICAL, Calibration
 
 
 def test_overconfident_scores_are_corrected():
@@ -15,5 +15,5 @@ def test_overconfident_scores_are_corrected():
 
 
 def test_little_evidence_changes_little():
-    assert Calibration.fit([], []) == Calibration()
+    assert Calibration.fit([], []) == TYPICAL
     assert Calibration.fit([0.9, 0.99], [True, True])(np.array([0.5])) < 0.6

@@ -9,7 +9,7 @@ from vnner import Document, Entity
 from vnner.model.config import Architecture
 from vnner.text.spans import Span, from_tokens
 from vnner.training.augment import swap_mentions
-from vnner.training.corpus import encode
+from vnner.training.corpus import WordTypes, encode, joined
 
 
 def mentions(corpus):
@@ -28,22 +28,35 @@ def contexts(corpus):
 def test_swapping_changes_mentions_only(data, seed):
     documents = list(vnner.read(data / "dev.conll"))
     labels = sorted({entity.label for document in documents for entity in document.entities})
-    corpus, _ = encode(documents, Architecture(), labels)
+    corpus = encode(documents, Architecture(), labels, WordTypes())
     swapped = swap_mentions(corpus, 0.5, np.random.default_rng(seed))
     assert swapped.units.tolist() != corpus.units.tolist()
     assert contexts(swapped) == contexts(corpus)
     assert mentions(swapped) <= mentions(corpus)
 
 
+@given(st.integers(1, 59))
+def test_joining_two_corpora_equals_encoding_them_as_one(data, cut):
+    documents, word_types = list(vnner.read(data / "dev.conll")), WordTypes()
+    labels = sorted({entity.label for document in documents for entity in document.entities})
+    whole, *parts = (
+        encode(part, Architecture(), labels, word_types)
+        for part in (documents, documents[:cut], documents[cut:])
+    )
+    np.testing.assert_equal(vars(joined(*parts)), vars(whole))
+
+
 def test_no_sentence_ends_inside_an_entity():
     text = "Xem phim Chào! Em gái. Hay lắm."
-    corpus, _ = encode([Document(text, [Entity(9, 21, "X", text[9:21])])], Architecture(), ["X"])
+    corpus = encode(
+        [Document(text, [Entity(9, 21, "X", text[9:21])])], Architecture(), ["X"], WordTypes()
+    )
     assert corpus.bounds.tolist() == [0, 7, 10]
     assert corpus.spans.tolist() == [[2, 6, 0]]
 
 
 def test_a_very_long_sentence_is_kept():
     document = from_tokens(["đi", "Huế"] * 1500, [Span(2999, 3000, "X")])
-    corpus, _ = encode([document], Architecture(), ["X"])
+    corpus = encode([document], Architecture(), ["X"], WordTypes())
     assert corpus.bounds[-1] == 3000
     assert corpus.spans.tolist() == [[2999, 3000, 0]]

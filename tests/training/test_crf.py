@@ -8,9 +8,9 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vnner.model import tags
+from vnner.kernels import tags
 from vnner.tagging.decoder import Decoder
-from vnner.training.losses import crf_loss
+from vnner.training.losses import crf_loss, path_counts
 
 LABELS = ["X", "Y"]
 NAMES = tags.tag_names(LABELS)
@@ -85,7 +85,8 @@ def test_loss_and_gradients(seed, lengths, spread):
         gold += PATHS[length][choice]
         expected -= path_scores(sentence, transitions, PATHS[length]).log_softmax(0)[choice]
 
-    loss = crf_loss(emissions, transitions, np.array(gold), np.cumsum([0, *lengths]))
+    bounds = np.cumsum([0, *lengths])
+    loss = crf_loss(emissions, transitions, path_counts(np.array(gold), bounds, len(NAMES)), bounds)
 
     assert loss.item() == pytest.approx(expected.item(), abs=1e-3)
     inputs = (emissions, transitions)
@@ -93,7 +94,19 @@ def test_loss_and_gradients(seed, lengths, spread):
     torch.testing.assert_close(*gradients, atol=1e-4, rtol=0)
 
 
+@given(seeds, st.integers(1, 4))
+def test_a_teachers_counts_give_the_cross_entropy_over_paths(seed, length):
+    student, teacher = random_scores(seed, length, 3), random_scores(seed + 1, length, 1)
+    chances = path_scores(*teacher, PATHS[length]).softmax(0)
+    expected = -(chances * path_scores(*student, PATHS[length]).log_softmax(0)).sum()
+
+    bounds, (emissions, transitions) = np.array([0, length]), (s.detach().numpy() for s in teacher)
+    _, counts = Decoder(transitions).forward_backward(emissions, bounds)
+
+    assert crf_loss(*student, counts, bounds).item() == pytest.approx(expected.item(), abs=1e-3)
+
+
 def test_spans_encode_as_their_path():
     for path in PATHS[4]:
         spans = np.array(spans_of(path), np.int64).reshape(-1, 3)
-        assert tuple(tags.encode(spans, 4, len(LABELS))) == path
+        assert tuple(tags.encode_spans(spans, 4, len(LABELS))) == path

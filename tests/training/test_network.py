@@ -7,15 +7,20 @@ import pytest
 import torch
 
 from vnner.model.config import Architecture, Recipe
-from vnner.model.vocabulary import Vocabulary, Words
+from vnner.model.folder import BASE, load_model
+from vnner.model.vocabulary import Words, key_words
 from vnner.tagging.network import Network
 from vnner.text.spans import Span, from_tokens
 from vnner.training.batches import make_batch
-from vnner.training.corpus import encode
+from vnner.training.corpus import WordTypes, encode
+from vnner.training.data import Data
 from vnner.training.layers import CharacterCNN
+from vnner.training.start import Start
 from vnner.training.trainer import Trainer
+from vnner.training.transfer import initialise
 
 CPU = torch.device("cpu")
+FROM_BASE = Start(load_model(BASE))
 SENTENCES = [
     "Lan ở Huế",
     "Ừ",
@@ -27,8 +32,9 @@ SENTENCES = [
 def test_character_cnn_follows_the_formula():
     words = ["ở", "an", "nghiêng", "a" * 15]
     architecture = Architecture(char_heights=(1, 3, 5))
-    vocabulary = Vocabulary(architecture).extended(Words(words), [1] * len(words), 100)
-    _, characters, lengths = (torch.tensor(part).long() for part in vocabulary.encode(Words(words)))
+    vocabulary = FROM_BASE.vocabulary(architecture)
+    encoded = vocabulary.encode(key_words(Words(words), architecture))
+    characters, lengths = torch.tensor(encoded.characters), torch.tensor(encoded.lengths)
     cnn = CharacterCNN(vocabulary.size("characters"), 6, architecture.char_heights, 4)
 
     for word, length, features in zip(characters, lengths, cnn(characters, lengths), strict=True):
@@ -47,40 +53,77 @@ def test_character_cnn_follows_the_formula():
 @pytest.fixture(
     params=[
         {},
+        {"lexicon": False},
         {"char_heights": (), "features": ()},
         {"hidden_size": 13, "word_size": 7, "char_heights": (1, 6), "char_filters": 3},
         {"members": 2, "columns": ("2",), "unit": "token"},
     ],
-    ids=["default", "bare", "odd sizes", "members"],
+    ids=["default", "no lexicon", "bare", "odd sizes", "members"],
 )
-def setting(request):
-    architecture = Architecture(**request.param)
+def trainer(request):
+    trainer = trainer_of(Architecture(**request.param))
+    with torch.no_grad():
+        for network in trainer.networks:
+            for parameter in network.parameters():
+                parameter *= 3  # as large as trained weights, so that gates saturate
+    return trainer
+
+
+def trainer_of(architecture):
     documents = [from_tokens(text.split(), [Span(0, 1, "X")]) for text in SENTENCES]
     documents = [replace(d, columns={"2": [str(len(t) % 3) for t in d.tokens]}) for d in documents]
-    corpus, word_types = encode(documents, architecture, ["X", "Y"])
-    trainer = Trainer(corpus, word_types, Vocabulary(architecture), ["X", "Y"], Recipe(), CPU)
-    with torch.no_grad():
-        for parameter in trainer.members.eval().parameters():
-            parameter *= 3  # as large as trained weights, so that gates saturate
-    return trainer, trainer.vocabulary.encode(word_types.words())
+    corpus = encode(documents, architecture, ["X", "Y"], word_types := WordTypes())
+    known = (FROM_BASE if architecture.lexicon else Start()).vocabulary(architecture)
+    return Trainer(Data(corpus, word_types, ("X", "Y")), known, Recipe(), CPU)
 
 
 @torch.no_grad()
-def torch_emissions(trainer, words, sentences):
-    batch = make_batch(trainer.corpus, np.array(sentences), words, CPU)
-    return torch.stack([network(batch)[0] for network in trainer.networks]).mean(0).numpy()
+def torch_outputs(trainer, first=0, stop=None):
+    """Each member's emissions and states, for a run of the sentences."""
+    corpus = trainer.data.corpus
+    bounds = corpus.bounds[first : stop and stop + 1]
+    units = corpus.units[bounds[0] : bounds[-1]]
+    batch = make_batch(units, np.diff(bounds), trainer.words, trainer.vocabulary, CPU)
+    return [network.eval()(batch) for network in trainer.networks]
 
 
-def test_a_sentence_alone_equals_itself_in_a_padded_batch(setting):
-    together = torch_emissions(*setting, range(len(SENTENCES)))
-    alone = [torch_emissions(*setting, [number]) for number in range(len(SENTENCES))]
-    np.testing.assert_allclose(together, np.concatenate(alone), atol=1e-5)
+def torch_emissions(*arguments):
+    return np.mean([emissions for emissions, _ in torch_outputs(*arguments)], axis=0)
 
 
-def test_the_fast_network_matches_torch(setting):
-    trainer, words = setting
-    network = Network(trainer.model())
-    fast = network.emissions(network.gates(words), trainer.corpus.units, trainer.corpus.bounds)
-    expected = torch_emissions(trainer, words, range(len(SENTENCES)))
+def test_a_sentence_alone_equals_itself_in_a_padded_batch(trainer):
+    alone = [torch_emissions(trainer, number, number + 1) for number in range(len(SENTENCES))]
+    np.testing.assert_allclose(torch_emissions(trainer), np.concatenate(alone), atol=1e-5)
+
+
+def test_the_fast_network_matches_torch(trainer):
+    corpus, network = trainer.data.corpus, Network(trainer.model(1))
+    phrases = trainer.vocabulary.segment(trainer.words.keys[corpus.units], corpus.bounds)
+    gates = network.word_gates(trainer.words)
+    fast = network.emissions(gates, corpus.units, phrases, corpus.bounds)
+    expected = torch_emissions(trainer)
     assert expected.std() > 0.1
     np.testing.assert_allclose(fast, expected, atol=5e-3)
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        {"hidden_size": 130},
+        {"word_size": 50, "feature_size": 11},
+        {"char_size": 30, "char_filters": 25},
+        {"columns": ("2",), "features": ("special", "number", "capitals", "bare_word")},
+    ],
+    ids=str,
+)
+def test_a_larger_network_holds_all_of_base(shape):
+    """With the weights that `base` does not fill at zero, it computes what `base` does."""
+    states = []
+    for trainer in map(trainer_of, [Architecture(), Architecture(**shape)]):
+        for parameter in trainer.networks[0].parameters():
+            torch.nn.init.zeros_(parameter)
+        initialise(trainer.networks, FROM_BASE, trainer.data.labels)
+        [(_, directions)] = torch_outputs(trainer)
+        states.append(torch.stack(directions)[..., : Architecture.hidden_size])
+    assert states[0].std() > 0.05
+    torch.testing.assert_close(*states, atol=1e-4, rtol=0)

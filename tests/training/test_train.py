@@ -10,6 +10,7 @@ import torch
 
 import vnner
 from vnner import DataError, ModelError, ReadOptions, UsageError
+from vnner.model.keys import keys_of, rows_of
 
 TINY = {"epochs": 2, "hidden_size": 16, "word_size": 16, "threads": 1}
 
@@ -55,10 +56,72 @@ def test_the_callers_torch_is_left_alone(sample, tmp_path):
     assert (torch.get_num_threads(), torch.get_rng_state().tolist()) == before
 
 
-def test_without_dev_a_share_is_held_out(sample, tmp_path, caplog):
+def test_without_dev_a_share_of_much_data_is_held_out(tmp_path):
+    rows = (f"{number} B-X\n" + "và O\nHuế B-Y\n" * 9 for number in range(400))
+    (tmp_path / "much.conll").write_text("\n".join(rows), "utf-8")
+    record = vnner.train(tmp_path / "much.conll", tmp_path / "model", **TINY).record
+    assert (record["data"]["held_out"], record["units"]) == (40, 360 * 19)
+    assert record["curve"][-1]["dev_f1"] is not None
+
+
+def test_little_data_is_all_trained_on_and_its_scores_are_usable(sample, data, tmp_path, caplog):
     with caplog.at_level(logging.INFO):
-        vnner.train(sample, tmp_path / "model", **TINY)
-    assert "holding out 6 of 60" in caplog.text
+        tagger = vnner.train(sample, tmp_path / "model", threads=1)
+    assert "Training on 60 sentences" in caplog.text
+    assert "dev F1" not in caplog.text
+    result = vnner.evaluate(data / "train.conll", tagger)
+    assert result.micro.f1 > 0.5
+    assert result.calibration_error < 0.08
+
+
+def test_base_gives_a_head_start_over_the_papers_model(sample, data, tmp_path):
+    default, paper = (
+        vnner.train(sample, tmp_path / preset, preset=preset, epochs=15, threads=1)
+        for preset in ("default", "paper")
+    )
+    scores = [vnner.evaluate(data / "train.conll", tagger).micro.f1 for tagger in (default, paper)]
+    assert scores[0] - 0.1 > scores[1] > 0.2
+    parts = ["word", "capitals", "number", "special", "cnn0", "cnn1", "cnn2"]
+    assert list(paper.model.vocabulary.input_sizes) == parts
+    assert (paper.record["base"], default.record["base"]["licence"]) == (None, "MIT")
+    assert default.record["licence"] is None
+    assert sum(file.stat().st_size for file in (tmp_path / "default").iterdir()) < 25e6
+
+
+def test_best_is_one_network_that_teachers_taught(sample, tmp_path):
+    settings = TINY | {"preset": "best", "dev": sample, "epochs": 12, "teachers": 2}
+    tagger = vnner.train(sample, tmp_path / "whole", **settings)
+    assert tagger.model.architecture.members == 1
+    assert len(tagger.record["curve"]) == 24
+    assert tagger.record["best_epoch"] > 12
+    assert vnner.evaluate(sample, tmp_path / "whole").micro.f1 > 0.5
+
+    for share in (0.3, 0.8):  # while the teachers learn, and while they teach
+        with pytest.raises(KeyboardInterrupt):
+            vnner.train(
+                sample, tmp_path / "broken", resume=True, progress=interrupt_at(share), **settings
+            )
+    vnner.train(sample, tmp_path / "broken", resume=True, **settings)
+    assert weights(tmp_path / "broken") == weights(tmp_path / "whole")
+
+
+def test_raw_text_is_learned_from_without_its_labels(sample, data, tmp_path):
+    texts = "\n".join(document.text for document in vnner.read(data / "train.conll"))
+    (tmp_path / "raw.txt").write_text(texts, "utf-8")
+    lines = (data / "train.conll").read_text("utf-8").splitlines()
+    scrambled = (f"{line.split()[0]} B-JUNK" if line else "" for line in lines)
+    (tmp_path / "junk.conll").write_text("\n".join(scrambled), "utf-8")
+
+    plain = vnner.train(sample, tmp_path / "plain", **TINY)
+    text = vnner.train(sample, tmp_path / "text", raw=[tmp_path / "raw.txt", sample], **TINY)
+    for name, raw in {"a": data / "train.conll", "b": tmp_path / "junk.conll"}.items():
+        vnner.train(sample, tmp_path / name, raw=raw, **TINY)
+
+    assert text.record["data"]["raw"]["records"] == len(set(texts.splitlines()))
+    assert text.model.vocabulary.size("word") > 2 * plain.model.vocabulary.size("word")
+    assert weights(tmp_path / "a") == weights(tmp_path / "b")
+    with pytest.raises(DataError, match="labelled already"):
+        vnner.train(sample, tmp_path / "none", raw=sample, **TINY)
 
 
 def test_one_sentence_is_enough(tmp_path):
@@ -75,6 +138,7 @@ def test_one_sentence_is_enough(tmp_path):
         {"features": ()},
         {"unit": "token"},
         {"members": 2},
+        {"preset": "paper"},
     ],
     ids=str,
 )
@@ -194,20 +258,35 @@ def test_a_diverging_run_stops_with_a_message(sample, tmp_path):
 def test_a_run_that_diverges_later_keeps_its_best_epoch(sample, tmp_path):
     # The long warm-up keeps the first epochs' steps small.
     with pytest.raises(ModelError, match=r"NaN.*is saved"):
-        vnner.train(sample, tmp_path / "model", learning_rate=1e3, **TINY | {"epochs": 2000})
+        vnner.train(
+            sample, tmp_path / "model", learning_rate=1e3, **TINY | {"epochs": 2000, "top_rate": 1}
+        )
     assert all(np.isfinite(w).all() for w in vnner.load(tmp_path / "model").model.weights.values())
 
 
 def test_init_keeps_what_was_learned_and_adds_words_and_types(model_folder, tagger, data, tmp_path):
-    (tmp_path / "new.conll").write_text("tàu O\nZeppelin B-CRAFT\n", "utf-8")
+    rows = (f"{word} O\nZeppelin B-CRAFT\n" for word in ("tàu", "chiếc", "con"))
+    (tmp_path / "new.conll").write_text("\n".join(rows), "utf-8")
     files = [tmp_path / "new.conll", data / "dev.conll"]
     child = vnner.train(files, tmp_path / "child", init=model_folder, epochs=1, learning_rate=1e-9)
-    assert child.labels == (*tagger.labels, "CRAFT")
-    assert "zeppelin" in child.model.vocabulary.tables["word"]
+    assert set(child.labels) == {*tagger.labels, "CRAFT"}
+    assert keys_of(["zeppelin"])[0] in child.model.vocabulary.tables["word"]
     assert child.record["init"]["sha256"] == hashlib.sha256(weights(model_folder)).hexdigest()
     assert vnner.evaluate(data / "train.conll", child).micro.f1 > 0.6
     with pytest.raises(UsageError, match="hidden_size"):
         vnner.train(files, tmp_path / "other", init=model_folder, hidden_size=8)
+    with pytest.raises(UsageError, match="paper"):
+        vnner.train(files, tmp_path / "other", init=model_folder, preset="paper")
+
+
+def test_init_has_just_the_types_of_its_data_and_says_so(tmp_path, caplog):
+    (tmp_path / "new.conll").write_text("Lan B-PER\nuống O\nPanadol B-DRUG\n", "utf-8")
+    settings = {"init": "general", "epochs": 1, "learning_rate": 1e-9}
+    child = vnner.train(tmp_path / "new.conll", tmp_path / "child", **settings)
+    assert child.labels == ("DRUG", "PER")
+    assert [entity.label for entity in child("Bà Trần Thu Hà đã về.").entities] == ["PER"]
+    [message] = [record.message for record in caplog.records if "LOC, ORG" in record.message]
+    assert "--also general" in message
 
 
 @pytest.mark.parametrize("size", [4, 40])
@@ -222,10 +301,11 @@ def test_vectors_start_the_embeddings(size, header, sample, tmp_path, caplog):
             sample, tmp_path / "m", vectors=tmp_path / "words.vec", **settings
         ).model
     assert "vectors for 2 of the" in caplog.text
-    assert model.vocabulary.tables["word"][:3] == ["em", "zeppelin", "học"]
-    table = model.weights["0.embeddings.word.weight"][:, :size]
-    assert np.allclose(table[1], table[2], atol=1e-5)
-    assert not np.allclose(table[1], table[3], atol=1e-2)
+    rows = rows_of(keys_of(["em", "zeppelin", "học"]), model.vocabulary.tables["word"])
+    assert rows.all()
+    table = model.weights["0.embeddings.word.weight"][rows, :size]
+    assert np.allclose(table[0], table[1], atol=1e-5)
+    assert not np.allclose(table[0], table[2], atol=1e-2)
 
 
 def test_a_broken_vector_names_its_line(sample, tmp_path):

@@ -30,6 +30,7 @@ def train(
     output: File,
     *,
     dev: File | Sequence[File] | None = None,
+    raw: File | Sequence[File] | None = None,
     preset: Preset = "default",
     init: File | None = None,
     vectors: File | None = None,
@@ -53,9 +54,17 @@ def train(
     parent = load_model(init) if init else None
     settings["columns"] = options.columns or settings.get("columns")
     architecture, recipe = configure(preset, settings, parent.architecture if parent else None)
+    if raw:
+        recipe = replace(recipe, teachers=max(recipe.teachers, 1))
     checkpoint_file = check_destination(output, resume=resume, overwrite=overwrite)
     options = replace(options, columns=architecture.columns)
-    data = load_data(files, dev, options, architecture, parent.labels if parent else ())
+    data = load_data(files, dev, raw, options, architecture)
+    if parent and (gone := [label for label in parent.labels if label not in data.labels]):
+        log.warning(
+            "The data has no %s, so the new model will not tag them. To keep them, label them "
+            "too, or tag with both models: -m %s --also %s",
+            *(", ".join(gone), output, init),
+        )
     base = load_model(BASE) if architecture.lexicon and not parent else None
     pretrained = (
         read_vectors(Path(vectors), data, architecture, recipe.max_words) if vectors else None
@@ -80,10 +89,9 @@ def train(
     from vnner.training.transfer import initialise
 
     with torch_session(device, threads) as processor:
-        known = start.vocabulary(architecture)
-        trainer = Trainer(data.corpus, data.word_types, known, data.labels, recipe, processor)
+        trainer = Trainer(data, start.vocabulary(architecture), recipe, processor)
         initialise(trainer.networks, start, data.labels)
-        run = Run(trainer, data.dev, checkpoint_file, record, threads)
+        run = Run(trainer, checkpoint_file, record, threads)
         if resume and checkpoint_file.exists():
             run.resume()
         elif resume:

@@ -30,6 +30,10 @@ def train(
             metavar="FILE", help="Picks the best epoch.", show_default="a tenth of a large TRAIN"
         ),
     ] = None,
+    raw: Annotated[
+        list[str] | None,
+        Option(metavar="FILE", help="Unlabelled text of the same kind, to learn from as well."),
+    ] = None,
     preset: Annotated[
         Literal["default", "best", "paper"],
         Option(help="`best` is more accurate, and far slower to train. `paper` is not pretrained."),
@@ -109,6 +113,7 @@ def train(
             files,
             output,
             dev=dev,
+            raw=raw,
             preset=preset,
             init=init,
             vectors=vectors,

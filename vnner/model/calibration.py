@@ -1,7 +1,7 @@
 """Turning the CRF's probability of a span into the share of such spans that are right."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,9 +23,9 @@ class Calibration:
 
     @classmethod
     def fit(cls, probabilities: Sequence[float], correct: Sequence[bool]) -> "Calibration":
-        """Logistic regression with a pull towards the default, which a tiny dev set needs."""
+        """Logistic regression with a pull towards the typical line, which a tiny dev set needs."""
         inputs = np.stack([_log_odds(np.array(probabilities)), np.ones(len(correct))], axis=1)
-        line = prior = np.array([1.0, 0.0])
+        line = prior = np.array(astuple(TYPICAL))
         pull = np.diag([4.0, 1.0])
         # This bound on the curvature makes every step an improvement, unlike Newton's own steps.
         step = np.linalg.inv(inputs.T @ inputs / 4 + pull)
@@ -33,6 +33,11 @@ class Calibration:
             errors = _sigmoid(inputs @ line) - np.array(correct)
             line = line - step @ (inputs.T @ errors + pull @ (line - prior))
         return cls(max(float(line[0]), 0.05), float(line[1]))
+
+
+# Networks trained on little data are overconfident, and much alike in it: on four corpora, with 50
+# to 700 sentences, the best slope was from 0.33 to 0.47 and the best shift from -1 to -0.3.
+TYPICAL = Calibration(0.45, -0.5)
 
 
 def _log_odds(probabilities: Floats) -> Floats:

@@ -100,7 +100,7 @@ class Recipe:
 
 PRESETS: dict[Preset, dict[str, Any]] = {
     "default": {},
-    "best": {"teachers": 6, "hidden_size": 144},
+    "best": {"teachers": 4, "hidden_size": 128},
     "paper": {
         "lexicon": False,
         "features": ("capitals", "number", "special"),

@@ -42,9 +42,13 @@ class Corpus:
 
 
 def encode(
-    documents: Iterable[Document], architecture: Architecture, labels: Sequence[str]
-) -> tuple[Corpus, WordTypes]:
-    word_types, tally = WordTypes(), Adjustments()
+    documents: Iterable[Document],
+    architecture: Architecture,
+    labels: Sequence[str],
+    word_types: WordTypes,
+) -> Corpus:
+    """New word types are added to `word_types`."""
+    tally = Adjustments()
     numbers = {label: number for number, label in enumerate(labels)}
     units, bounds, spans, length = [], [], [], 0
     texts: list[int] = []  # for each sentence, a hash of its record's text
@@ -76,7 +80,19 @@ def encode(
     )
     kept = started == ended
     _, firsts, inverse = np.unique(np.array(texts)[kept[:-1]], True, True)
-    return Corpus(np.concatenate(units), all_bounds[kept], all_spans, firsts[inverse]), word_types
+    return Corpus(np.concatenate(units), all_bounds[kept], all_spans, firsts[inverse])
+
+
+def joined(*corpora: Corpus) -> Corpus:
+    units = np.cumsum([0, *(len(corpus.units) for corpus in corpora)])
+    sentences = np.cumsum([0, *(len(corpus.records) for corpus in corpora)])
+    parts = list(zip(corpora, units, sentences, strict=False))
+    return Corpus(
+        np.concatenate([corpus.units for corpus in corpora]),
+        np.concatenate([[0], *(corpus.bounds[1:] + unit for corpus, unit, _ in parts)]),
+        np.concatenate([corpus.spans + np.array([unit, unit, 0]) for corpus, unit, _ in parts]),
+        np.concatenate([corpus.records + sentence for corpus, _, sentence in parts]),
+    )
 
 
 def ranges(starts: Offsets, lengths: Offsets) -> Offsets:

@@ -2,9 +2,8 @@
 
 import logging
 import zlib
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from vnner.document import Document
@@ -13,7 +12,7 @@ from vnner.formats import ReadOptions
 from vnner.model.config import Architecture
 from vnner.text.spans import Adjustments, aligned_to_units
 from vnner.training.corpus import Corpus, WordTypes, encode
-from vnner.training.reading import Files, named, read_gold
+from vnner.training.reading import Files, named, read_gold, read_raw
 
 log = logging.getLogger(__name__)
 
@@ -27,28 +26,26 @@ class Data:
     corpus: Corpus
     word_types: WordTypes
     labels: tuple[str, ...]
-    dev: list[Document]
-    sources: dict[str, Any]
+    dev: Sequence[Document] = ()
+    raw: Sequence[Document] = ()  # unlabelled
+    sources: dict[str, Any] = field(default_factory=dict)
 
 
 def load_data(
     files: Files,
     dev_files: Files | None,
+    raw_files: Files | None,
     options: ReadOptions,
     architecture: Architecture,
-    known_labels: Sequence[str],
 ) -> Data:
     documents, train_source = read_gold(files, options)
-    counts = Counter(entity.label for document in documents for entity in document.entities)
-    labels = (*known_labels, *sorted(counts.keys() - set(known_labels)))
+    labels = tuple(sorted({entity.label for document in documents for entity in document.entities}))
     if len(labels) > MOST_TYPES:
         raise DataError(
             f"there are {len(labels):,} entity types, and the limit is {MOST_TYPES}. "
             "See with `vnner check` whether the right column is read as the tags.",
             Place(named(files)),
         )
-    if unused := [label for label in known_labels if label not in counts]:
-        log.info("The data has no %s, so the model will learn not to tag them.", ", ".join(unused))
     if dev_files:
         dev, dev_source = read_gold(dev_files, options)
         _check_dev_types(dev, set(labels), Place(named(dev_files)))
@@ -57,17 +54,20 @@ def load_data(
             log.warning("%d of the dev records are trained on, so dev F1 will flatter.", shared)
     else:
         (documents, dev), dev_source = _hold_out(documents), None
-    corpus, word_types = encode(documents, architecture, labels)
+    corpus = encode(documents, architecture, labels, word_types := WordTypes())
     if not len(corpus.spans):
         raise DataError("no entity holds any text. Check the offsets.", Place(named(files)))
     log.info(
         "Training on %s sentences with %s entities of %d types.",
         *(f"{count:,}" for count in (len(corpus.bounds) - 1, len(corpus.spans))),
-        len(counts),
+        len(labels),
     )
     sources = {"train": train_source, "dev": dev_source, "held_out": 0 if dev_files else len(dev)}
+    raw: list[Document] = []
+    if raw_files:
+        raw, sources["raw"] = read_raw(raw_files, options, [*documents, *dev])
     dev = [aligned_to_units(document, Adjustments()) for document in dev]
-    return Data(corpus, word_types, labels, dev, sources)
+    return Data(corpus, word_types, labels, dev, raw, sources)
 
 
 def _hold_out(documents: list[Document]) -> tuple[list[Document], list[Document]]:

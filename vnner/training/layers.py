@@ -11,9 +11,11 @@ from vnner.model.trained import LSTMS
 from vnner.model.vocabulary import CHARACTERS, PLACE_SIZE, Vocabulary
 from vnner.training.batches import Batch
 
+EMBEDDING_SPREAD = 0.1  # the standard deviation of a new embedding
+
 
 def _embedding(rows: int, size: int) -> nn.Embedding:
-    return nn.Embedding.from_pretrained(0.1 * torch.randn(rows, size), freeze=False)
+    return nn.Embedding.from_pretrained(EMBEDDING_SPREAD * torch.randn(rows, size), freeze=False)
 
 
 class CharacterCNN(nn.Module):

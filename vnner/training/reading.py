@@ -1,7 +1,10 @@
-"""The labelled documents of the user's files, as training holds them in memory."""
+"""The documents of the user's files, as training holds them in memory."""
 
 import hashlib
+import heapq
+import logging
 import sys
+import zlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -13,7 +16,11 @@ from vnner.formats.findings import Findings
 from vnner.formats.unlabelled import without_copies
 from vnner.training.provenance import describe_file
 
+log = logging.getLogger(__name__)
+
 Files = str | Path | Sequence[str | Path]
+
+MOST_RAW_CHARACTERS = 10_000_000  # some 80,000 sentences; more would cost time and teach little
 
 
 def named(files: Files) -> str:
@@ -32,6 +39,41 @@ def read_gold(files: Files, options: ReadOptions) -> tuple[list[Document], dict[
             Place(named(files)),
         )
     return documents, describe_data(reading.files, documents)
+
+
+def read_raw(
+    files: Files, options: ReadOptions, known: Iterable[Document]
+) -> tuple[list[Document], dict[str, Any]]:
+    """The distinct texts that are not `known`, or an even sample of them if they are too many.
+
+    Of the options, those that describe the labelled files' layout do not apply.
+    """
+    own = ReadOptions(None, options.encoding, options.text_field, columns=options.columns)
+    reading = Reading(files, Role.INPUT, own, borrowed=True)
+    taken = {_letters(document) for document in known} | {""}
+    sample: list[tuple[int, str, Document]] = []  # a heap, which keeps the highest hashes
+    size = dropped = 0
+    for document in reading:
+        if (letters := _letters(document)) not in taken:
+            taken.add(letters)
+            size += len(document.text)
+            heapq.heappush(sample, (zlib.crc32(repr(letters).encode()), letters, _lean(document)))
+        while size > MOST_RAW_CHARACTERS and len(sample) > 1:
+            _, letters, document = heapq.heappop(sample)
+            taken.remove(letters)
+            size, dropped = size - len(document.text), dropped + 1
+    if not sample:
+        message = "there is no text here that is not labelled already. Give more, or no --raw."
+        raise DataError(message, Place(named(files)))
+    sampled = f", a sample that leaves out {dropped:,}" if dropped else ""
+    log.info("Also learning from %s unlabelled records%s.", f"{len(sample):,}", sampled)
+    documents = [document for _, _, document in sorted(sample)]
+    return documents, describe_data(reading.files, documents)
+
+
+def _letters(document: Document) -> str:
+    """What a record has in common with itself as another tool has tokenised it."""
+    return "".join(document.text.replace("_", "").split())
 
 
 def _lean(document: Document) -> Document:

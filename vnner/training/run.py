@@ -4,7 +4,7 @@ import json
 import logging
 import math
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +13,6 @@ from typing import Any, get_args
 import numpy as np
 import torch
 
-from vnner.document import Document
 from vnner.errors import ModelError, Place, UsageError
 from vnner.model.calibration import Calibration
 from vnner.model.config import Device, require_one_of
@@ -45,20 +44,15 @@ class Run:
     def __init__(
         self,
         trainer: Trainer,
-        dev: Sequence[Document],
         checkpoint: Path,
         record: dict[str, Any],
         threads: int,
     ) -> None:
         """`record` says what is trained on what. A run only resumes with the same one."""
-        self._trainer, self._dev, self._checkpoint, self._threads = (
-            trainer,
-            dev,
-            checkpoint,
-            threads,
-        )
+        self._trainer, self._checkpoint, self._threads = trainer, checkpoint, threads
+        self._dev = trainer.data.dev
         self._record = json.loads(json.dumps(record))
-        self._support = sum(len(document.entities) for document in dev)
+        self._support = sum(len(document.entities) for document in self._dev)
         self._best: Weights = {}
         self.curve: list[dict[str, Any]] = []
 
@@ -119,12 +113,14 @@ class Run:
         outcome = {
             "device": trainer.device.type,
             "threads": self._threads,
-            "units": len(trainer.corpus.units),
-            "schedule": trainer.schedule._asdict(),
+            "units": len(trainer.data.corpus.units),
+            "schedule": trainer.own.schedule._asdict(),
             "best_epoch": self.best_epoch,
             "curve": self.curve,
         }
-        model = Model(trainer.vocabulary, trainer.labels, self._best, record=self._record | outcome)
+        model = Model(
+            trainer.vocabulary, trainer.data.labels, self._best, record=self._record | outcome
+        )
         return replace(model, calibration=Calibration.fit(*self._judge(model)))
 
     def _judge(self, model: Model) -> tuple[list[float], list[bool]]:
@@ -132,9 +128,9 @@ class Run:
         scores, correct = [], []
         tagged = Tagger(model, self._threads).tag_documents(self._dev)
         for gold, predicted in zip(self._dev, tagged, strict=True):
-            truths = {entity[:3] for entity in gold.entities}
+            truths = {entity.identity for entity in gold.entities}
             scores += [entity.score or 0.0 for entity in predicted.entities]
-            correct += [entity[:3] in truths for entity in predicted.entities]
+            correct += [entity.identity in truths for entity in predicted.entities]
         return scores, correct
 
     def _dev_f1(self, model: Model) -> float:
@@ -148,6 +144,7 @@ def _differences(then: dict[str, Any], now: dict[str, Any]) -> list[str]:
         return {
             "the training data": data["train"]["content"],
             "the dev data": data["dev"] and data["dev"]["content"],
+            "--raw": data.get("raw", {}).get("content"),
             "--init": record["init"] and record["init"]["sha256"],
             "vnner's base": record.get("base"),
             "--vectors": record["vectors"] and record["vectors"]["sha256"],

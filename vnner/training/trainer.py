@@ -3,21 +3,25 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import nn
 
 from vnner.kernels.tags import encode_spans, tags_for
-from vnner.model.config import Recipe
+from vnner.model.config import Recipe, Schedule
 from vnner.model.keys import UNKNOWN, rows_of
 from vnner.model.trained import TOP_LAYERS, Model
 from vnner.model.vocabulary import Vocabulary, embedding_name, key_words
+from vnner.tagging import Tagger
 from vnner.tagging.decoder import Counts
 from vnner.training.augment import Noise, swap_mentions
 from vnner.training.batches import Batch, make_batch, plan_batches
 from vnner.training.checkpoint import Groups
-from vnner.training.corpus import Corpus, WordTypes, ranges
+from vnner.training.corpus import Corpus, encode, joined, ranges
+from vnner.training.data import Data
 from vnner.training.layers import Network
 from vnner.training.losses import crf_loss, language_loss, path_counts, softmax_loss
 from vnner.training.teacher import Teacher
@@ -26,7 +30,8 @@ from vnner.training.vocabulary import learn_vocabulary
 _WARM_UP = 0.05  # of all steps
 _LARGEST_GRADIENT = 5.0
 _UNITS_IN_A_SENTENCE = 32  # the loss is scaled to about one sentence, whatever the batch holds
-_TEACHERS_SHARE = 0.7  # of a student's target; the gold tags are the rest
+_TEACHERS_SHARE = 0.7  # of a student's target; the sentence's own tags are the rest
+_LABELLED_TO_RAW = 0.25  # labelled sentences are repeated until they are this much of the raw text
 
 
 def pace(done: float) -> float:
@@ -44,27 +49,35 @@ def model_of(networks: Sequence[Network], labels: tuple[str, ...]) -> Model:
     return replace(model, weights=weights)
 
 
-class Trainer:
-    """Trains the recipe's teachers, if it has any, and then the model's own networks."""
+class Stage(NamedTuple):
+    """Networks that learn side by side, each for all of the schedule's epochs."""
 
-    def __init__(
-        self,
-        corpus: Corpus,
-        word_types: WordTypes,
-        known: Vocabulary,
-        labels: Sequence[str],
-        recipe: Recipe,
-        device: torch.device,
-    ) -> None:
-        """The corpus's own words are added to those that are `known`."""
-        self.corpus, self.labels, self.recipe, self.device = corpus, tuple(labels), recipe, device
-        self.schedule = recipe.schedule(len(corpus.units))
-        self.teaching_starts = self.schedule.epochs if recipe.teachers else 0
-        self.epochs = self.teaching_starts + self.schedule.epochs
-        self._noise = Noise(word_types, recipe.noise)
-        words = key_words(word_types.words(), known.architecture)
+    networks: list[Network]
+    schedule: Schedule
+    units: int  # in an epoch
+
+    @property
+    def work(self) -> int:
+        return len(self.networks) * self.schedule.epochs * self.units
+
+
+class Trainer:
+    """Trains the recipe's teachers, if it has any, and then the model's own networks.
+
+    Those learn from the labels, and from what the teachers make of each sentence as it is drawn.
+    """
+
+    def __init__(self, data: Data, known: Vocabulary, recipe: Recipe, device: torch.device) -> None:
+        """The data's own words are added to those that are `known`."""
+        self.data, self.recipe, self.device = data, recipe, device
+        corpus, architecture = data.corpus, known.architecture
+        everything = corpus
+        if data.raw:
+            everything = joined(corpus, encode(data.raw, architecture, (), data.word_types))
+        self._noise = Noise(data.word_types, recipe.noise)
+        words = key_words(data.word_types.words(), architecture)
         self.vocabulary, rare = learn_vocabulary(
-            known, corpus, words, self._noise, recipe.max_words
+            known, everything, words, self._noise, recipe.max_words
         )
         self.words = self.vocabulary.encode(words)
         self._frozen_rows = {
@@ -74,11 +87,14 @@ class Trainer:
         }
 
         torch.manual_seed(recipe.seed)
-        self._tags = tags_for(len(labels)).total
-        self.networks = [
-            Network(self.vocabulary, self._tags, self.schedule.dropout).to(device)
-            for _ in range(recipe.teachers + known.architecture.members)
-        ]
+        self._tags = tags_for(len(data.labels)).total
+        raw_units = len(everything.units) - len(corpus.units)
+        self._repeats = max(1, round(_LABELLED_TO_RAW * raw_units / len(corpus.units)))
+        self.teachers = self._stage(recipe.teachers, len(corpus.units))
+        self.own = self._stage(architecture.members, self._repeats * len(corpus.units) + raw_units)
+        self.teaching_starts = self.teachers.schedule.epochs if recipe.teachers else 0
+        self.epochs = self.teaching_starts + self.own.schedule.epochs
+        self.networks = self.teachers.networks + self.own.networks
         self._modules = nn.ModuleList(self.networks)
         top: list[nn.Parameter] = []
         below: list[nn.Parameter] = []
@@ -98,17 +114,17 @@ class Trainer:
         """
         random = np.random.default_rng([self.recipe.seed, epoch])
         torch.manual_seed(int(random.integers(2**63)))
-        teacher = None
-        if 0 < self.teaching_starts < epoch:
-            teacher = Teacher(self.model(self.teaching_starts), self.words)
-        networks, epochs = self._learners(epoch), self.schedule.epochs
-        work_before = sum(len(self._learners(earlier)) for earlier in range(1, epoch))
-        total = units = 0.0
-        for member, network in enumerate(networks):
-            corpus = swap_mentions(self.corpus, self.recipe.swap, random)
-            gold = encode_spans(corpus.spans, len(corpus.units), len(self.labels))
+        stage, earlier, work_before = self.teachers, epoch - 1, 0
+        teacher, originals = None, self.data.corpus
+        if epoch > self.teaching_starts:
+            stage, earlier, work_before = self.own, earlier - self.teaching_starts, stage.work
+            teacher, originals = self._lesson
+        epochs, total, units = stage.schedule.epochs, 0.0, 0
+        for member, network in enumerate(stage.networks):
+            corpus = swap_mentions(originals, self.recipe.swap, random)
+            gold = encode_spans(corpus.spans, len(corpus.units), len(self.data.labels))
             all_lengths = np.diff(corpus.bounds)
-            plan = plan_batches(all_lengths, self.schedule.batch_units, random)
+            plan = plan_batches(all_lengths, stage.schedule.batch_units, random)
             for step, sentences in enumerate(plan):
                 lengths = all_lengths[sentences]
                 positions = ranges(corpus.bounds[sentences], lengths)
@@ -118,16 +134,18 @@ class Trainer:
                 if teacher:
                     target = target.mixed(teacher(retyped, batch.bounds), _TEACHERS_SHARE)
                 share = (step + 0.5) / len(plan)
-                total += self._step(network, batch, target, ((epoch - 1) % epochs + share) / epochs)
+                total += self._step(network, batch, target, stage, (earlier + share) / epochs)
                 if not math.isfinite(total):
                     return math.nan
                 units += len(positions)
-                progress((work_before + member + share) / (epochs * len(self.networks)))
+                done = (earlier + (member + share) / len(stage.networks)) / epochs
+                progress((work_before + done * stage.work) / (self.teachers.work + self.own.work))
         return total / units
 
     def model(self, epoch: int) -> Model:
         """The networks that learn in this epoch, as they stand."""
-        return model_of(self._learners(epoch), self.labels)
+        stage = self.own if epoch > self.teaching_starts else self.teachers
+        return model_of(stage.networks, self.data.labels)
 
     def state(self) -> Groups:
         moments = self.optimiser.state_dict()["state"]
@@ -139,13 +157,26 @@ class Trainer:
         moments = {int(key): value for key, value in state.items() if key.isdigit()}
         self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": moments})
 
-    def _learners(self, epoch: int) -> list[Network]:
-        teachers = self.recipe.teachers
-        return (
-            self.networks[teachers:] if epoch > self.teaching_starts else self.networks[:teachers]
-        )
+    def _stage(self, size: int, units: int) -> Stage:
+        schedule = self.recipe.schedule(units)
+        networks = [Network(self.vocabulary, self._tags, schedule.dropout) for _ in range(size)]
+        return Stage([network.to(self.device) for network in networks], schedule, units)
 
-    def _step(self, network: Network, batch: Batch, target: Counts, done: float) -> float:
+    @cached_property
+    def _lesson(self) -> tuple[Teacher | None, Corpus]:
+        """The trained teachers, and the labelled sentences with the raw ones as they tag them."""
+        data, corpora = self.data, [self.data.corpus] * self._repeats
+        if not self.teachers.networks:
+            return None, data.corpus
+        model = model_of(self.teachers.networks, data.labels)
+        if data.raw:
+            tagged = Tagger(model, threads=1).tag_documents(data.raw, scored=False)
+            corpora.append(encode(tagged, model.architecture, data.labels, data.word_types))
+        return Teacher(model, self.words), joined(*corpora)
+
+    def _step(
+        self, network: Network, batch: Batch, target: Counts, stage: Stage, done: float
+    ) -> float:
         emissions, states = network(batch)
         if self.vocabulary.architecture.decoder == "crf":
             loss = tag_loss = crf_loss(emissions, network.transitions, target, batch.bounds)
@@ -153,7 +184,7 @@ class Trainer:
             loss = tag_loss = softmax_loss(emissions, target)
         if self.recipe.language_loss:
             loss = loss + self.recipe.language_loss * language_loss(network, states, batch)
-        torch.autograd.backward(loss * _UNITS_IN_A_SENTENCE / self.schedule.batch_units)
+        torch.autograd.backward(loss * _UNITS_IN_A_SENTENCE / stage.schedule.batch_units)
         for name, parameter in network.named_parameters():
             if name in self._frozen_rows and parameter.grad is not None:
                 parameter.grad.index_fill_(0, self._frozen_rows[name], 0)

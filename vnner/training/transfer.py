@@ -11,7 +11,7 @@ from vnner.kernels.tags import tag_names
 from vnner.model.keys import UNKNOWN, rows_of
 from vnner.model.trained import TOP_LAYERS, Model
 from vnner.model.vocabulary import Vocabulary, embedding_name
-from vnner.training.layers import Network
+from vnner.training.layers import EMBEDDING_SPREAD, Network
 from vnner.training.start import Start
 from vnner.training.vectors import Vectors
 
@@ -28,20 +28,20 @@ def initialise(networks: Sequence[Network], start: Start, labels: Sequence[str])
 def _transfer(parent: Model, member: int, network: Network, labels: Sequence[str]) -> None:
     """Copies the corner that each of the parent's arrays has in common with the network's.
 
-    The parent's words and types must all be among the network's.
+    The parent's words must all be among the network's. Of its types, those that remain are kept.
     """
     old, new = parent.vocabulary, network.vocabulary
     tables = {embedding_name(table): table for table in old.tables if table in new.tables}
-    names = tag_names(labels)
-    tags = torch.tensor([names.index(name) for name in tag_names(parent.labels)])
+    _, tags, old_tags = np.intersect1d(tag_names(labels), tag_names(parent.labels), True, True)
     parameters = dict(network.named_parameters())
     for name, array in parent.member(member % parent.architecture.members).items():
         if name not in parameters:
             continue
         own, values = parameters[name], torch.tensor(array, device=network.transitions.device)
         if name in tables:
-            rows = np.r_[UNKNOWN, rows_of(old.tables[tables[name]], new.tables[tables[name]])]
-            own[rows, : values.shape[1]] = values[:, : own.shape[1]]
+            # A new value starts as the parent saw it: unknown.
+            rows = np.r_[UNKNOWN, rows_of(new.tables[tables[name]], old.tables[tables[name]])]
+            _copy_corner(own, values[rows])
         elif name.startswith("cnn.") and own.ndim == 2:
             _copy_corner(
                 own.unflatten(1, (-1, new.architecture.char_size)),
@@ -58,8 +58,10 @@ def _transfer(parent: Model, member: int, network: Network, labels: Sequence[str
                     _copy_corner(own[..., columns], values[..., theirs[part]])
         elif not name.startswith(TOP_LAYERS):
             _copy_corner(own, values)
+        elif parent.labels and name == "transitions":
+            own[np.ix_(tags, tags)] = values[np.ix_(old_tags, old_tags)]
         elif parent.labels:
-            own[(tags[:, None], tags) if name == "transitions" else tags] = values
+            own[tags] = values[old_tags]
 
 
 def _start_words_from(network: Network, words: Vectors) -> None:
@@ -68,7 +70,7 @@ def _start_words_from(network: Network, words: Vectors) -> None:
     rows = rows_of(words.keys, network.vocabulary.tables["word"])
     own = rows != UNKNOWN
     vectors = torch.from_numpy(words.vectors[own]).to(table)
-    table[rows[own], : vectors.shape[1]] = table.std() * vectors
+    table[rows[own], : vectors.shape[1]] = EMBEDDING_SPREAD * vectors
 
 
 def _input_columns(vocabulary: Vocabulary) -> dict[str, slice]:
