@@ -110,3 +110,19 @@ def test_each_answer_comes_before_the_next_request(model_folder, run, request_, 
 def test_a_spreadsheet_name_is_not_filled_with_json(tagger, tmp_path):
     with pytest.raises(UsageError, match=r"\.csv"):
         predict(model=tagger, output=tmp_path / "out.xlsx", text="Huế")
+
+
+@pytest.mark.parametrize(
+    ("content", "to", "is_lost"),
+    [
+        ("Huế B-LOC\nxa O\n", None, False),
+        ("Huế B-LOC\nxa O\n", "jsonl", True),
+        ("Huế O\nxa O\n", "jsonl", False),
+        ('{"text": "Huế", "label": [[0, 3, "LOC"]]}', None, False),
+        ('{"text": "Huế", "label": [[0, 3, "LOC"]]}', "conll", True),
+        ("## intent:a\n- đi [Huế](city)\n", None, True),
+    ],
+)
+def test_gold_that_the_output_cannot_hold_is_counted(run, caplog, content, to, is_lost):
+    run(content, to=to)
+    assert ("no room for the labels" in caplog.text) == is_lost

@@ -79,7 +79,8 @@ def test_the_table_names_its_mode_and_ends_with_the_mistakes(conll):
 def test_two_files_get_a_verdict_and_types_cannot_steer_the_terminal(jsonl):
     gold = jsonl("gold", *["[Huế|LOC]"] * 20)
     poor = jsonl("poor", *["[Huế|LOC]", "[Huế|X\x1b[2J\u202e]"] * 10)
-    output = run(gold, "--pred", poor, "--pred", gold).stdout
+    good = jsonl("good", *["[Huế|LOC]"] * 20)
+    output = run(gold, "--pred", poor, "--pred", good).stdout
     assert "+50.00 F1" in output and "beyond chance" in output
     assert output.replace("\n", "").isprintable()
 

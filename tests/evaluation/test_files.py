@@ -47,9 +47,15 @@ def test_the_last_column_is_scored_and_not_the_gold_beside_it(conll):
 
 
 def test_no_entities_at_all_gives_zeros(conll):
-    path = conll("gold", "trời/O mưa/O")
-    result = evaluate(path, pred=path)
+    result = evaluate(conll("gold", "trời/O mưa/O"), pred=conll("pred", "trời/O mưa/O"))
     assert (result.micro.f1, result.macro.f1, result.types) == (0, 0, {})
+
+
+@pytest.mark.parametrize("sentence", ["Huế/B-LOC xa/O", "Huế/O/B-LOC xa/O/O"])
+def test_one_set_of_labels_is_not_scored_against_itself(conll, sentence):
+    path = conll("both", sentence)
+    with pytest.raises(DataError, match="both the gold and the predictions"):
+        evaluate(path, pred=path)
 
 
 def test_nested_gold_counts_and_a_repeated_span_counts_once(jsonl):
@@ -153,9 +159,10 @@ def test_min_score_needs_scores(jsonl):
     pred = jsonl("pred", "[Lan|PER|0.5] [ở|LOC|0.2] [Huế|LOC|0.9]")
     assert counts(evaluate(gold, pred=pred, min_score=0.5).micro) == (2, 2, 2)
     assert "calibration_error" in evaluate(gold, pred=pred).to_dict()
-    assert "calibration_error" not in evaluate(gold, pred=gold).to_dict()
+    unscored = jsonl("unscored", "[Lan|PER] ở [Huế|LOC]")
+    assert "calibration_error" not in evaluate(gold, pred=unscored).to_dict()
     with pytest.raises(UsageError, match="no scores"):
-        evaluate(gold, pred=gold, min_score=0.5)
+        evaluate(gold, pred=unscored, min_score=0.5)
 
 
 def test_the_report_never_replaces_an_input_and_is_not_left_half_written(conll, tmp_path):
@@ -171,7 +178,7 @@ def test_the_report_never_replaces_an_input_and_is_not_left_half_written(conll, 
 
 def test_the_report_names_files_without_their_folders(conll, tmp_path):
     gold, pred = conll("gold", "Huế/B-LOC"), conll("pred", "Huế/B-PER")
-    evaluate(gold, pred=[pred, gold], report=tmp_path / "report.html")
+    evaluate(gold, pred=[pred, conll("other", "Huế/B-LOC")], report=tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text("utf-8")
     assert "gold.conll:1" in page
     assert tmp_path.name not in page

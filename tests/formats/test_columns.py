@@ -39,6 +39,8 @@ SAVED = {
     "semicolons": CLEAN.replace(" ", ";"),
     "heading": "Token\tNER_Tag\n" + TABS,
     "title and heading": "Dữ liệu,\n,\nword,tag\n" + CSV,
+    "heading of any names": "Chữ,Loại\n" + CSV,
+    "ids first": each_row("c1-{n}\t{}\t{}"),
     "remarks": "word,tag,remarks\n" + CSV.replace("B-PER", "B-PER,xem lại"),
     "tags first": "".join("\t".join(row.split()[::-1]) + "\n" for row in CLEAN.splitlines()),
     "short title": "Báo cáo\t\n\t\n" + TABS,
@@ -299,3 +301,28 @@ def test_a_column_that_may_be_chunks_or_gold_must_be_named(files):
 def test_a_broken_row_does_not_turn_columns_into_text(files):
     with pytest.raises(DataError, match=":3: this line has 4 columns"):
         files.read("Huế B-LOC\nxa O\ncó V O O\n", role=Role.INPUT)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("Lan B-Tên người\nở O\nHuế B-Địa điểm\n", ":1: .*a type holds a space"),
+        ("Lan\tB-PER\tở\tO\nVinh\tB-LOC\n", "a line of its own"),
+        ("Lan Np B-NP B-AP\nrẻ A B-AP O\nHuế Np B-NP B-LOC\n", "column 3 or column 4"),
+        ("Huế NNP B-LOC\nxa O\nvà O\nrất O\n", ":2: the tag is missing"),
+    ],
+)
+def test_no_count_of_rows_settles_what_is_unclear(files, content, cause):
+    with pytest.raises(DataError, match=cause):
+        files.read(content)
+
+
+def test_most_tokens_may_hold_a_space(files):
+    [document] = files.read("New York B-LOC\nBill Gates B-PER\nxa O\n")
+    assert document.tokens == ["New York", "Bill Gates", "xa"]
+
+
+def test_a_heading_says_which_column_is_predicted(files):
+    content = "token,y_pred,y_true\nLan,O,B-PER\nHuế,B-LOC,O\n"
+    assert files.labelled(content) == [("Lan Huế", [("Lan", "PER")])]
+    assert files.labelled(content, role=Role.PREDICTED) == [("Lan Huế", [("Huế", "LOC")])]

@@ -82,3 +82,16 @@ def test_a_sentence_has_its_own_text(files, comment, text):
 
 def test_new_sentences_are_composed(files):
     assert "# text = Huế\n1\tHuế\t" in files.written([Document("Hue\u0302\u0301")], "conllu")
+
+
+def test_gold_under_any_key_is_not_replaced_by_the_predictions_beside_it(files):
+    [document] = files.read(SENTENCE.format("Tag"), role=Role.INPUT)
+    output = files.written([document], predicted=True)
+    assert files.labelled(output, tag_column="Tag") == MEANT
+    assert files.labelled(output, role=Role.PREDICTED) == [("Hà Nội đẹp", [])]
+    with pytest.raises(DataError, match=r"Tag or NER.*--tag-column"):
+        files.read(output)
+
+
+def test_word_boundaries_beside_the_gold_are_passed_over(files):
+    assert files.labelled(SENTENCE.format("Seg=B-W|NER")) == MEANT

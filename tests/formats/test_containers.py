@@ -5,6 +5,8 @@ import gzip
 import io
 import json
 import lzma
+import subprocess
+import sys
 import zipfile
 import zlib
 
@@ -50,7 +52,7 @@ NAMES = {"info": {"features": {"ner_tags": {"feature": {"names": ["O", "B-PER", 
 PACKED = {
     "a.txt.gz": gzip.compress(COLUMNS.encode()),
     "a.xz": lzma.compress(COLUMNS.encode()),
-    "a.bz2": bz2.compress(COLUMNS.encode()),
+    "a.bz2": bz2.compress(COLUMNS.encode(), 5),
     "a.csv.gz": gzip.compress("tokens,ner_tags\nLan ở Huế,B-PER O B-LOC\n".encode()),
     "a.zip": zipped({"x/a.conll": COLUMNS, "__MACOSX/x/._a.conll": b"\0\5"}),
     "brat.ZIP": zipped({"a.txt": "Lan ở Huế", "a.ann": "T1\tPER 0 3\tLan\nT2\tLOC 6 9\tHuế\n"}),
@@ -167,3 +169,18 @@ def test_training_never_sees_an_empty_copy_of_a_labelled_text(files):
     path = files.save(export("Huế xa", "Mưa to") + export("Huế xa", labelled=["Huế xa"]))
     documents, _ = read_gold(path, ReadOptions())
     assert [(d.text, len(d.entities)) for d in documents] == [("Mưa to", 0), ("Huế xa", 1)]
+
+
+@pytest.mark.parametrize("name", ["a.txt.gz", "tokens.xlsx"])
+def test_a_packed_file_may_come_through_a_pipe(name):
+    command = [sys.executable, "-m", "vnner", "convert", "-", "--to", "hf"]
+    done = subprocess.run(command, input=PACKED[name], capture_output=True, check=True)
+    assert json.loads(done.stdout) == {"tokens": TOKENS, "ner_tags": TAGS}
+
+
+@pytest.mark.parametrize(
+    ("start", "kind"), [("\n%PDF-1.4", "PDF"), ("\ufeff{\\rtf1", "RTF"), ("%!PS-Adobe", "PS")]
+)
+def test_markup_that_decodes_is_named(files, start, kind):
+    with pytest.raises(DataError, match=kind):
+        files.read(f"{start}\nLan\n", role=Role.INPUT)

@@ -62,6 +62,8 @@ RASA = {
     "## synonym:b\n- HCM\n## intent:c\n* chào\n",
     "yaml": "nlu:\n- lookup: b\n  examples: |\n    - HCM\n- intent: a\n  examples: |\n"
     '    - đi [Huế]{"entity": "city", "role": "to"} nhé\n    - chào\n',
+    "comment": "nlu:\n- intent: a\n  examples: |\n    - đi [Huế](city) nhé\n    # - [Vinh](city)\n"
+    "    - chào\n",
     "list": "nlu:\n- intent: a\n  examples:\n  - text: |\n      đi [Huế](city) nhé\n  - chào\n",
 }
 
@@ -85,3 +87,14 @@ def test_parallel_files_must_match(files, tags, line):
 
 def test_a_part_of_speech_may_stand_between_a_word_and_its_tag(files):
     assert files.labelled("Huế/Np/B-LOC 2/9/M/O\n") == [("Huế 2/9", [("Huế", "LOC")])]
+
+
+def test_a_rasa_type_may_hold_a_space_or_a_dot(files):
+    [(_, found)] = files.labelled("từ [Huế](nơi đi) tới [Vinh](to.city)\n")
+    assert found == [("Huế", "nơi đi"), ("Vinh", "to.city")]
+
+
+def test_the_stories_in_a_rasa_folder_are_left_out(files, caplog):
+    files.save('version: "3.1"\nstories:\n- story: a\n  steps: []\n', "bot/stories.yml")
+    assert found(read(files.save(RASA["yaml"], "bot/nlu.yml").parent)) == [["Huế"], []]
+    assert "stories.yml: this belongs to a dialogue" in caplog.text

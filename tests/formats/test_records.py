@@ -32,6 +32,8 @@ RECORDS = {
         "relations": [],
     },
     "with a category": {"text": TEXT, "label": ["E-commerce"], "entities": [[6, 9, "LOC"]]},
+    "with no category": {"text": TEXT, "tags": [], "entities": [VALUE]},
+    "tokens for a text": {"text": TEXT.split(), "labels": ["O", "O", "B-LOC"]},
     "with an answer": {"text": TEXT, "answer": "Huế", "entities": [[6, 9, "LOC"]]},
     "gliner": {"tokenized_text": TEXT.split(), "ner": [[2, 2, "LOC"]]},
     "spacy": [TEXT, {"entities": [[6, 9, "LOC"]]}],
@@ -210,6 +212,8 @@ def test_a_table_that_does_not_quote(files):
     ("content", "cause"),
     [
         ("id,body\n1,Huế\n", "--text-field"),
+        ("from,,kind,body\nAn,x,text,Huế\nMai,y,text,Vinh\n", "--text-field"),
+        ("kind,body\n\ntext,Huế\n\ntext,Vinh\n", "--text-field"),
         ("id,text\n1,Huế, Vinh\n", ":2: this row has 3 cells"),
         ('id,text\n1,"Huế\n2,Vinh\n', ":2: a quotation mark"),
     ],
@@ -219,14 +223,23 @@ def test_an_ambiguous_table_is_refused(files, content, cause):
         files.read(content, "a.csv", Role.INPUT)
 
 
-@pytest.mark.parametrize("label", ["O", "B-LOC"])
+@pytest.mark.parametrize("label", ["O", "B-LOC", "o", "b-loc", "I_LOC"])
 def test_a_tag_is_no_type(files, label):
     with pytest.raises(DataError, match="not a type"):
         files.read(lines({"text": TEXT, "label": [[6, 9, label]]}))
 
 
 @pytest.mark.parametrize(
-    "names", [[{"text": "Huế", "label": "LOC"}], [["Huế", "LOC"]], {"LOC": ["Huế"], "PER": []}]
+    "names",
+    [
+        [{"text": "Huế", "label": "LOC"}],
+        [{"loai": "LOC", "ten": "Huế"}],
+        [{"entity": "LOC", "value": "Huế"}],
+        [["Huế", "LOC"]],
+        {"LOC": ["Huế"], "PER": []},
+        {"LOC": "Huế", "PER": None},
+        {"Huế": "LOC"},
+    ],
 )
 def test_a_name_without_offsets_is_each_whole_word_that_it_is(files, names):
     [document] = files.read(lines({"text": "Huế, Huếch và Hue\u0302\u0301", "entities": names}))
@@ -302,3 +315,42 @@ def test_gold_outlives_predictions_made_twice(files, record):
 )
 def test_a_cell_may_hold_a_list_as_any_tool_prints_it(files, cell):
     assert files.labelled(f'sentence,labels\n{TEXT},"{cell}"\n', "a.csv") == MEANT
+
+
+def test_a_column_of_texts_may_hold_tokens(files):
+    content = f'cau,nhan\n"{TEXT.split()}",O O B-LOC\n'
+    assert files.labelled(content, "a.csv", text_field="cau", tag_column="nhan") == MEANT
+
+
+@pytest.mark.parametrize("cell", ["{'entities': [(6, 9, 'LOC')]}", "{'LOC': ['Huế']}"])
+def test_a_cell_may_hold_an_object(files, cell):
+    assert files.labelled(f'text,annotations\n{TEXT},"{cell}"\n', "a.csv") == MEANT
+
+
+@pytest.mark.parametrize("key", ["predicted_tags", "ner_tags_pred", "Dự đoán"])
+def test_a_field_that_is_named_for_predictions_holds_them(files, key):
+    content = lines({**RECORDS["hugging face"], key: ["B-PER", "O", "O"]})
+    assert files.labelled(content) == MEANT
+    assert files.labelled(content, role=Role.PREDICTED) == [(TEXT, [("Lan", "PER")])]
+
+
+@pytest.mark.parametrize(
+    ("record", "cause"),
+    [
+        ({"id": 5, "comments": [RECORDS["doccano"]]}, "--text-field"),
+        ({"post": {"body": TEXT}, "replies": [RECORDS["doccano"]]}, "--text-field"),
+        ({"text": TEXT, "spans": [{"offset": 6, "text": "Huế", "label": "LOC"}]}, "not a span"),
+        ({"data": {"text": "upload/1/a.txt"}, "annotations": []}, "the path"),
+        (
+            {"data": {"text": TEXT}, "annotations": [answer({"start": 6, "taxonomy": [["LOC"]]})]},
+            "taxonomy",
+        ),
+        (
+            {"text": TEXT, "annotation_id": 1, "x": [{"start": "/p", "hypertextlabels": ["LOC"]}]},
+            "not a span",
+        ),
+    ],
+)
+def test_a_record_is_not_read_in_part(files, record, cause):
+    with pytest.raises(DataError, match=cause):
+        files.read(lines(record))

@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from vnner.errors import Place, UsageError
 from vnner.formats import Reading, ReadOptions, Role, WriteOptions, write
 from vnner.formats.containers import Paths
 from vnner.formats.options import OF_FIELDS
-from vnner.formats.writing import Output, output_format, own_format
+from vnner.formats.writing import Output, carries_labels, output_format, own_format
 from vnner.model.folder import GENERAL, load_model
 from vnner.tagging import Tagger, load
 from vnner.tagging.tagger import check_min_score, model_files
@@ -58,7 +59,8 @@ def predict(
     options = replace(options or ReadOptions(), columns=tagger.columns)
     if text is not None and options.given("format", "encoding", *OF_FIELDS):
         raise UsageError("--text is tagged as it stands. Leave out the options for reading files.")
-    reading = Reading(files, Role.INPUT, options, output=output)
+    carries = partial(carries_labels, to)
+    reading = Reading(files, Role.INPUT, options, output=output, carries_labels=carries)
     given = Document(text or "", paragraphs=options.paragraphs, place=Place("--text", 1))
     documents = iter(reading if text is None else [given])
     first = list(islice(documents, 1))

@@ -41,7 +41,11 @@ class Gold:
             gold, documents, str(path), lambda: findings.records_left_out > 0
         )
         if among(path, self._reading.files) and reading.layers_taken == self._reading.layers_taken:
-            logger.warning("%s: the same labels are both the gold and the predictions.", path)
+            raise DataError(
+                "the same labels would be both the gold and the predictions. Give a gold file of "
+                "its own, or name the gold here with --tag-column.",
+                Place(str(path)),
+            )
 
 
 def training_phrases(

@@ -9,13 +9,9 @@ from typing import NamedTuple, TextIO
 
 from vnner.document import Document, find_tokens
 from vnner.errors import DataError, Place
-from vnner.formats.columns.meaning import (
-    column_index,
-    holds_tags,
-    refuse_tags_as_input,
-    tag_authors,
-)
-from vnner.formats.headings import heading_key
+from vnner.formats.columns import meaning
+from vnner.formats.columns.meaning import CHUNKS, holds_tags, tag_authors, types_in
+from vnner.formats.headings import column_index
 from vnner.formats.layers import Author, Entry, Layer
 from vnner.formats.options import WriteOptions
 from vnner.formats.source import Source
@@ -61,7 +57,8 @@ class Sentence(NamedTuple):
 
     def with_tags(self, tags: Sequence[str], keep_labels: bool = True) -> str:
         shape, lines = self.shape, list(self.lines)
-        names = [name for name, _ in shape.layers]
+        authors = dict(shape.layers)
+        names = [n for n, by in shape.layers if by not in (Author.NOBODY, Author.DOUBTFUL)]
         own = next((name for name in names if name in shape.fields), None)
         added = "PREDICTED:NER" if own and keep_labels else None
         if not own and "MISC" not in shape.fields:
@@ -71,8 +68,7 @@ class Sentence(NamedTuple):
         for index, line in enumerate(lines if added else ()):
             is_range = not line.startswith("#") and index not in self.words
             lines[index] += f" {added}" if _PLUS_HEADING.match(line) else "\t_" * is_range
-        # Beside other labels in MISC, NER is an earlier prediction. Alone, it is the gold.
-        replaced = names if not keep_labels else ["NER"] if set(names) - {"NER"} else []
+        replaced = [name for name in names if not keep_labels or authors[name] is Author.MODEL]
         for (index, row), tag in zip(self.words.items(), tags, strict=True):
             cells = list(row)
             if added:
@@ -95,22 +91,13 @@ def fits(sample: str) -> bool:
 def inspect(source: Source) -> ConlluShape:
     heading, options = _PLUS_HEADING.search(source.sample), source.options
     fields = tuple(heading[1].upper().split()) if heading else _FIELDS
-    index = partial(column_index, names=list(map(heading_key, fields)), source=source)
+    index = partial(column_index, names=fields, source=source)
     shape = ConlluShape(fields, index(options.token_column or "FORM"))
     lines = (line for line in source.sample.split("\n") if not line.startswith("#"))
     rows = [row for row in map(_cells, lines) if len(row) == len(fields)]
     misc = "|".join(row[fields.index("MISC")] for row in rows) if "MISC" in fields else ""
-    keys = dict.fromkeys(re.findall(r"(?:^|\|)([^|=]+)=", misc))
-    names = [name for name in fields if re.search(r"(?<![A-Z])NE$|NER$", name)]
-    if names := names + [key for key in _KEYS if key in keys]:
-        layers = dict.fromkeys(names, Author.UNKNOWN)
-        if len(names) > 1 and names[-1] in ("NER", "PREDICTED:NER"):
-            layers[names[-1]] = Author.MODEL
-    else:
-        others = [name for name in (*fields, *keys) if name != fields[shape.token]]
-        columns = {name: shape.values(name, rows) for name in others}
-        found = {n: c for n, c in columns.items() if holds_tags([v for v in c if v != "O"])}
-        layers = dict(zip(found, tag_authors(list(found.values()), after_pos=True), strict=True))
+    keys = list(dict.fromkeys(re.findall(r"(?:^|\|)([^|=]+)=", misc)))
+    layers = _authors(shape, keys, rows)
     named = options.tag_column and str(options.tag_column)
     if named and (named not in (*keys, *_KEYS) or "MISC" not in fields):
         named = fields[index(named)]
@@ -118,6 +105,23 @@ def inspect(source: Source) -> ConlluShape:
         layers.setdefault(named, Author.UNKNOWN)
     extras = tuple((name, index(name)) for name in options.columns)
     return replace(shape, layers=tuple(layers.items()), named=named or None, extras=extras)
+
+
+def _authors(shape: ConlluShape, keys: list[str], rows: list[list[str]]) -> dict[str, Author]:
+    """Of the fields and keys that are named for entities, or else hold tags."""
+    known = [name for name in shape.fields if re.search(r"(?<![A-Z])NE$|NER$", name)]
+    known += [key for key in _KEYS if key in keys]
+    others = [n for n in (*shape.fields, *keys) if n not in (*known, shape.fields[shape.token])]
+    columns = {name: [v for v in shape.values(name, rows) if v != "O"] for name in others}
+    found = {name: values for name, values in columns.items() if holds_tags(values)}
+    if known == ["NER"]:  # It may be the gold, or what `predict` put beside the gold.
+        rivals = [name for name, values in found.items() if not types_in(values) <= CHUNKS]
+        return dict.fromkeys(rivals, Author.DOUBTFUL) | {"NER": Author.UNKNOWN}
+    if known not in ([], ["PREDICTED:NER"]):
+        found = {}
+    layers = dict(zip(found, tag_authors(list(found.values()), after_pos=True), strict=True))
+    added = [name for name in known[-1:] if name in ("NER", "PREDICTED:NER")]
+    return layers | dict.fromkeys(known, Author.UNKNOWN) | dict.fromkeys(added, Author.MODEL)
 
 
 def read(source: Source, shape: ConlluShape) -> Iterator[Entry]:
@@ -146,7 +150,7 @@ def _layers(rows: list[list[str]], shape: ConlluShape, source: Source) -> list[L
     if shape.extras and shape.layers:
         gold = shape.named or shape.layers[0][0]
         field = gold if gold in shape.fields else "MISC"
-        refuse_tags_as_input(shape.extras, shape.fields.index(field), source)
+        meaning.refuse_tags_as_input(shape.extras, shape.fields.index(field), source)
     return [Layer(n, shape.values(n, rows), by, n == shape.named) for n, by in shape.layers]
 
 

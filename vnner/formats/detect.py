@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from vnner.formats import conllu, enamex, rasa, sentences
 from vnner.formats.columns import cells
+from vnner.formats.headings import is_number
 from vnner.formats.records import json_values, table
 from vnner.formats.records.dialects import DIALECTS
 from vnner.formats.registry import READERS
@@ -54,7 +55,7 @@ def detect(source: Source, named: str | None, needs_labels: bool) -> Detected:
     if sample.startswith("#FORMAT=WebAnno"):
         raise source.error("this is WebAnno TSV, which vnner does not read. Export as CoNLL 2002.")
     if (field := options.text_field) and (
-        extension in _TABLES or str(field).isdecimal() or table.find_heading(source)
+        extension in _TABLES or is_number(field) or table.find_heading(source)
     ):
         return _as("csv", source)
     if conllu.fits(sample) or (extension in (".conllu", ".conllup") and "\t_\t" in sample):

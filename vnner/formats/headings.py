@@ -1,12 +1,16 @@
 """The names of columns and keys, matched as people type them."""
 
+import re
+from collections.abc import Sequence
 from functools import lru_cache
 
+from vnner.errors import listed, quoted
+from vnner.formats.source import Source
 from vnner.text.normal import unaccented
 
 TEXT_KEYS = ("text", "content", "sentence", "data", "nội dung", "văn bản")
 TOKEN_KEYS = ("tokens", "words", "tokenized_text")
-PREDICTED_KEYS = ("predictions", "prediction", "predicted", "pred_tags", "preds", "pred")
+_PREDICTED = re.compile(r"\b(pred(ict(ed|ion)?)?s?|du doan)\b")
 # What a field is called after `predict` has needed its name.
 ORIGINAL = "original_"
 
@@ -17,8 +21,28 @@ def heading_key(name: object) -> str:
 
 
 @lru_cache(256)
+def is_predicted(name: str) -> bool:
+    """As `predictions`, `pred_tags` and `y_pred` are."""
+    return bool(_PREDICTED.search(heading_key(name)))
+
+
+@lru_cache(256)
 def matching(keys: tuple[str, ...], names: tuple[str, ...]) -> tuple[str, ...]:
     """Those of `keys` that are one of `names`, in the order of `names`."""
     spelled = {heading_key(key): key for key in reversed(keys)}
     found = (name if name in keys else spelled.get(heading_key(name)) for name in names)
     return tuple(dict.fromkeys(key for key in found if key is not None))
+
+
+def is_number(name: str | int | None) -> bool:
+    return str(name).isdecimal() and len(str(name)) < 9
+
+
+def column_index(name: str | int, names: Sequence[str], source: Source) -> int:
+    """By its number from 1, or its heading. `names` has an empty string for one without."""
+    if is_number(name) and 0 < int(name) <= len(names):
+        return int(name) - 1
+    for found in matching(tuple(names), (str(name),)):
+        return names.index(found)
+    known = f"Its headings are {listed(names)}" if any(names) else f"It has {len(names)}"
+    raise source.error(f"there is no column {quoted(name)}. {known}; give one by its number.")

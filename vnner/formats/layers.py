@@ -55,7 +55,7 @@ def choose(layers: Sequence[Layer], predicted: bool, named: bool) -> Layer | Non
         return next((layer for layer in layers if layer.named), None)
     if predicted:
         models = [layer for layer in layers if layer.author is Author.MODEL]
-        others = [layer for layer in layers if layer.author is not Author.PEOPLE]
+        others = [layer for layer in layers if layer.author in (Author.UNKNOWN, Author.DOUBTFUL)]
         return next(reversed(models or others), None)
     if len(layers) == 1:
         return layers[0] if layers[0].author in _MAY_BE_GOLD else None

@@ -17,6 +17,7 @@ _MARKS = "\u0300-\u036f\u20e3\ufe0f\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f"
 _GRAPHEME = rf"(?s)\r\n|[\U0001f1e6-\U0001f1ff]{{2}}|.(?:[{_MARKS}]|\u200d[^\w\s]?|\u200c)*"
 _COUNTS_DIFFER = re.compile(f"[\r\u200c\u200d{_MARKS}\U00010000-\U0010ffff]")
 _INSIDE_WORD = re.compile(rf"[^\W_][^\W_]|.[{_MARKS}]|[\u0300-\u036f][^\W_]")
+_NO_TYPE = re.compile(r"O?$|[BI][-_]", re.IGNORECASE)
 _CHANGED = "Was the text changed after it was labelled?"
 
 # For each way of counting, the code point at which each counted thing starts.
@@ -94,7 +95,7 @@ class OffsetReader:
             elif quote is not None and found != quote and not _same(found, quote):
                 cause = f"the span {start}-{end} is {quoted(found)}, not {quoted(quote)}"
                 source.fault(f"{cause}. {_CHANGED}", own_line or line)
-            elif label in ("", "O") or label[:2] in ("B-", "I-"):
+            elif _NO_TYPE.match(label):
                 message = f"{quoted(label)} is not a type. Give each span a name such as LOC."
                 source.fault(message, own_line or line)
             elif not found:

@@ -12,17 +12,18 @@ from vnner.formats.offsets import Claim
 from vnner.formats.source import Source
 from vnner.formats.tags import clean_label
 
-_YAML = re.compile(r"^nlu:\s*(#.*)?$", re.MULTILINE)
+_YAML = re.compile(r"^nlu:\s*(#.*)?$|^(stories|rules):\s+- (story|rule):", re.MULTILINE)
 _SECTION = re.compile(r"^## *(intent|synonym|regex|lookup) *: *(.*)", re.MULTILINE)
 _MARKUP = re.compile(r"\[([^\[\]]+)\](?:\(([^():]+)(?::[^()]*)?\)|(\{[^{}]*\}|\[\{[^\[\]]*\}\]))")
 _ENTITY = re.compile(r"""["']entity["']\s*:\s*["']([^"']+)""")
-# What follows the text of an entity. A Markdown link has a dot, a slash or a # there.
-_TYPE_FOLLOWS = re.compile(r"""\](\([^\W\d][\w-]+(:[^()/]*)?\)|\[?\{\s*["'](entity|value)\b)""")
+# What follows the text of an entity, and what follows that of a Markdown link.
+_TYPE_FOLLOWS = re.compile(r"""\](\([^\W\d][\w -]+(:[^()/]*)?\)|\[?\{\s*["'](entity|value)\b)""")
+_NO_TYPE = re.compile(r"\]\((https?:|(?![\w .-]{2,}[):]))")
 
 
 def fits(sample: str) -> bool:
-    marked = len(_TYPE_FOLLOWS.findall(sample))
-    return bool(_YAML.search(sample) or _SECTION.search(sample)) or 0 < marked >= sample.count("](")
+    has_markup = _TYPE_FOLLOWS.search(sample) and not _NO_TYPE.search(sample)
+    return bool(has_markup or _YAML.search(sample) or _SECTION.search(sample))
 
 
 def read(source: Source, _: None) -> Iterator[Entry]:
@@ -69,8 +70,11 @@ def _yaml_examples(source: Source) -> Iterator[tuple[int, str, str, str]]:
 
     try:
         # Nodes, unlike loaded values, know their lines.
-        items = fields(yaml.compose(source.text(), yaml.BaseLoader))["nlu"].value
-        for item in map(fields, dict.fromkeys(items)):
+        parts = fields(yaml.compose(source.text(), yaml.BaseLoader))
+        if "nlu" not in parts:
+            yield 0, "dialogue", "", ""
+            return
+        for item in map(fields, dict.fromkeys(parts["nlu"].value)):
             [kind] = item.keys() & {"intent", "synonym", "regex", "lookup"}
             examples = item["examples"].value if "examples" in item else ""
             if isinstance(examples, str):
@@ -80,8 +84,9 @@ def _yaml_examples(source: Source) -> Iterator[tuple[int, str, str, str]]:
                 nodes = [e if isinstance(e.value, str) else fields(e)["text"] for e in examples]
                 lines = [(node.start_mark.line + 1, node.value) for node in nodes]
             for number, line in lines:
-                if line := re.sub(r"^\s*-\s", "", line).strip():
-                    yield number, kind, str(item[kind].value), line
+                if text := re.sub(r"^\s*-\s", "", line).strip():
+                    is_comment = line.lstrip().startswith("# ")
+                    yield number, "comment" if is_comment else kind, str(item[kind].value), text
     except (yaml.YAMLError, LookupError, TypeError, ValueError, AttributeError, RuntimeError) as e:
         mark, problem = getattr(e, "problem_mark", None), getattr(e, "problem", "it is not Rasa's")
         message = f"this YAML cannot be read: {problem}. List each `intent` with its `examples`."

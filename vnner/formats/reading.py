@@ -1,6 +1,7 @@
 """From paths to documents."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
 
@@ -11,6 +12,7 @@ from vnner.formats.containers import Member, Paths, members_of
 from vnner.formats.detect import Detected
 from vnner.formats.findings import Findings
 from vnner.formats.labelling import Labelling
+from vnner.formats.layers import Entry
 from vnner.formats.opening import sources_of
 from vnner.formats.options import OF_FIELDS, ReadOptions, Role
 from vnner.formats.registry import READERS, reader_named
@@ -32,7 +34,8 @@ class Reading:
     """One pass over some paths, for a caller that also needs to know how it is going.
 
     An option that none of the files uses is refused, unless the options are `borrowed` from other
-    files. A file that the shell has just made for `output` is no input.
+    files. A file that the shell has just made for `output` is no input. Records whose labels
+    are not read are counted, unless `carries_labels` says that these come out with the record.
     """
 
     def __init__(
@@ -44,6 +47,7 @@ class Reading:
         *,
         borrowed: bool = False,
         output: File | None = None,
+        carries_labels: Callable[[Document], bool] = bool,
     ) -> None:
         options = options or ReadOptions()
         self.options = replace(options, format=options.format and reader_named(options.format))
@@ -54,7 +58,7 @@ class Reading:
             self.members = [each for each in self.members if each.path not in own] or self.members
         # The name of each layer that labels were taken from.
         self.layers_taken: set[str] = set()
-        self._role = role
+        self._role, self._carries_labels = role, carries_labels
         self._unused = [] if borrowed else options.given(*_PARTICULAR)
         self._exports: set[str] = set()
         self._source: Source | None = None
@@ -127,7 +131,7 @@ class Reading:
         if reader.may_be_unfinished:
             self._exports.add(source.name)
         if self._role is Role.INPUT:
-            yield from (document for document, _ in entries)
+            yield from self._without_labels(entries)
         elif detected.format != "text":
             labelling = Labelling(source, self._role)
             yield from labelling.documents(entries)
@@ -146,6 +150,15 @@ class Reading:
                 "`Huế B-LOC` on each line or a doccano export, or name the format with --from. "
                 "If it holds no entities, give `--unlabelled keep`."
             )
+
+    def _without_labels(self, entries: Iterable[Entry]) -> Iterator[Document]:
+        for document, layers in entries:
+            if layers is not tuple and not self._carries_labels(document) and document.place:
+                with suppress(DataError):
+                    if any(layer.holds_labels for layer in layers()):
+                        message = "the output has no room for the labels of this record."
+                        self.findings.note(message, document.place)
+            yield document
 
 
 def _using_labels(documents: Iterator[Document], options: ReadOptions) -> Iterator[Document]:

@@ -37,6 +37,8 @@ class Writer(NamedTuple):
     extensions: tuple[str, ...] = ()
     # Whether it writes a tag for each token, in a scheme.
     has_tags: bool = False
+    # Whether the other fields of a record are written too.
+    has_fields: bool = False
     # Whether text without labels is of use in it, and will not pass for text without entities.
     takes_plain_text: bool = False
     # Whether anything of a record is written.
@@ -82,7 +84,7 @@ READERS = {
     "tagged-words": Reader(sentences.read_tagged_words, ("strict",), cut=lambda *_: "line"),
 }
 WRITERS = {
-    "jsonl": Writer(records.jsonl, (".jsonl", ".ndjson")),
+    "jsonl": Writer(records.jsonl, (".jsonl", ".ndjson"), has_fields=True),
     "conll": Writer(
         column_writer.write, (".conll", ".iob", ".iob2", ".bio"), True, holds=_has_text
     ),
@@ -94,10 +96,12 @@ WRITERS = {
         # New sentences are numbered in turn.
         joins=lambda first: not first.place or isinstance(first.block, conllu.Sentence),
     ),
-    "doccano": Writer(records.doccano, takes_plain_text=True),
-    "hf": Writer(records.hugging_face, has_tags=True),
-    "label-studio": Writer(records.tasks, takes_plain_text=True, joins=lambda _: False),
-    "parquet": Writer(records.parquet, (".parquet",), joins=lambda _: False),
+    "doccano": Writer(records.doccano, has_fields=True, takes_plain_text=True),
+    "hf": Writer(records.hugging_face, has_tags=True, has_fields=True),
+    "label-studio": Writer(
+        records.tasks, has_fields=True, takes_plain_text=True, joins=lambda _: False
+    ),
+    "parquet": Writer(records.parquet, (".parquet",), has_fields=True, joins=lambda _: False),
     "csv": Writer(entity_table.write, (".csv",), holds=lambda d: d.entities, names_files=True),
     "html": Writer(html.write, (".html", ".htm"), takes_plain_text=True, joins=lambda _: False),
     "highlight": Writer(terminal.write, takes_plain_text=True, part_extension=".txt"),

@@ -143,8 +143,9 @@ class Source:
         line, chunks = self.first_line, self.stream.chunks
         with readable(self.name):
             first = next(chunks, b"")
-            if first.startswith((b"%PDF-", b"{\\rtf")):  # These may well decode.
-                raise self._not_text(first, "is markup", "utf-8", line)
+            start = first.lstrip(b"\xef\xbb\xbf \r\n")
+            if start.startswith((b"%PDF-", b"%!PS", b"{\\rtf")):  # These may well decode.
+                raise self._not_text(start, "is markup", "utf-8", line)
             try:
                 for text in webencodings.iter_decode(chain([first], chunks), encoding, "strict")[0]:
                     if text.count("\0") > 1 + len(text) // 5:

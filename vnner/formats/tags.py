@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, islice, pairwise
 
 from vnner.errors import quoted
 from vnner.formats.source import Source
@@ -16,8 +16,9 @@ _VISIBLE_ONLY = str.maketrans("", "", INVISIBLE)
 _PREFIXED = re.compile(r"([BIESLUM])[-_–](\w.*)", re.IGNORECASE | re.DOTALL)
 _SUFFIXED = re.compile(r"(\w\w.*)-([BIES])")
 _BARE = re.compile(r"(?![Oo0]+$|[Oo]-)[^\W\d_][\w.-]+")
+_SECOND_TAG = re.compile(r"[\s|/,](O|[BI]-\S+)(\s|,|$)")
 # What a slip of the keyboard leaves in a type: O, another prefix, a stray comma, a second tag.
-GARBLED = re.compile(r"^(O$|[BI]-)|[,;.\"']$|[\s|/,](O|[BI]-\S+)(\s|,|$)")
+_GARBLED = re.compile(rf"^(O$|[BI]-)|[,;.\"']$|{_SECOND_TAG.pattern}")
 _OPENING, _CLOSING = frozenset("BSU"), frozenset("ELSU")
 # Under --strict, fewer spans than this without a B are mistakes in BIO, and no sign of IO.
 _FEWEST_UNOPENED = 20
@@ -45,7 +46,7 @@ def split_tag(tag: str) -> tuple[str, str] | None:
 def is_tag(cell: str) -> bool:
     """Whether this is plainly a tag. B-52 and LOC may or may not be."""
     parts = split_tag(cell)
-    return parts[1][0].isalpha() if parts else cell == "O"
+    return parts[1][0].isalpha() and not _SECOND_TAG.search(cell) if parts else cell == "O"
 
 
 def _chunks(tags: Iterable[tuple[int, tuple[str, str] | None]]) -> Iterator[_Chunk]:
@@ -73,34 +74,33 @@ class TagReader:
         if self._numbered:
             sample = [[self._numbered.get(tag, tag) for tag in tags] for tags in sample]
         counts = Counter(chain.from_iterable(sample))
-        usual = [tag for tag, _ in counts.most_common() if split_tag(tag) or _BARE.fullmatch(tag)]
+        written = [tag for tag in counts if split_tag(tag) or _BARE.fullmatch(tag)]
+        prefixes = {parts[0] for tag in written if (parts := split_tag(tag))}
         # Whether tags are types alone, such as LOC, and whether _ is the way of writing O.
-        unprefixed = bool(usual) and not split_tag(usual[0])
-        self._bare = unprefixed and (usual[0].isupper() or not counts.keys().isdisjoint("O0_"))
-        self._outside = {"O", "o", "0", *(PLACEHOLDERS if usual and "O" not in counts else ())}
+        unprefixed = bool(written) and not split_tag(written[0]) and prefixes.isdisjoint("BI")
+        self._bare = unprefixed and (written[0].isupper() or not counts.keys().isdisjoint("O0_"))
+        self._outside = {"O", "o", "0", *(PLACEHOLDERS if written and "O" not in counts else ())}
         self._spellings: dict[str, str] = {}
-        for tag in sorted(usual, key=lambda tag: tag[0].islower()):
+        for tag in sorted(written, key=lambda tag: (tag[0].islower(), -counts[tag])):
             if parts := ("I", clean_label(tag)) if self._bare else split_tag(tag):
                 self._spellings.setdefault(parts[1].casefold(), parts[1])
-        self._capitals = self._bare and usual[0].isupper()
-        self.scheme = "IO" if self._bare else self._scheme(sample, counts)
+        self._capitals = self._bare and written[0].isupper()
+        self.scheme = "IO" if self._bare else self._scheme(sample, prefixes)
 
-    def _scheme(self, sample: Sequence[Sequence[str]], distinct: Iterable[str]) -> str:
-        """That of most spans. It decides which are ill-formed, and never where a span lies."""
-        inside = ([(i, split_tag(t)) for i, t in enumerate(tags) if t != "O"] for tags in sample)
-        found = Counter(chunk[3:] for tags in inside for chunk in _chunks(tags))
-        prefixes = {parts[0] for tag in distinct if (parts := split_tag(tag))}
-        usual = max(
-            [(True, True), (False, True), (True, False), (False, False)], key=found.__getitem__
-        )
-        if found[usual] and usual == (True, True):
-            return "BMES" if "M" in prefixes else "BILOU" if prefixes & {"L", "U"} else "BIOES"
-        if usual[0]:
-            return "BIO"
+    def _scheme(self, sample: Sequence[Sequence[str]], prefixes: set[str]) -> str:
+        """By the prefixes in use. It decides which spans are ill-formed, never where one lies."""
+        for own, scheme in (("M", "BMES"), ("LU", "BILOU"), ("S", "BIOES")):
+            if not prefixes.isdisjoint(own):
+                return scheme
         if "E" in prefixes:
-            return "IOE"
-        too_few = self._source.options.strict and found[usual] < _FEWEST_UNOPENED
-        return "BIO" if too_few else "IOB1" if "B" in prefixes else "IO"
+            return "BIOES" if "B" in prefixes else "IOE"
+        pairs = (pairwise([None, *map(split_tag, tags)]) for tags in sample)
+        firsts = (b[0] for a, b in chain.from_iterable(pairs) if b and not (a and a[1] == b[1]))
+        openings = list(islice(firsts, _FEWEST_UNOPENED))
+        # IOB1 has B only where an entity follows another of its type.
+        if "B" in openings or (self._source.options.strict and len(openings) < _FEWEST_UNOPENED):
+            return "BIO"
+        return "IOB1" if "B" in prefixes else "IO" if openings else "BIO"
 
     def spans(self, tags: Sequence[str], lines: Sequence[int]) -> list[tuple[int, int, str]]:
         """`lines` has the line number of each tag."""
@@ -129,7 +129,7 @@ class TagReader:
             label = clean_label(tag)
             capitals = self._spellings.get(label.casefold(), label).isupper()
             parts = ("I", label) if _BARE.fullmatch(label) and capitals >= self._capitals else parts
-        if parts is None or GARBLED.search(parts[1]):
+        if parts is None or _GARBLED.search(parts[1]):
             self._source.fault(self._complaint(tag), line)
             return None
         prefix, label = parts
@@ -142,7 +142,9 @@ class TagReader:
 
     def _complaint(self, tag: str) -> str:
         if not tag or tag in PLACEHOLDERS:
-            return "the tag is missing. Give each token a tag, O if it is in no entity."
+            return (
+                "the tag is missing. Give each token one, such as O; put `# ` before other lines."
+            )
         if tag.lstrip("-").isdigit() and self._numbered:
             return f"tag {quoted(tag)} is not among the {len(self._numbered)} given in --labels."
         if tag.isdigit():

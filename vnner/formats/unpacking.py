@@ -18,7 +18,7 @@ CHUNK = 1 << 16  # bytes
 # Past its first 32 MB, a file may unpack to this many times its size. Text packs to a fifth or so.
 _FREE, _MOST_TIMES = 1 << 25, 200
 _BOMB = f"this unpacks to over {_MOST_TIMES} times its size. If that is right, unpack it yourself."
-_COMPRESSED = {b"\x1f\x8b": "gzip", b"\xfd7zXZ\0": "lzma", b"BZh91AY": "bz2"}
+_COMPRESSED = {b"\x1f\x8b": "gzip", b"\xfd7zXZ\0": "lzma", b"BZh": "bz2"}
 _ZIP, _PARQUET = b"PK\x03\x04", b"PAR1\x15"
 
 
@@ -62,8 +62,7 @@ def streams_of(raw: Any, name: str) -> list[Stream]:
     if not first.startswith((*_COMPRESSED, _ZIP, _PARQUET)):
         return [Stream(name, chain([first], iter(partial(raw.read1, CHUNK), b"")), extension)]
     if not raw.seekable():
-        message = f"this is {binary_kind(first, '')}, which a pipe cannot bring. Give its name."
-        raise DataError(message, Place(name))
+        raw = io.BytesIO(first + raw.read())
     size = raw.seek(0, io.SEEK_END)
     raw.seek(0)
     if first.startswith(_PARQUET):
@@ -85,7 +84,7 @@ def _office(raw: IO[bytes], size: int, name: str) -> list[Stream]:
     if "word/document.xml" in archive.namelist():
         return [Stream(name, office.paragraphs(archive), ".docx", True, True)]
     if "xl/workbook.xml" not in archive.namelist():
-        kind = f"a zip archive, or the {plain_extension(name)} file of some program"
+        kind = f"a zip archive inside, as {plain_extension(name) or '.zip'} files are"
         raise DataError(f"this is {kind}. Unpack it, or save its text as .txt.", Place(name))
     sheets = office.sheets(raw)
     names = [f"{name}[{title}]" for title in sheets] if len(sheets) > 1 else [name]
@@ -114,5 +113,5 @@ def binary_kind(start: bytes, extension: str) -> str | None:
 
     if extension in (".spacy", ".pkl", ".pickle", ".arrow", ".npy", ".pt", ".doc", ".xls"):
         return f"a binary {extension} file"
-    kind = "parquet" if start.startswith(_PARQUET) else filetype.guess_extension(start)
+    kind = filetype.guess_extension(start)
     return kind and f"a file of the kind {kind.upper()}"

@@ -36,6 +36,14 @@ def own_format(document: Document) -> str | None:
     return document.block.format if document.block else None
 
 
+def carries_labels(to: str | None, document: Document) -> bool:
+    """Whether the labels that a record came with can stay beside the predictions."""
+    if document.block:
+        return to in (None, document.block.format)
+    in_fields = document.record is not None and document.record.fields.keys() != {"intent"}
+    return in_fields and WRITERS[to or "jsonl"].has_fields
+
+
 def is_record(document: Document) -> bool:
     """Whether this is more than comments and blank lines that are in no sentence."""
     return bool(document.tokens) or not document.block

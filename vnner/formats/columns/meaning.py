@@ -1,12 +1,10 @@
 """Which column holds the tokens, which the sentence's number, and which hold tags."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from vnner.errors import quoted
-from vnner.formats.headings import heading_key
+from vnner.formats.columns.cells import is_syllable
 from vnner.formats.layers import Author
 from vnner.formats.source import Source
 from vnner.formats.tags import PLACEHOLDERS, is_tag, split_tag
@@ -16,19 +14,10 @@ TAG_HEADING = re.compile(r"(ner?|bio|iob2?|entity|gold|predicted)? ?(tag|label|n
 SENTENCE_HEADING = re.compile(r"(sentence|sent|cau) ?(id|idx|no|number|#|)")
 # Syntactic chunks and word boundaries are written like entities.
 CHUNKS = frozenset(re.findall(r"\w+", "NP VP PP AP QP RP ADJP ADVP SBAR PRT CONJP INTJ LST UCP W"))
+_BLANKS = frozenset(("", "0", "o", *PLACEHOLDERS))
 _UNIVERSAL_POS = frozenset(["NOUN", "PROPN", "VERB", "ADJ", "PUNCT"])
 
 Columns = Sequence[Sequence[str]]
-
-
-def column_index(name: str | int, names: Sequence[str], source: Source) -> int:
-    """`names` has the `heading_key` of each column, or an empty string."""
-    if str(name).isdecimal() and 0 < int(name) <= len(names):
-        return int(name) - 1
-    if heading_key(name) in names:
-        return names.index(heading_key(name))
-    known = f"Its headings are {quoted(names)}" if any(names) else f"It has {len(names)}"
-    raise source.error(f"there is no column {quoted(name)}. {known}; give one by its number.")
 
 
 def is_bare_type(value: str) -> bool:
@@ -36,19 +25,22 @@ def is_bare_type(value: str) -> bool:
 
 
 def holds_tags(values: Sequence[str]) -> bool:
-    """By its commonest value, so that a few broken lines do not hide a column."""
-    counts = Counter(value for value in values if value not in ("", "0", "o", *PLACEHOLDERS))
-    if "O" in counts and all(map(is_bare_type, counts.keys() - {"O"})):
+    """Two tags in a row near its start show it, so a broken line does not hide the column."""
+    filled = [value for value in values if value not in _BLANKS]
+    if "O" in filled and all(map(is_bare_type, set(filled) - {"O"})):
         return True
-    return bool(counts) and is_tag(max(counts, key=lambda value: (counts[value], is_tag(value))))
+    start = filled[:10] if filled[1:] else filled * 2
+    return any(is_tag(one) and is_tag(next_one) for one, next_one in pairwise(start))
 
 
 def token_column(columns: Columns, names: Sequence[str]) -> int:
-    """The one so headed, or else the first that is neither numbers nor tags."""
+    """The one so headed, or else the first that is not tags, numbers or ids such as `1-2`."""
     headed = [index for index, name in enumerate(names) if TOKEN_HEADING.fullmatch(name)]
     others = [index for index, values in enumerate(columns) if not holds_tags(values)]
-    words = [i for i in others if not all(not v or v.isdecimal() for v in columns[i])]
-    return [*headed, *words, *others, 0][0]
+    no_numbers = [i for i in others if not all(not v or v.isdecimal() for v in columns[i])]
+    no_ids = [i for i in others if not all(not v or re.search(r"\d", v) for v in columns[i])]
+    words = [i for i in no_ids[:1] if any(map(is_syllable, columns[i]))]
+    return [*headed, *words, *no_numbers, *others, 0][0]
 
 
 def sentence_column(columns: Columns, names: Sequence[str], token: int) -> int | None:
@@ -79,7 +71,7 @@ def tag_columns(columns: Columns, names: Sequence[str], token: int) -> dict[int,
 
 
 def types_in(tags: Sequence[str]) -> set[str]:
-    named = set(tags) - {"", "O", "0", "o", *PLACEHOLDERS}
+    named = set(tags) - _BLANKS - {"O"}
     return {(split_tag(tag) or ("", tag))[1] for tag in named}
 
 
@@ -95,7 +87,7 @@ def tag_authors(columns: Columns, after_pos: bool) -> list[Author]:
         if not alike and (chunks or (later and not own)):
             authors[index] = Author.NOBODY
             continue
-        if not alike and later and own <= CHUNKS:
+        if later and ((own <= CHUNKS and not alike) or (chunks and after_pos)):
             authors[index] = Author.DOUBTFUL
         break
     return authors

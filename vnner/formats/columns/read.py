@@ -32,6 +32,8 @@ def _layers(columns: Columns, gold: int | None, shape: ColumnShape, source: Sour
     if gold is None and not source.options.unlabelled:
         remedy = "Put one such as O or B-LOC after each token, or give --tag-column"
         raise source.error(f"the tag is missing. {remedy}.", shape.preamble + 1)
+    if shape.interleaved and shape.named is None:
+        raise source.error("words stand between the tags. Give each token a line of its own.")
     if shape.extras:
         refuse_tags_as_input(shape.extras, gold, source)
     layers = []

@@ -1,7 +1,6 @@
 """What the start of a file shows about its columns, and whether it has any."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -9,7 +8,7 @@ from itertools import pairwise, takewhile
 
 from vnner.formats.columns import meaning
 from vnner.formats.columns.cells import fitted, is_aside, is_syllable, split
-from vnner.formats.headings import PREDICTED_KEYS, heading_key
+from vnner.formats.headings import column_index, heading_key, is_predicted
 from vnner.formats.layers import Author
 from vnner.formats.options import ReadOptions
 from vnner.formats.source import Source
@@ -17,6 +16,7 @@ from vnner.formats.tags import is_tag
 
 _LANGUAGE = re.compile(r"[a-z]{2,3}:")
 _UNMISTAKABLE = re.compile(r"[BI]-[A-Z_]{3,}")
+_NAME = re.compile(r"[^\W\d]\w[\w ]+")
 _FILLERS = frozenset("O_X-*")
 _MAX_TITLE = 8  # lines
 _EVIDENCE = 1000  # rows
@@ -45,6 +45,8 @@ class ColumnShape:
     blank_lines_break: bool
     tags: tuple[tuple[int, Author], ...]
     named: int | None
+    # Whether further words follow a tag and have tags themselves, as in a sentence on one line.
+    interleaved: bool
     extras: tuple[tuple[str, int], ...]
     # Whether the file cannot well be plain text, and whether any line at all is a row with a tag.
     evident: bool
@@ -60,24 +62,26 @@ def inspect(source: Source) -> ColumnShape:
     cells = {cell for line in lines if '"' in line for cell in line.split("\t")}
     quoted = separator not in " \t" or (bool(cells & {'""""', '","', '"O"'}) and '"' not in cells)
     table = [split(line, separator, quoted) for line in lines]
-    preamble, heading = _preamble(table, options)
+    preamble, heading = _preamble(table, separator, options)
     body = [(line, row) for line, row in zip(lines, table, strict=True)][preamble:]
     body = [(line, row) for line, row in body if any(row)]
     names = [heading_key(cell) for cell in table[heading - 1]] if heading else []
-    width = len(names) or _width([r for n, r in body if not is_aside(n, r, len(r))], separator)
+    width = len(names) or _width(body, separator)
     body = [(line, row) for line, row in body if not is_aside(line, row, width)]
     rows = [fitted(line, row, width, separator, 0) for line, row in body]
     whole = [(row + [""] * width)[:width] for row in rows if len(row) == width or names]
     columns = [[row[index] for row in whole] for index in range(width)]
     names = names or [""] * width
 
-    index = partial(meaning.column_index, names=names, source=source)
+    index = partial(column_index, names=names, source=source)
     given = options.token_column
     token = meaning.token_column(columns, names) if given is None else index(given)
     tags = meaning.tag_columns(columns, names, token)
-    tags |= {i: Author.MODEL for i in tags if names[i] in map(heading_key, PREDICTED_KEYS)}
+    tags |= {i: Author.MODEL for i in tags if is_predicted(names[i])}
     if (named := None if options.tag_column is None else index(options.tag_column)) is not None:
         tags.setdefault(named, Author.UNKNOWN)
+    inner = range(min(tags, default=0), max(tags, default=0))
+    between = [columns[i] for i in inner if i not in tags and not names[i]]
     sentence = meaning.sentence_column(columns, names, token)
     language = _LANGUAGE.match(whole[0][token]) if whole else None
     prefix = language[0] if language and all(map(_LANGUAGE.match, columns[token])) else ""
@@ -96,6 +100,7 @@ def inspect(source: Source) -> ColumnShape:
         blank_lines_break=not any(map(meaning.SENTENCE_HEADING.fullmatch, names)),
         tags=tuple(sorted(tags.items())),
         named=named,
+        interleaved=any(c != columns[token] and any(map(is_syllable, c)) for c in between),
         extras=tuple((name, index(name)) for name in options.columns),
         evident=evident,
         possible=possible and bool(tags),
@@ -133,12 +138,18 @@ def _separator(lines: Sequence[str], options: ReadOptions) -> str:
     return "\t" if any("\t" in row.strip() for row in rows) else " "
 
 
-def _preamble(table: Rows, options: ReadOptions) -> tuple[int, int]:
+def _preamble(table: Rows, separator: str, options: ReadOptions) -> tuple[int, int]:
     """The number of lines that are title or heading, and the heading's own line."""
     above = list(takewhile(lambda row: not any(map(is_tag, " ".join(row).split())), table))
     for number, cells in enumerate(above[: _MAX_TITLE + 1], 1):
         if _is_heading(cells, options):
             return number, number
+    # Any names will do right above rows of O and B- tags, if they cannot be a slip for a tag.
+    if separator != " " and 0 < len(above) < min(len(table), _MAX_TITLE):
+        names, starts = above[-1], {cell[:2] for row in table for cell in row}
+        are_names = all(_NAME.fullmatch(name) and not name.isupper() for name in names[1:])
+        if are_names and len(names) == len(table[len(above)]) > 1 and {"O", "B-"} <= starts:
+            return len(above), len(above)
     title = 0
     for number, (row, below) in enumerate(pairwise(table[: len(above) + 1]), 1):
         words = " ".join(row).split()
@@ -151,18 +162,20 @@ def _preamble(table: Rows, options: ReadOptions) -> tuple[int, int]:
     return title, 0
 
 
-def _width(rows: Rows, separator: str) -> int:
-    """That of most rows. Any other is mended by a rule or refused."""
-    rows = [row for row in rows if len(row) > 1 and any(map(is_tag, row))] or rows
-    widths = [len(row) for row in rows]
-    filled = [len(row) - row.count("") for row in rows]
+def _width(body: Sequence[tuple[str, list[str]]], separator: str) -> int:
+    """That of the narrowest row with a tag if every other parses at it, or else of the first."""
+    body = [(line, row) for line, row in dict(body).items() if not is_aside(line, row, len(row))]
+    tagged = [(line, row) for line, row in body if len(row) > 1 and any(map(is_tag, row))]
+    rows = [row for _, row in tagged or body] or [[""]]
+    narrowest = min(map(len, rows))
+    if separator == "\t" and len(filled := {len(row) - row.count("") for row in rows}) == 1:
+        return filled.pop()  # Some align their columns with more tabs.
+    if any(len(fitted(n, row, narrowest, separator, 0)) > narrowest for n, row in tagged or body):
+        rows = [row for row in rows if separator == " " and is_tag(row[-1])][:1] or rows[:1]
     has_lemmas = any(len(row) > 2 and row[0].casefold() == row[1].casefold() for row in rows)
-    if separator == "\t" and len(set(filled)) == 1:
-        widths = filled  # Some align their columns with more tabs.
-    elif separator == " " and not (has_lemmas and len(set(widths)) == 1):
-        widths = [len(row) - _further_syllables(row) for row in rows]
-    counts = Counter(widths)
-    return min(counts, key=lambda width: (-counts[width], width), default=1)
+    if separator != " " or (has_lemmas and len(set(map(len, rows))) == 1):
+        return min(map(len, rows))
+    return min(min(map(len, rows)), max(len(row) - _further_syllables(row) for row in rows))
 
 
 def _further_syllables(row: list[str]) -> int:

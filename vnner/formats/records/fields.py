@@ -38,6 +38,13 @@ def no_text(fields: Fields, name: str | None) -> DataError:
     )
 
 
+def is_list(value: Any) -> bool:
+    """Whether this is a list, or a cell that is plainly one of strings."""
+    if isinstance(value, str) and value.startswith(("['", '["')):
+        return _ITEM.sub("", value).replace(",", "") == "[]"
+    return isinstance(value, list)
+
+
 def as_list(value: Any) -> list[Any] | None:
     """A list, or a cell that holds one: as JSON, as Python or numpy print it, or with spaces."""
     if not isinstance(value, str):

@@ -24,6 +24,7 @@ _START = re.compile(
 _LATER_LINES = re.compile(r'.*\n\s*(\{".*\},?\s+)++\Z')
 _PAIR_ON_A_LINE = re.compile(rf"\s*\[ *{_STRING} *, *\{{")
 _TOO_DEEP = "this JSON nests too deeply. Keep records within 200 levels."
+_ABOUT = {"version", "meta", "metadata", "info"}
 _LARGE = 1 << 20
 
 
@@ -55,15 +56,15 @@ def read(source: Source, syntax: str) -> Iterator[Entry]:
 def _records_inside(value: Any, named: str | int | None) -> list[Any]:
     """Some tools put all the records in one object: `{"classes": [...], "annotations": [...]}`.
 
-    An object with strings of its own is itself a record.
+    An object with an id, or with strings or objects of its own, may itself be a record.
     """
     keys = (str(named),) if named else (*TEXT_KEYS, *TOKEN_KEYS)
-    if not isinstance(value, dict) or any(
-        isinstance(value[k], str) for k in value.keys() - {"version"}
-    ):
+    if not isinstance(value, dict):
         return []
     if "rasa_nlu_data" in value:
         return _records_inside(value["rasa_nlu_data"], named)
+    if "id" in value or any(isinstance(value[key], str | dict) for key in value.keys() - _ABOUT):
+        return []
     lists = [
         each
         for each in value.values()

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from vnner.document import Document, Record
-from vnner.errors import DataError, Place, quoted
+from vnner.errors import DataError, Place, listed, quoted
 from vnner.formats.layers import Author
 from vnner.formats.options import ReadOptions
 from vnner.formats.records.fields import Fields, no_text, text_of
@@ -14,7 +14,7 @@ from vnner.formats.source import Source
 # The model that is named where `convert` hands Label Studio the labels of people.
 CONVERTED = "converted labels"
 SEVERAL = "of several annotations, the ground truth or else the last is taken."
-_PATH = re.compile(r"(/data/|s3://|gs://|azure-blob://)\S+|https?://\S+\.txt")
+_PATH = re.compile(r"(/data/|s3://|gs://|azure-blob://)\S+|\S+/\S+\.txt(\?\S*)?")
 
 
 def is_task(fields: Fields) -> bool:
@@ -64,9 +64,11 @@ def finished(answers: Any) -> list[Fields]:
 
 def _spans(answer: Fields) -> list[Fields]:
     found = [r for r in _objects(answer.get("result")) if isinstance(r.get("value"), dict)]
-    for key in {key for result in found for key in result["value"] if key.endswith("labels")}:
-        if key != "labels":
-            raise DataError(f"this task has {key}. Only Labels on a Text can be read as entities.")
+    keys = {key for result in found for key in result["value"]}
+    # Choices and notes may be on a span too, beside its labels.
+    others = keys - {"start", "end", "text"} if "start" in keys and "labels" not in keys else set()
+    if others := others or {key for key in keys if key.endswith("labels")} - {"labels"}:
+        raise DataError(f"this task has {listed(sorted(others))}. Only Labels on a Text are read.")
     return [{"score": r.get("score"), **r["value"]} for r in found if "labels" in r["value"]]
 
 

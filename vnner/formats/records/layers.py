@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 from typing import Any
 
 from vnner.document import Document, Record
-from vnner.formats.headings import ORIGINAL, PREDICTED_KEYS, matching
+from vnner.formats.headings import ORIGINAL, is_predicted, matching
 from vnner.formats.layers import Author, Layer
 from vnner.formats.offsets import CODE_POINTS, UTF16
 from vnner.formats.records import label_studio, spans
@@ -16,7 +16,7 @@ from vnner.formats.tags import is_tag
 _TAG_KEYS = ("ner_tags", "ner_labels", "bio_tags")
 # Under these, a record may as well have its categories.
 _KEYS = (*_TAG_KEYS, "tags", "ner", "labels", "label", "spans", "ents", "annotations", "entities")
-_LABELS = re.compile(r"""^\[\{.*["']labels["']: ?\[""")
+_LABELS = re.compile(r"""^\[\{.*labels["']: ?\[""")
 _UNKNOWN = Author.UNKNOWN
 
 
@@ -27,7 +27,8 @@ def _candidates(
     """The keys that may hold labels, and the one that is called `name`."""
     named = () if name is None else matching(keys, (str(name),))
     originals = [ORIGINAL + key for key in _KEYS]
-    return matching(keys, (*named, *originals, *_KEYS, *PREDICTED_KEYS)), next(iter(named), None)
+    known = matching(keys, (*named, *originals, *_KEYS, *filter(is_predicted, keys)))
+    return known, next(iter(named), None)
 
 
 def layers_of(document: Document, record: Record, names: Sequence[str] = ()) -> list[Layer]:
@@ -50,7 +51,7 @@ def layers_of(document: Document, record: Record, names: Sequence[str] = ()) -> 
             found.append(Layer(key, values, _UNKNOWN, key == named, partial(read, names), unit))
         elif _are_tags(key, tags := as_strings(values), document, named):
             found.append(Layer(key, tags, _UNKNOWN, key == named))
-    if len(found) == 1 and not (found[0].name in PREDICTED_KEYS or _has(found[0].values, "score")):
+    if len(found) == 1 and not (is_predicted(found[0].name) or _has(found[0].values, "score")):
         return found
     return _with_authors(found, fields)
 
@@ -67,12 +68,19 @@ def _way_to_read(key: str, values: list[Any], record: Record) -> tuple[Any, str]
 
 def _as_labels(key: str, value: Any, record: Record) -> list[Any] | None:
     """A table's cell as a list, or `{"PER": ["Lan"]}` as pairs of a name and a type."""
-    if isinstance(value, dict) and all(isinstance(names, list) for names in value.values()):
-        return [[name, label] for label, names in value.items() for name in names]
-    is_cell = isinstance(value, str) and value.strip() and key != record.text_key
-    if is_cell and not value.lstrip().startswith("["):
-        return value.replace(",", " ").split()
-    return as_list(value) if is_cell else None
+    if isinstance(value, str) and value.strip() and key != record.text_key:
+        if not value.lstrip().startswith(("[", "{")):
+            return value.replace(",", " ").split()
+        value = as_list(value) if value.lstrip()[0] == "[" else (as_list(f"[{value}]") or [0])[0]
+    if not isinstance(value, dict):
+        return value if isinstance(value, list) else None
+    if "entities" in value:  # spaCy's
+        return as_list(value["entities"])
+    if key == record.tag_key or key.endswith("entities"):  # Elsewhere, strings are just remarks.
+        value = {k: [v] if v and type(v) is str else v or [] for k, v in value.items()}
+    if all(isinstance(names, list) for names in value.values()):
+        return [[name, kind] for kind, names in value.items() for name in names]
+    return None
 
 
 def _are_tags(key: str, values: list[str], document: Document, named: str | None) -> bool:
@@ -97,17 +105,21 @@ def _with_authors(found: list[Layer], fields: Fields) -> list[Layer]:
         if name.startswith(ORIGINAL):
             return Author.PEOPLE
         if name == "entities":  # where `predict` writes
-            added = len(found) > 1 and (not values or _has(values, "start"))
+            added = len(found) > 1 and not values
             return Author.MODEL if added or has_original or _has(values, "score") else _UNKNOWN
         if has_original:  # People may have corrected these in their tool since.
             return Author.DOUBTFUL if name == "label" or reviewed else Author.MODEL
         is_scored = _has(values, "score") and not reviewed
-        return Author.MODEL if is_scored or name in PREDICTED_KEYS else _UNKNOWN
+        return Author.MODEL if is_scored or is_predicted(name) else _UNKNOWN
 
     found = [e._replace(author=author(e)) if e.author is _UNKNOWN else e for e in found]
-    # Tags go before spans. Of two lists of spans, an empty one may be for categories.
-    found.sort(key=lambda each: (each.values == [], bool(each.claims)))
+    # Tags go before spans, and what `predict` wrote goes last.
+    own = ("entities", Author.MODEL)
+    found.sort(key=lambda e: ((e.name, e.author) == own, e.values == [], bool(e.claims)))
     rivals = [each for each in found if each.author is _UNKNOWN and each.values]
+    if rivals:  # An empty list beside them may be for categories.
+        empty = [each for each in found if each.author is _UNKNOWN and each.values == []]
+        found = [e._replace(author=Author.NOBODY) if e in empty else e for e in found]
     if rivals and rivals[0].claims and any(each.values != rivals[0].values for each in rivals):
         found = [e._replace(author=Author.DOUBTFUL) if e in rivals else e for e in found]
     return found

@@ -13,10 +13,11 @@ from vnner.formats.records.fields import Fields, text_of
 from vnner.formats.tags import clean_label
 from vnner.text.spans import token_entities
 
-_STARTS = ("start", "start_offset", "start_char", "begin")
-_ENDS = ("end", "end_offset", "end_char")
+_STARTS = ("start", "start_offset", "start_char", "begin", "startOffset")
+_ENDS = ("end", "end_offset", "end_char", "endOffset")
 _LABELS = ("label", "labels", "type", "entity_type", "entity_group", "entity", "tag")
 _NAMES = ("text", "name", "mention", "word", "value", "entity")
+_POSITION = re.compile("start|begin|offset", re.IGNORECASE)
 
 
 def read(fields: Fields, options: ReadOptions, place: Place) -> Document | None:
@@ -33,7 +34,9 @@ def claims(names: Sequence[str], spans: Sequence[Any], document: Document) -> li
         start = end = label = quote = score = None
         if isinstance(span, dict):
             start, end, label = _first(span, _STARTS), _first(span, _ENDS), _first(span, _LABELS)
-            quote = _first(span, _NAMES) if start is None else span.get("text")
+            quote = span.get("text")
+            if start is None:
+                quote, label = _name_and_type(span, label)
             score = span.get("score")
             score = float(score) if isinstance(score, float) or score in (0, 1) else None
         elif isinstance(span, (list, tuple)) and len(span) > 2:
@@ -45,12 +48,24 @@ def claims(names: Sequence[str], spans: Sequence[Any], document: Document) -> li
             found.append(Claim(start, end, clean_label(label), quote, score))
             continue
         if start is None and end is None and quote and quote != label:
+            if isinstance(label, str) and quote not in document.text and label in document.text:
+                quote, label = label, quote
             offsets, quote = _occurrences(quote, document.text), None
         else:
             offsets = [(_offset(start, span), _offset(end, span))]
         for each in (label or [None]) if isinstance(label, list) else [label]:
             found += [Claim(a, b, _label(each, names), quote, score) for a, b in offsets]
     return found
+
+
+def _name_and_type(span: Fields, label: Any) -> tuple[Any, Any]:
+    """Under the usual keys, or as its only two strings. Offsets must not go unread."""
+    strings = [value for value in span.values() if isinstance(value, str)]
+    if any(map(_POSITION.search, map(str, span))):
+        return None, None
+    if len(strings) == 2 and (label is None or label in strings):
+        return (strings[1], strings[0]) if label == strings[0] else (strings[0], strings[1])
+    return _first(span, _NAMES), label
 
 
 def utf16_claims(names: Sequence[str], spans: Sequence[Any], document: Document) -> list[Claim]:

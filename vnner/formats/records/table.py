@@ -10,9 +10,8 @@ from functools import partial
 from itertools import islice
 
 from vnner.errors import listed, quoted
-from vnner.formats.headings import TEXT_KEYS, TOKEN_KEYS, matching
+from vnner.formats.headings import TEXT_KEYS, TOKEN_KEYS, column_index, is_number, matching
 from vnner.formats.layers import Entry
-from vnner.formats.options import ReadOptions
 from vnner.formats.records.dialects import entries
 from vnner.formats.records.fields import Fields
 from vnner.formats.source import MAX_RECORD, Source
@@ -46,20 +45,18 @@ def _cells(line: str, source: Source) -> tuple[str, list[str]]:
     return separator, [cell.strip() for cell in cut[separator]]
 
 
-def _number(name: str | int | None) -> int:
-    return int(name) if name and str(name).isdecimal() and len(str(name)) < 9 else 0
-
-
 def find_heading(source: Source) -> TableShape | None:
     """The first line that names the text's column, if what stands above it can only be a title."""
     given = source.options.text_field or source.options.token_column
-    wanted = (str(given),) if given and not _number(given) else (*TEXT_KEYS, *TOKEN_KEYS)
+    wanted = (str(given),) if given and not is_number(given) else (*TEXT_KEYS, *TOKEN_KEYS)
     alone, widest, above = None, 0, 0
     for number, line in enumerate(source.sample.split("\n", _MAX_TITLE)[:_MAX_TITLE], 1):
         separator, cells = _cells(line, source)
         filled = sum(map(bool, cells))
-        # A title is narrower than the heading or has an empty row below, and data has numbers.
-        below_title = (filled > widest or not above) and not any(map(str.isdecimal, cells))
+        # A title has one cell, or fewer than the heading and an empty row below. Data has numbers.
+        signs = (filled > widest, not above)
+        apart = any(signs) if given or widest < 2 else all(signs)
+        below_title = apart and not any(map(str.isdecimal, cells))
         if matching(tuple(cells), wanted) and (below_title or not widest):
             shape = TableShape(separator, number, _distinct(cells), f"{separator} " in line)
             if filled > 1:
@@ -83,7 +80,7 @@ def inspect(source: Source) -> TableShape:
         return shape
     given = source.options.text_field or source.options.token_column
     separator, cells = _cells(source.sample.strip("\n").partition("\n")[0], source)
-    if _number(given):
+    if is_number(given):
         rows = csv.reader(io.StringIO(source.sample), delimiter=separator)
         return TableShape(separator, 0, _distinct([""] * len(next(filter(any, rows), []))), False)
     raise source.error(
@@ -94,20 +91,13 @@ def inspect(source: Source) -> TableShape:
 
 
 def read(source: Source, shape: TableShape) -> Iterator[Entry]:
-    source.options = _by_name(source.options, shape.names, source)
+    given, names = source.options, shape.names
+    text, tokens, tags = (
+        None if name is None else names[column_index(name, names, source)]
+        for name in (given.text_field, given.token_column, given.tag_column)
+    )
+    source.options = replace(given, text_field=text, token_column=tokens, tag_column=tags)
     return entries(_records(source, shape), source)
-
-
-def _by_name(options: ReadOptions, names: tuple[str, ...], source: Source) -> ReadOptions:
-    def named(given: str | int | None) -> str | None:
-        if 0 < _number(given) <= len(names):
-            return names[_number(given) - 1]
-        if given is None or matching(names, (str(given),)):
-            return None if given is None else str(given)
-        raise source.error(f"there is no column {quoted(given)}. Choose from {listed(names)}.")
-
-    text, tokens, tags = map(named, (options.text_field, options.token_column, options.tag_column))
-    return replace(options, text_field=text, token_column=tokens, tag_column=tags)
 
 
 def _records(source: Source, shape: TableShape) -> Iterator[tuple[int, Fields]]:

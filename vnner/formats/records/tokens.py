@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from vnner.document import Document, Record, find_tokens
 from vnner.errors import DataError, Place, quoted
-from vnner.formats.headings import TOKEN_KEYS
+from vnner.formats.headings import TEXT_KEYS, TOKEN_KEYS
 from vnner.formats.options import ReadOptions
-from vnner.formats.records.fields import Fields, as_list, as_strings, keys_named, text_of
+from vnner.formats.records.fields import Fields, as_list, as_strings, is_list, keys_named, text_of
 from vnner.formats.records.layers import layers_of
 
 _PLAIN = {str, int, float}
@@ -17,7 +17,10 @@ def read(fields: Fields, options: ReadOptions, place: Place) -> Document | None:
     """None unless the record has tokens that its labels go by."""
     named = options.token_column
     keys = keys_named(fields, *(TOKEN_KEYS if named is None else [str(named)]))
-    tokens = as_list(fields[keys[0]]) if keys and (named or not options.text_field) else None
+    if named is None and (options.text_field or not keys):  # The text may itself be a list.
+        texts = keys_named(fields, *([options.text_field] if options.text_field else TEXT_KEYS))
+        keys = tuple(key for key in texts[:1] if is_list(fields[key]))
+    tokens = as_list(fields[keys[0]]) if keys else None
     if tokens is None and named is not None:
         raise DataError(f"this record has no list {quoted(named)}. Check --token-column.")
     if tokens is None or (tokens and isinstance(tokens[0], dict)):
