@@ -47,7 +47,8 @@ def test_the_last_column_is_scored_and_not_the_gold_beside_it(conll):
 
 
 def test_no_entities_at_all_gives_zeros(conll):
-    result = evaluate(conll("gold", "trời/O mưa/O"), pred=conll("pred", "trời/O mưa/O"))
+    path = conll("gold", "trời/O mưa/O")
+    result = evaluate(path, pred=path)
     assert (result.micro.f1, result.macro.f1, result.types) == (0, 0, {})
 
 

@@ -146,7 +146,7 @@ def test_a_type_keeps_its_spelling(files, label):
         ("có V O", "3 columns"),
         *(
             (f"có {tag}", "not a tag")
-            for tag in ["LOC", "BLOC", "B-", "B-O", "B-B-LOC", "B-LOC,", "B-LOC,O"]
+            for tag in ["LOC", "BLOC", "B-", "B-O", "B-B-LOC", "B-LOC,", "B-LOC,O", "B-LOC\0"]
         ),
     ],
 )
@@ -309,6 +309,7 @@ def test_a_broken_row_does_not_turn_columns_into_text(files):
         ("Lan B-Tên người\nở O\nHuế B-Địa điểm\n", ":1: .*a type holds a space"),
         ("Lan\tB-PER\tở\tO\nVinh\tB-LOC\n", "a line of its own"),
         ("Lan Np B-NP B-AP\nrẻ A B-AP O\nHuế Np B-NP B-LOC\n", "column 3 or column 4"),
+        ("sentence_id,tag\n1,B-PER\n1,O\n", "no column holds the tokens"),
         ("Huế NNP B-LOC\nxa O\nvà O\nrất O\n", ":2: the tag is missing"),
     ],
 )
@@ -326,3 +327,13 @@ def test_a_heading_says_which_column_is_predicted(files):
     content = "token,y_pred,y_true\nLan,O,B-PER\nHuế,B-LOC,O\n"
     assert files.labelled(content) == [("Lan Huế", [("Lan", "PER")])]
     assert files.labelled(content, role=Role.PREDICTED) == [("Lan Huế", [("Huế", "LOC")])]
+
+
+def test_entities_may_first_come_after_the_start_of_the_file(files):
+    documents = files.read("Trời O O\nmưa O O\n\n" * 3000 + "Huế O B-LOC\n")
+    assert [entity.text for entity in documents[-1].entities] == ["Huế"]
+
+
+def test_ids_of_any_form_end_sentences(files):
+    content = "Mã;Từ;Nhãn\nC9;Lan;B-PER\nC9;xa;O\nC2;Huế;B-LOC\n"
+    assert [document.text for document in files.read(content)] == ["Lan xa", "Huế"]

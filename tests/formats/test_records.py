@@ -337,6 +337,7 @@ def test_a_field_that_is_named_for_predictions_holds_them(files, key):
 @pytest.mark.parametrize(
     ("record", "cause"),
     [
+        ({"words": ["Ở", "Huế"], "spans": [[0, 1, "X"], [1, 2, "LOC"]]}, "count tokens"),
         ({"id": 5, "comments": [RECORDS["doccano"]]}, "--text-field"),
         ({"post": {"body": TEXT}, "replies": [RECORDS["doccano"]]}, "--text-field"),
         ({"text": TEXT, "spans": [{"offset": 6, "text": "Huế", "label": "LOC"}]}, "not a span"),

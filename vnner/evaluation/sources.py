@@ -36,11 +36,13 @@ class Gold:
         options = replace(self._options, format=None, encoding="utf-8", tag_column=None)
         reading = Reading(path, Role.PREDICTED, options, borrowed=True)
         documents = _comparable(self._renaming.apply(reading), str(path))
-        findings = self._reading.findings
-        yield from predictions_for(
-            gold, documents, str(path), lambda: findings.records_left_out > 0
-        )
-        if among(path, self._reading.files) and reading.layers_taken == self._reading.layers_taken:
+        findings, has_entities = self._reading.findings, False
+        paired = predictions_for(gold, documents, str(path), lambda: findings.records_left_out > 0)
+        for entities in paired:
+            has_entities = has_entities or bool(entities)
+            yield entities
+        same_layers = reading.layers_taken == self._reading.layers_taken
+        if has_entities and same_layers and among(path, self._reading.files):
             raise DataError(
                 "the same labels would be both the gold and the predictions. Give a gold file of "
                 "its own, or name the gold here with --tag-column.",

@@ -17,8 +17,8 @@ _PREFIXED = re.compile(r"([BIESLUM])[-_–](\w.*)", re.IGNORECASE | re.DOTALL)
 _SUFFIXED = re.compile(r"(\w\w.*)-([BIES])")
 _BARE = re.compile(r"(?![Oo0]+$|[Oo]-)[^\W\d_][\w.-]+")
 _SECOND_TAG = re.compile(r"[\s|/,](O|[BI]-\S+)(\s|,|$)")
-# What a slip of the keyboard leaves in a type: O, another prefix, a stray comma, a second tag.
-_GARBLED = re.compile(rf"^(O$|[BI]-)|[,;.\"']$|{_SECOND_TAG.pattern}")
+# What a slip of the keyboard leaves in a type: O, another prefix, a stray sign, a second tag.
+_GARBLED = re.compile(rf"^(O$|[BI]-)|[,;.\"']$|[\x00-\x1f]|{_SECOND_TAG.pattern}")
 _OPENING, _CLOSING = frozenset("BSU"), frozenset("ELSU")
 # Under --strict, fewer spans than this without a B are mistakes in BIO, and no sign of IO.
 _FEWEST_UNOPENED = 20

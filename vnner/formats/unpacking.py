@@ -113,5 +113,5 @@ def binary_kind(start: bytes, extension: str) -> str | None:
 
     if extension in (".spacy", ".pkl", ".pickle", ".arrow", ".npy", ".pt", ".doc", ".xls"):
         return f"a binary {extension} file"
-    kind = filetype.guess_extension(start)
+    kind = "parquet" if start.startswith(_PARQUET) else filetype.guess_extension(start)
     return kind and f"a file of the kind {kind.upper()}"

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from vnner.formats.columns.cells import is_syllable
 from vnner.formats.layers import Author
@@ -38,23 +38,25 @@ def token_column(columns: Columns, names: Sequence[str]) -> int:
     headed = [index for index, name in enumerate(names) if TOKEN_HEADING.fullmatch(name)]
     others = [index for index, values in enumerate(columns) if not holds_tags(values)]
     no_numbers = [i for i in others if not all(not v or v.isdecimal() for v in columns[i])]
-    no_ids = [i for i in others if not all(not v or re.search(r"\d", v) for v in columns[i])]
+    no_ids = [i for i in others if not _are_ids(columns[i])]
     words = [i for i in no_ids[:1] if any(map(is_syllable, columns[i]))]
     return [*headed, *words, *no_numbers, *others, 0][0]
 
 
 def sentence_column(columns: Columns, names: Sequence[str], token: int) -> int | None:
-    """The one so headed, or else numbers that repeat and never fall, as a token's own do."""
+    """The one so headed, or else ids that stand in runs and never come back, as a token's do."""
     for index, name in enumerate(names):
         if index != token and SENTENCE_HEADING.fullmatch(name):
             return index
     for index in reversed(range(token)):
-        numbers = [int(value) for value in columns[index] if value.isdecimal() and len(value) < 19]
-        counted = len(numbers) + columns[index].count("") == len(columns[index])
-        rising = all(a <= b for a, b in pairwise(numbers))
-        if numbers and counted and rising and len(set(numbers)) < len(columns[index]):
+        runs = [value for value, _ in groupby(filter(None, columns[index]))]
+        if runs and _are_ids(runs) and len(runs) == len(set(runs)) < len(columns[index]):
             return index
     return None
+
+
+def _are_ids(values: Sequence[str]) -> bool:
+    return all(not value or (re.search(r"\d", value) and not is_tag(value)) for value in values)
 
 
 def tag_columns(columns: Columns, names: Sequence[str], token: int) -> dict[int, Author]:
@@ -84,7 +86,7 @@ def tag_authors(columns: Columns, after_pos: bool) -> list[Author]:
         # Predictions share their types with the gold, whatever those are called.
         alike = later & own or (own and later & CHUNKS)
         chunks = "NP" in own and ((after_pos and not index) or (later and len(own & CHUNKS) > 1))
-        if not alike and (chunks or (later and not own)):
+        if not alike and (chunks or (types[index + 1 :] and not own)):
             authors[index] = Author.NOBODY
             continue
         if later and ((own <= CHUNKS and not alike) or (chunks and after_pos)):

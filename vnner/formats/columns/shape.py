@@ -76,6 +76,8 @@ def inspect(source: Source) -> ColumnShape:
     index = partial(column_index, names=names, source=source)
     given = options.token_column
     token = meaning.token_column(columns, names) if given is None else index(given)
+    if heading and given is None and names[token].endswith(" id"):
+        raise source.error("no column holds the tokens. Add one, or give --token-column.", heading)
     tags = meaning.tag_columns(columns, names, token)
     tags |= {i: Author.MODEL for i in tags if is_predicted(names[i])}
     if (named := None if options.tag_column is None else index(options.tag_column)) is not None:

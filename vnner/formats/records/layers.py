@@ -6,11 +6,11 @@ from functools import lru_cache, partial
 from typing import Any
 
 from vnner.document import Document, Record
-from vnner.formats.headings import ORIGINAL, is_predicted, matching
+from vnner.formats.headings import ORIGINAL, TOKEN_KEYS, is_predicted, matching
 from vnner.formats.layers import Author, Layer
 from vnner.formats.offsets import CODE_POINTS, UTF16
 from vnner.formats.records import label_studio, spans
-from vnner.formats.records.fields import Fields, as_list, as_strings
+from vnner.formats.records.fields import Fields, as_list, as_strings, text_of
 from vnner.formats.tags import is_tag
 
 _TAG_KEYS = ("ner_tags", "ner_labels", "bio_tags")
@@ -62,6 +62,8 @@ def _way_to_read(key: str, values: list[Any], record: Record) -> tuple[Any, str]
         return spans.token_claims, ""
     if key == "label" and record.fields.get("offset_unit") == "utf-16":
         return spans.utf16_claims, ""
+    if record.text_key in TOKEN_KEYS and not text_of(record.fields, None):
+        return spans.joined_claims, ""
     is_doccano = key.endswith(("label", "labels")) or _has(values, "start_offset")
     return spans.claims, UTF16 if is_doccano else CODE_POINTS
 

@@ -80,6 +80,14 @@ def token_claims(names: Sequence[str], spans: Sequence[Any], document: Document)
     return [Claim(*entity.identity) for entity in token_entities(document, sorted(found))]
 
 
+def joined_claims(names: Sequence[str], spans: Sequence[Any], document: Document) -> list[Claim]:
+    """Where the text is only its tokens joined, a span that cuts one must count something else."""
+    found, (starts, ends) = claims(names, spans, document), map(set, document.token_offsets())
+    if not all(claim.start in starts and claim.end in ends for claim in found):
+        raise DataError("a span cuts a token. If spans count tokens, give a tag for each instead.")
+    return found
+
+
 def _occurrences(name: str, text: str) -> list[tuple[int, int]]:
     forms = {unicodedata.normalize(form, name) for form in ("NFC", "NFD")} | {name}
     spelled = "|".join(r"[\s_]+".join(map(re.escape, form.split())) for form in sorted(forms))
