@@ -337,3 +337,13 @@ def test_entities_may_first_come_after_the_start_of_the_file(files):
 def test_ids_of_any_form_end_sentences(files):
     content = "Mã;Từ;Nhãn\nC9;Lan;B-PER\nC9;xa;O\nC2;Huế;B-LOC\n"
     assert [document.text for document in files.read(content)] == ["Lan xa", "Huế"]
+
+
+def test_a_line_of_text_that_ends_like_a_tag_is_text(files):
+    [document] = files.read("Nghe nhạc B-RAY\n", role=Role.INPUT)
+    assert (document.text, document.tokens) == ("Nghe nhạc B-RAY", None)
+
+
+def test_what_may_be_chunks_before_an_empty_column_is_not_taken_for_gold(files):
+    with pytest.raises(DataError, match="--tag-column"):
+        files.read("trời B-NP O\nmưa B-VP O\n")

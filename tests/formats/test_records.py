@@ -355,3 +355,11 @@ def test_a_field_that_is_named_for_predictions_holds_them(files, key):
 def test_a_record_is_not_read_in_part(files, record, cause):
     with pytest.raises(DataError, match=cause):
         files.read(lines(record))
+
+
+@pytest.mark.parametrize("span", [[6, 9, "LOC"], {"start": 6, "end": 9, "type": "LOC"}])
+def test_spans_under_another_key_are_not_hidden_by_an_empty_list(files, span):
+    record = json.dumps({"text": "Lan ở Huế", "label": [], "thuc_the": [span]})
+    with pytest.raises(DataError, match="label or thuc_the"):
+        files.read(record)
+    assert files.labelled(record, tag_column="thuc_the") == [("Lan ở Huế", [("Huế", "LOC")])]

@@ -41,7 +41,9 @@ class EncodedWords(NamedTuple):
     keys: Keys  # [words]: by which the lexicon knows each
 
     def take(self, words: Rows) -> "EncodedWords":
-        return EncodedWords(*(np.take(part, words, axis=0) for part in self))
+        return EncodedWords(
+            self.rows[words], self.characters[words], self.lengths[words], self.keys[words]
+        )
 
 
 def key_words(words: Words, architecture: Architecture) -> KeyedWords:

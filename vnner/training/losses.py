@@ -29,12 +29,15 @@ class _CrfLoss(torch.autograd.Function):
     def forward(
         context: Any, emissions: Tensor, transitions: Tensor, target: Counts, bounds: Offsets
     ) -> Tensor:
-        scores = emissions.numpy(force=True), transitions.numpy(force=True)
+        tag_scores, transition_scores = emissions.numpy(force=True), transitions.numpy(force=True)
         with np.errstate(all="ignore"):  # a run that diverges is reported by its NaN loss
-            loss, expected = Decoder(scores[1]).forward_backward(scores[0], bounds)
-            loss -= sum(product.sum(dtype=float) for product in map(np.multiply, scores, target))
-        gradients = map(np.subtract, expected, target)
-        context.gradients = [torch.from_numpy(gradient).to(emissions) for gradient in gradients]
+            loss, expected = Decoder(transition_scores).forward_backward(tag_scores, bounds)
+            loss -= (tag_scores * target.marginals).sum(dtype=float)
+            loss -= (transition_scores * target.transition_counts).sum()
+        context.gradients = [
+            torch.from_numpy(expected.marginals - target.marginals).to(emissions),
+            torch.from_numpy(expected.transition_counts - target.transition_counts).to(emissions),
+        ]
         return emissions.new_tensor(loss)
 
     @staticmethod

@@ -89,7 +89,8 @@ def tag_authors(columns: Columns, after_pos: bool) -> list[Author]:
         if not alike and (chunks or (types[index + 1 :] and not own)):
             authors[index] = Author.NOBODY
             continue
-        if later and ((own <= CHUNKS and not alike) or (chunks and after_pos)):
+        followed = later or (types[index + 1 :] and "NP" in own)
+        if followed and ((own <= CHUNKS and not alike) or (chunks and after_pos)):
             authors[index] = Author.DOUBTFUL
         break
     return authors

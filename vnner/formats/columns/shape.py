@@ -199,7 +199,7 @@ def _evidence(
         tags.append(numbered.get(row[tag], row[tag]) if is_row else "")
         bare_tags.append("" if any(map(is_syllable, between)) else tags[-1])
     all_parse = all(_may_be_tag(each) or each in _FILLERS for each in set(tags))
-    is_sure = any(map(_UNMISTAKABLE.fullmatch, tags)) or (
+    is_sure = any(map(_UNMISTAKABLE.fullmatch, bare_tags)) or (
         separator == "\t" and any(each == "O" or each[:2] in ("B-", "I-") for each in bare_tags)
     )
     fillers = _FILLERS | {"0"} if any(map(is_tag, tags)) else _FILLERS
@@ -208,7 +208,7 @@ def _evidence(
     beside_o = {each for pair in pairwise(bare_tags) if "O" in pair for each in pair}
     has_neighbours = any(each[:2] in ("B-", "I-") and is_tag(each) for each in beside_o)
     evident = (all_parse and (is_sure or has_filler)) or has_neighbours
-    return evident, is_sure or any(map(_may_be_tag, bare_tags))
+    return evident, any(map(_UNMISTAKABLE.fullmatch, tags)) or any(map(_may_be_tag, bare_tags))
 
 
 def _may_be_tag(value: str) -> bool:

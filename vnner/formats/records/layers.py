@@ -51,6 +51,10 @@ def layers_of(document: Document, record: Record, names: Sequence[str] = ()) -> 
             found.append(Layer(key, values, _UNKNOWN, key == named, partial(read, names), unit))
         elif _are_tags(key, tags := as_strings(values), document, named):
             found.append(Layer(key, tags, _UNKNOWN, key == named))
+    if len(found) == 1 and not (found[0].values or named):  # The labels may be under another key.
+        others = [Layer(k, v, claims=found[0].claims) for k, v in fields.items() if spans.fits(v)]
+        if others:
+            return [layer._replace(author=Author.DOUBTFUL) for layer in (*found, *others)]
     if len(found) == 1 and not (is_predicted(found[0].name) or _has(found[0].values, "score")):
         return found
     return _with_authors(found, fields)

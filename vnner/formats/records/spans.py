@@ -27,6 +27,14 @@ def read(fields: Fields, options: ReadOptions, place: Place) -> Document | None:
     return None
 
 
+def fits(value: Any) -> bool:
+    """Whether this is plainly a list of labelled spans."""
+    span = value[0] if isinstance(value, list) and value else None
+    if isinstance(span, dict):
+        span = [_first(span, keys) for keys in (_STARTS, _ENDS, _LABELS)]
+    return isinstance(span, list) and list(map(type, span)) == [int, int, str]
+
+
 def claims(names: Sequence[str], spans: Sequence[Any], document: Document) -> list[Claim]:
     """From `[start, end, label]`, an object with such keys, or a name and a label alone."""
     found = []
