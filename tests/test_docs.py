@@ -45,6 +45,8 @@ def test_examples_run(page, users_folder):
     for line in "".join(blocks(page, "sh")).splitlines():
         if line.startswith("vnner ") and not NEEDS_A_CLUSTER.search(line):
             run_vnner(line)
+        elif line.startswith("python data/"):
+            subprocess.run([sys.executable, *shlex.split(line)[1:]], check=True)
     for code in blocks(page, "python"):
         if not NEEDS_A_CLUSTER.search(code):
             Path("example.py").write_text(code, "utf-8")

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from vnner.api.convert import convert
     from vnner.api.evaluate import evaluate
     from vnner.api.predict import predict
+    from vnner.api.select import select
     from vnner.api.train import train
     from vnner.formats import ReadOptions, read
     from vnner.tagging import Tagger, load
@@ -37,6 +38,7 @@ __all__ = [
     "load",
     "predict",
     "read",
+    "select",
     "train",
 ]
 

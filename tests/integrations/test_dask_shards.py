@@ -57,7 +57,9 @@ def contents(draw, names):
 
 def tag_in_shards(tagger, files, folder, size, to=None, options=None, min_score=0):
     """What a cluster does, last shard first."""
-    job, shards = plan(files, tagger.model, folder, to, min_score, options or ReadOptions(), size)
+    job, shards = plan(
+        files, tagger.combination, folder, to, min_score, options or ReadOptions(), size
+    )
     missing = [shards[number] for number in job.folder.missing()]
     job.folder.claim()
     counts = {each: each.count_lines() for each in ranges_before(missing, shards)}
@@ -120,7 +122,7 @@ def out(tmp_path):
 def test_files_are_cut_if_a_line_can_end_their_records(tagger, tmp_path, out, name):
     heading, blocks = KINDS[name]
     (path := tmp_path / name).write_text(heading + blocks[0] * 5, "utf-8")
-    _, shards = plan(path, tagger.model, out, None, 0, ReadOptions(), 1)
+    _, shards = plan(path, tagger.combination, out, None, 0, ReadOptions(), 1)
     assert len(shards) == 1 if name in ("a.json", "a.csv") else len(shards) >= 5
 
 
@@ -196,7 +198,7 @@ def test_a_folder_with_files_of_the_users_is_refused(tagger, questions, out, nam
 
 
 def test_a_worker_without_the_shared_storage_says_so(tagger, questions, out):
-    job, shards = plan(questions, tagger.model, out, None, 0, ReadOptions())
+    job, shards = plan(questions, tagger.combination, out, None, 0, ReadOptions())
     with pytest.raises(DataError, match="cannot see this folder"):
         job.tag(shards[0], tagger)
     job.folder.claim()

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from itertools import tee
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +21,9 @@ from vnner.formats import ReadOptions, Role
 from vnner.formats.reading import Reading
 from vnner.model.folder import GENERAL
 from vnner.tagging import Tagger, load
-from vnner.tagging.tagger import check_min_score, model_files
+from vnner.tagging.combination import type_names
+from vnner.tagging.loading import ModelNames, RulesFiles, Types, as_list, source_files
+from vnner.tagging.tagger import check_min_score
 
 logger = logging.getLogger(__name__)
 
@@ -34,6 +35,9 @@ def evaluate(
     model: File | Tagger | Sequence[File | Tagger] | None = None,
     pred: File | Sequence[File] | None = None,
     *,
+    also: ModelNames = (),
+    rules: RulesFiles = (),
+    types: Types = None,
     strict: bool = False,
     label_map: Mapping[str, str] | None = None,
     train: File | Sequence[File] | None = None,
@@ -44,22 +48,38 @@ def evaluate(
 ) -> Evaluation:
     """Entity-level scores of `model` (by default the bundled one) or of the file `pred`.
 
-    Two models, or two files, are compared: the result is the first's, with a `comparison`.
-    `label_map` renames types on both sides, and a type renamed to "O" is left out. With `train`,
-    entities seen there are scored apart from unseen ones. `report` names an HTML file to write.
+    Args:
+        gold: Files with the right labels.
+        model: A model folder, `"general"` or a tagger. Two are compared: the result is the
+            first's, with a `comparison`.
+        pred: A file of predictions in place of a model, or two to compare.
+        also: Further models, which run beside each `model`.
+        rules: Tables of phrases and patterns, which run beside each `model`.
+        types: The entity types to score, by default all. Others are left out of the gold too.
+        strict: Whether a predicted span that is ill-formed in its tag scheme is no entity.
+        label_map: New names for types on both sides. A type renamed to "O" is left out.
+        train: Training data. Entities seen there are scored apart from unseen ones.
+        min_score: Predictions with a lower score do not count.
+        report: An HTML file to write the error analysis to.
+        threads: The most CPU threads to use.
+        options: How to read the files.
     """
-    gold_files, pred_files, train_files = _listed(gold), _listed(pred), _listed(train)
-    models = _listed(model) or ([] if pred_files else [GENERAL])
+    gold_files, pred_files, train_files = as_list(gold), as_list(pred), as_list(train)
+    models = as_list(model) or ([] if pred_files else [GENERAL])
     _check_arguments(gold_files, models, pred_files, min_score)
-    taggers = [each if isinstance(each, Tagger) else load(each, threads) for each in models]
+    also, rules = as_list(also), as_list(rules)
+    if pred_files and (also or rules):
+        raise UsageError("--also and --rules run beside a model. Leave them out, or give -m.")
+    types = None if types is None else type_names(types)
+    taggers = [load(each, threads, also=also, rules=rules, types=types) for each in models]
     options = options or ReadOptions()
     columns = tuple(dict.fromkeys(column for tagger in taggers for column in tagger.columns))
     options = replace(options, columns=columns, strict=strict or options.strict)
-    renaming = Renaming(label_map or {})
+    renaming = Renaming(label_map or {}, types)
 
     # Opened first, so that a report that cannot be written fails before the work is done.
     read = Reading([*gold_files, *pred_files, *train_files], Role.GOLD).files if report else ()
-    inputs = [*read, *(file for each in models for file in model_files(each))]
+    inputs = [*read, *source_files([*models, *also], rules)]
     with atomic_text(Path(report), inputs) if report else nullcontext() as page:
         trained_on = training_phrases(train_files, options, renaming) if train_files else None
         tallies = [
@@ -91,11 +111,9 @@ def evaluate(
             )
     for label in sorted(renaming.unused):
         logger.warning("--map names the type %r, which occurs nowhere.", label)
+    for label in sorted(renaming.unmet):
+        logger.warning("--types names the type %r, which occurs nowhere.", label)
     return result
-
-
-def _listed(given: Any) -> list[Any]:
-    return [given] if isinstance(given, str | PathLike | Tagger) else list(given or ())
 
 
 def _check_arguments(gold: list[Any], models: list[Any], pred: list[Any], min_score: float) -> None:

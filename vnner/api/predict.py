@@ -11,9 +11,10 @@ from vnner.formats import Reading, ReadOptions, Role, WriteOptions, write
 from vnner.formats.containers import Paths
 from vnner.formats.options import OF_FIELDS
 from vnner.formats.writing import Output, output_format, own_format
-from vnner.model.folder import GENERAL, load_model
+from vnner.model.folder import GENERAL
 from vnner.tagging import Tagger, load
-from vnner.tagging.tagger import check_min_score, model_files
+from vnner.tagging.loading import ModelNames, RulesFiles, Types, as_list, combine, source_files
+from vnner.tagging.tagger import check_min_score
 
 
 def predict(
@@ -22,6 +23,9 @@ def predict(
     output: Output | None = None,
     *,
     text: str | None = None,
+    also: ModelNames = (),
+    rules: RulesFiles = (),
+    types: Types = None,
     to: str | None = None,
     min_score: float = 0.0,
     threads: int | None = None,
@@ -31,15 +35,27 @@ def predict(
 ) -> int:
     """Tag `files` or one `text`, write the records in order, and return how many there were.
 
-    `output` is a path or a stream, by default standard output. Without `to`, its extension gives
-    the format; failing that, columns come back as columns and all else as JSON Lines.
-
-    With `workers` local processes, or the address of a Dask `scheduler`, `output` is a folder of
-    parts. Only those that it lacks are written, and only their records are counted.
+    Args:
+        files: Files or folders in any format, or `-` for standard input.
+        model: A model folder, `"general"` or a tagger.
+        output: A path or a stream, by default standard output.
+        text: One text to tag, in place of `files`.
+        also: Further models. Of spans that overlap, the one with the higher score stays.
+        rules: Tables of phrases and patterns. A rule beats a model.
+        types: The entity types to keep, by default all.
+        to: The format to write. By default that of the output's extension; failing that, columns
+            come back as columns and all else as JSON Lines.
+        min_score: Entities with a lower score are left out.
+        threads: The most CPU threads to use.
+        workers: Tag in this many local processes. `output` is then a folder of parts, of which
+            only those that it lacks are written, and only their records are counted.
+        scheduler: The same on the Dask cluster at this address.
+        options: How to read the files.
     """
     if (text is None) == (not files):
         raise UsageError("give either files or --text.")
     check_min_score(min_score)
+    also, rules = as_list(also), as_list(rules)
     output = sys.stdout if output is None else output
     to = output_format(to, output)
     if workers is not None or scheduler is not None:
@@ -50,11 +66,11 @@ def predict(
         from vnner.integrations.dask import run
         from vnner.integrations.shards.plan import plan
 
-        trained = model.model if isinstance(model, Tagger) else load_model(model)
-        options = replace(options or ReadOptions(), columns=trained.architecture.columns)
-        job, shards = plan(files, trained, Path(output), to, min_score, options)
-        return run(job, shards, trained, workers=workers, scheduler=scheduler, threads=threads)
-    tagger = model if isinstance(model, Tagger) else load(model, threads)
+        combination = combine(model, also, rules, types)
+        options = replace(options or ReadOptions(), columns=combination.columns)
+        job, shards = plan(files, combination, Path(output), to, min_score, options)
+        return run(job, shards, combination, workers=workers, scheduler=scheduler, threads=threads)
+    tagger = load(model, threads, also=also, rules=rules, types=types)
     options = replace(options or ReadOptions(), columns=tagger.columns)
     if text is not None and options.given("format", "encoding", *OF_FIELDS):
         raise UsageError("--text is tagged as it stands. Leave out the options for reading files.")
@@ -68,5 +84,5 @@ def predict(
         chain(first, documents), min_score=min_score, scored=scored, idle=reading.is_idle
     )
     settings = WriteOptions(predicted=True, keep_labels=True, name_places=reading.has_several_files)
-    inputs = [*reading.files, *model_files(model)]
+    inputs = [*reading.files, *source_files([model, *also], rules)]
     return write(tagged, output, to, settings, inputs=inputs, is_idle=reading.is_idle)

@@ -12,7 +12,10 @@ from vnner.errors import ModelError, UsageError
 from vnner.formats import ReadOptions
 from vnner.model.config import Device, Preset, configure
 from vnner.model.folder import BASE, load_model, save_model
+from vnner.model.rules import merge_rules
 from vnner.tagging import Tagger
+from vnner.tagging.combination import check_spelling
+from vnner.tagging.loading import RulesFiles, load_rules
 from vnner.tagging.parallel import thread_count
 from vnner.training.data import load_data
 from vnner.training.destination import check_destination
@@ -33,6 +36,7 @@ def train(
     preset: Preset = "default",
     init: File | None = None,
     vectors: File | None = None,
+    rules: RulesFiles = (),
     resume: bool = False,
     overwrite: bool = False,
     licence: str | None = None,
@@ -46,6 +50,7 @@ def train(
 
     `settings` are fields of `Architecture` and `Recipe` in `vnner.model.config`, such as `seed`,
     `epochs` and `hidden_size`. `progress` is told the share of the work that is done.
+    `rules` are tables of phrases and patterns to store with the model, beside those of `init`.
     """
     if init and vectors:
         raise UsageError("--init brings its own word embeddings. Leave out --vectors.")
@@ -56,6 +61,8 @@ def train(
     checkpoint_file = check_destination(output, resume=resume, overwrite=overwrite)
     options = replace(options, columns=architecture.columns)
     data = load_data(files, dev, options, architecture, parent.labels if parent else ())
+    stored_rules = merge_rules(parent.rules if parent else None, load_rules(rules))
+    check_spelling(stored_rules, data.labels)
     base = load_model(BASE) if architecture.lexicon and not parent else None
     pretrained = (
         read_vectors(Path(vectors), data, architecture, recipe.max_words) if vectors else None
@@ -91,6 +98,7 @@ def train(
         diverged = run.train(progress)
     model = run.best_model()
     if model:
+        model = replace(model, rules=stored_rules)
         # Much time has passed, and someone may have put files there.
         check_destination(output, resume=True, overwrite=overwrite)
         save_model(model, output)

@@ -14,6 +14,7 @@ from vnner.cli.console import say
 from vnner.cli.convert import convert
 from vnner.cli.evaluate import evaluate
 from vnner.cli.predict import predict
+from vnner.cli.select import select
 from vnner.cli.train import train
 from vnner.errors import UsageError, VnnerError
 
@@ -22,7 +23,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (predict, train, evaluate, check, convert):
+for command in (predict, train, evaluate, select, check, convert):
     app.command()(command)
 
 

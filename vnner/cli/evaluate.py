@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from vnner.cli.console import Quiet
-from vnner.cli.options import Threads, reading
+from vnner.cli.options import Also, Rules, Threads, Types, joined, reading
 from vnner.errors import UsageError
 from vnner.formats import ReadOptions
 
@@ -31,6 +31,9 @@ def evaluate(
             metavar="FILE", help="Predictions to score in place of a model. Give two to compare."
         ),
     ] = None,
+    also: Also = None,
+    rules: Rules = None,
+    types: Types = None,
     as_json: Annotated[bool, Option("--json", help="Print JSON in place of the table.")] = False,
     report: Annotated[
         Path | None, Option(metavar="FILE.html", help="Write the error analysis as one page.")
@@ -64,6 +67,9 @@ def evaluate(
         gold,
         model,
         pred,
+        also=also or (),
+        rules=rules or (),
+        types=joined(types),
         label_map=_label_map(renames or []),
         train=train,
         min_score=min_score,

@@ -8,12 +8,29 @@ from typing import Annotated, Any, Literal
 
 from typer import Option
 
+from vnner.errors import UsageError
 from vnner.formats import ReadOptions
 from vnner.formats.registry import WRITERS
 
 Model = Annotated[
-    str, Option("--model", "-m", metavar="MODEL", help="A model folder, or `general`.")
+    list[str] | None,  # a list, or a second -m would silently replace the first
+    Option(
+        "--model",
+        "-m",
+        metavar="MODEL",
+        help="A model folder, or `general`.",
+        show_default="general",
+    ),
 ]
+Also = Annotated[
+    list[str] | None,
+    Option(metavar="MODEL", help="A further model. Of overlapping spans, the higher score wins."),
+]
+Rules = Annotated[
+    list[str] | None,
+    Option(metavar="FILE", help="A table of `phrase` or `pattern`, and `type`. Rules beat models."),
+]
+Types = Annotated[list[str] | None, Option(metavar="PER,LOC", help="Keep only these types.")]
 Threads = Annotated[
     int | None, Option(min=1, help="The most CPU threads to use.", show_default=False)
 ]
@@ -31,6 +48,17 @@ To = Annotated[
     str | None,
     Option(metavar="FORMAT", help=f"{', '.join(WRITERS)}. The extension of -o can stand in."),
 ]
+
+
+def one_model(models: list[str] | None) -> str | None:
+    if models and len(models) > 1:
+        raise UsageError(f"give -m once. To run both: -m {models[0]} --also {models[1]}")
+    return models[0] if models else None
+
+
+def joined(lists: list[str] | None) -> str | None:
+    """An option that takes a list with commas, and may be repeated."""
+    return ",".join(lists) if lists else None
 
 
 def _option(*flags: str, metavar: str | None = None, help: str) -> Any:

@@ -5,7 +5,18 @@ from typing import Annotated
 from typer import Argument, Option
 
 from vnner.cli.console import Quiet
-from vnner.cli.options import Model, Output, Threads, To, reading
+from vnner.cli.options import (
+    Also,
+    Model,
+    Output,
+    Rules,
+    Threads,
+    To,
+    Types,
+    joined,
+    one_model,
+    reading,
+)
 from vnner.formats import ReadOptions
 
 
@@ -16,7 +27,10 @@ def predict(
         Argument(metavar="[FILE]...", help="Files or folders.", show_default="standard input"),
     ] = None,
     text: Annotated[str | None, Option(help="A text to tag, in place of files.")] = None,
-    model: Model = "general",
+    model: Model = None,
+    also: Also = None,
+    rules: Rules = None,
+    types: Types = None,
     output: Output = None,
     to: To = None,
     min_score: Annotated[
@@ -40,11 +54,15 @@ def predict(
     """
     from vnner.api.predict import predict
 
+    name = one_model(model)
     predict(
         files or (["-"] if text is None else []),
-        model,
+        "general" if name is None else name,
         output,
         text=text,
+        also=also or (),
+        rules=rules or (),
+        types=joined(types),
         to=to,
         min_score=min_score,
         threads=threads,

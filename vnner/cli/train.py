@@ -40,6 +40,10 @@ def train(
     vectors: Annotated[
         Path | None, Option(metavar="FILE", help="Word vectors in word2vec's text format.")
     ] = None,
+    rules: Annotated[
+        list[str] | None,
+        Option(metavar="FILE", help="A table of phrases and patterns to store with the model."),
+    ] = None,
     resume: Annotated[bool, Option("--resume", help="Go on with an interrupted run.")] = False,
     overwrite: Annotated[
         bool, Option("--overwrite", help="Replace the model or interrupted run at MODEL.")
@@ -112,6 +116,7 @@ def train(
             preset=preset,
             init=init,
             vectors=vectors,
+            rules=rules or (),
             resume=resume,
             overwrite=overwrite,
             licence=licence,

@@ -11,17 +11,21 @@ DROP = "O"
 
 
 class Renaming:
-    """New names for entity types. It remembers which old names it never met."""
+    """New names for entity types. It remembers which old names it never met.
 
-    def __init__(self, names: Mapping[str, str]) -> None:
+    With `kept`, all other types are left out, but for those that get the same name as one of them.
+    """
+
+    def __init__(self, names: Mapping[str, str], kept: Collection[str] | None = None) -> None:
         self._names = names
-        self.unused = set(names)
+        self._kept = {names.get(label, label) for label in kept or ()}
+        self.unused, self.unmet = set(names), set(self._kept)
 
     def labels(self, labels: Iterable[str]) -> set[str]:
         return set(map(self._name, labels)) - {DROP}
 
     def apply(self, documents: Iterable[Document]) -> Iterable[Document]:
-        return map(self._renamed, documents) if self._names else documents
+        return map(self._renamed, documents) if self._names or self._kept else documents
 
     def _renamed(self, document: Document) -> Document:
         entities = (each._replace(label=self._name(each.label)) for each in document.entities)
@@ -29,7 +33,9 @@ class Renaming:
 
     def _name(self, label: str) -> str:
         self.unused.discard(label)
-        return self._names.get(label, label)
+        name = self._names.get(label, label)
+        self.unmet.discard(name)
+        return name if not self._kept or name in self._kept else DROP
 
 
 def sharing_a_type(gold: Iterator[Document], labels: Collection[str]) -> Iterator[Document]:

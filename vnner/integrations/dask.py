@@ -15,8 +15,8 @@ from vnner.formats.findings import Findings
 from vnner.integrations.shards.cutting import Shard, ranges_before, with_first_lines
 from vnner.integrations.shards.job import Job
 from vnner.integrations.shards.ranges import ByteRange
-from vnner.model.trained import Model
 from vnner.tagging import Tagger
+from vnner.tagging.combination import Combination
 
 try:
     from dask.tokenize import tokenize
@@ -37,7 +37,7 @@ _loading = threading.Lock()
 def run(
     job: Job,
     shards: Sequence[Shard],
-    model: Model,
+    combination: Combination,
     *,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -52,7 +52,7 @@ def run(
             return 0
         with connected(min(workers or 1, len(missing)), scheduler) as client:
             job.folder.claim()
-            with _installed(_Work(job, model, threads or 1), client) as name:
+            with _installed(_Work(job, combination, threads or 1), client) as name:
                 ranges = ranges_before(missing, shards)
                 counts = dict(_results(client, ByteRange.count_lines, ranges))
                 missing = with_first_lines(missing, {each: counts[each] for each in ranges})
@@ -64,8 +64,8 @@ def run(
 class _Work(WorkerPlugin):
     """The scheduler hands a plugin to each worker, also to one that joins later."""
 
-    def __init__(self, job: Job, model: Model, threads: int) -> None:
-        self.job, self._model, self._threads = job, model, threads
+    def __init__(self, job: Job, combination: Combination, threads: int) -> None:
+        self.job, self._combination, self._threads = job, combination, threads
         self._version = _VERSION
         self._tagger: Tagger | None = None
 
@@ -74,7 +74,7 @@ class _Work(WorkerPlugin):
         if self._version != _VERSION:
             raise VnnerError(f"a worker has vnner {_VERSION}. Install {self._version} on it.")
         with _loading:
-            self._tagger = self._tagger or Tagger(self._model, self._threads)
+            self._tagger = self._tagger or Tagger(self._combination, self._threads)
         return self._tagger
 
 

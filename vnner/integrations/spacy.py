@@ -2,9 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import tee
+from typing import TYPE_CHECKING
 
 from vnner.document import Document
 from vnner.errors import missing_extra
+
+if TYPE_CHECKING:
+    from vnner.tagging import Tagger
 
 try:
     from spacy.language import Language
@@ -17,10 +21,8 @@ except ModuleNotFoundError as error:
 class Component:
     """Sets `doc.ents`, around any entities that are there already, and `span._.score`."""
 
-    def __init__(self, model: str, min_score: float, threads: int | None) -> None:
-        from vnner.tagging import load
-
-        self.tagger = load(model, threads)
+    def __init__(self, tagger: "Tagger", min_score: float) -> None:
+        self.tagger = tagger
         self.min_score = min_score
 
     @property
@@ -54,9 +56,25 @@ def _annotate(doc: Doc, result: Document) -> Doc:
 @Language.factory(
     "vnner",
     assigns=["doc.ents", "token.ent_iob", "token.ent_type"],
-    default_config={"model": "general", "min_score": 0.0, "threads": None},
+    default_config={
+        "model": "general",
+        "min_score": 0.0,
+        "threads": None,
+        "also": [],
+        "rules": [],
+        "types": None,
+    },
 )
 def make_component(
-    nlp: Language, name: str, model: str, min_score: float, threads: int | None
+    nlp: Language,
+    name: str,
+    model: str,
+    min_score: float,
+    threads: int | None,
+    also: str | list[str],
+    rules: str | list[str],
+    types: str | list[str] | None,
 ) -> Component:
-    return Component(model, min_score, threads)
+    from vnner.tagging import load
+
+    return Component(load(model, threads, also=also, rules=rules, types=types), min_score)

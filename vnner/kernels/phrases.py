@@ -58,3 +58,41 @@ def segment(
             places[unit] = ALONE if unit == last else FIRST
             unit = last + 1
     return 0
+
+
+@compiled
+def key_prefixes(unit_keys: Array, bounds: Array, keys: Array) -> int:
+    """For each unit, the key of the phrase from the last of `bounds` up to and with that unit."""
+    for phrase in range(len(bounds) - 1):
+        key = np.uint64(0)
+        for unit in range(bounds[phrase], bounds[phrase + 1]):
+            key = key * _MULTIPLIER + unit_keys[unit]
+            keys[unit] = key
+    return 0
+
+
+@compiled
+def match_phrases(
+    unit_keys: Array,  # [units]
+    bounds: Array,  # [lines + 1]
+    keys: Array,  # [entries], sorted: the phrases, and every prefix of one
+    buckets: Array,  # [buckets + 1]
+    entry_types: Array,  # [entries]: negative for a mere prefix
+    matches: Array,  # out: [room, (first, stop, type)]
+) -> int:
+    """Finds every phrase in each line, and returns their number, which may exceed the room."""
+    count = 0
+    for line in range(len(bounds) - 1):
+        for first in range(bounds[line], bounds[line + 1]):
+            key = np.uint64(0)
+            for last in range(first, bounds[line + 1]):
+                key = key * _MULTIPLIER + unit_keys[last]
+                entry = _find(key, keys, buckets)
+                if entry < 0:
+                    break
+                if entry_types[entry] >= 0:
+                    if count < len(matches):
+                        matches[count, 0], matches[count, 1] = first, last + 1
+                        matches[count, 2] = entry_types[entry]
+                    count += 1
+    return count

@@ -19,6 +19,7 @@ from vnner.model import migration
 from vnner.model.calibration import Calibration
 from vnner.model.config import Architecture, with_tuples
 from vnner.model.lexicon import Lexicon
+from vnner.model.rules import Pattern, Rules
 from vnner.model.trained import Model
 from vnner.model.vocabulary import Vocabulary
 from vnner.text.normal import NORMALISATION
@@ -26,12 +27,14 @@ from vnner.text.normal import NORMALISATION
 FORMAT_VERSION = 2
 GENERAL = "general"
 BASE = Path(__file__).parent.parent / "base"
-CONFIG, VOCABULARY, LEXICON, WEIGHTS, RECORD, CHECKSUMS = FILES = (
+CONFIG, VOCABULARY, LEXICON, WEIGHTS, RECORD, RULES, RULE_KEYS, CHECKSUMS = FILES = (
     "model.json",
     "vocabulary.safetensors",
     "lexicon.safetensors",
     "weights.safetensors",
     "training.json",
+    "rules.json",
+    "rules.safetensors",
     "checksums.json",
 )
 
@@ -57,6 +60,9 @@ def save_model(model: Model, folder: Path) -> None:
     }
     if lexicon := model.vocabulary.lexicon:
         contents[LEXICON] = safetensors.numpy.save(asdict(lexicon))
+    if rules := model.rules:
+        contents[RULES] = _as_json({"labels": rules.labels, "patterns": rules.patterns})
+        contents[RULE_KEYS] = safetensors.numpy.save({"keys": rules.keys, "types": rules.types})
     contents[CHECKSUMS] = _as_json({name: _checksum(name, c) for name, c in contents.items()})
     with atomic_path(folder) as scratch:
         scratch.mkdir()
@@ -82,6 +88,7 @@ def load_model(name: str | Path) -> Model:
         calibration = Calibration(**{k: float(v) for k, v in config["calibration"].items()})
     with _reading(folder / RECORD, checksums) as content:
         record = dict(orjson.loads(content))
+    rules = _load_rules(folder, checksums) if checksums and RULES in checksums else None
     lexicon = None
     if architecture.lexicon:
         with _reading(folder / LEXICON, checksums) as content:
@@ -100,10 +107,18 @@ def load_model(name: str | Path) -> Model:
             raise ValueError("not all of its values are finite 32-bit floats")
         if version == 1:
             weights = migration.migrated_weights(weights, tables)
-        model = Model(vocabulary, labels, weights, calibration, record)
+        model = Model(vocabulary, labels, weights, calibration, record, rules)
         if {key: value.shape for key, value in weights.items()} != model.weight_shapes():
             raise ValueError(f"it does not fit {CONFIG} and the vocabulary")
     return model
+
+
+def _load_rules(folder: Path, checksums: dict[str, str]) -> Rules:
+    with _reading(folder / RULES, checksums) as content:
+        stored = orjson.loads(content)
+        labels, patterns = tuple(stored["labels"]), tuple(map(Pattern._make, stored["patterns"]))
+    with _reading(folder / RULE_KEYS, checksums) as content:
+        return Rules(**safetensors.numpy.load(content), labels=labels, patterns=patterns)
 
 
 def _format_version(folder: Path) -> int:

@@ -35,13 +35,26 @@ class Segmentation(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class PhraseList:
+class PhraseKeys:
+    """The keys of phrases, as the kernels look them up."""
+
+    keys: Keys  # [entries], sorted
+
+    @cached_property
+    def _buckets(self) -> Rows:
+        """Keys are spread evenly, so one's value says about where it stands."""
+        count = len(self.keys)
+        sizes = np.bincount(((self.keys >> 32) * count >> 32).view(np.int64), minlength=count)
+        return np.concatenate([[0], sizes.cumsum()], dtype=np.int32)
+
+
+@dataclass(frozen=True, eq=False)
+class PhraseList(PhraseKeys):
     """Phrases of one to four units, keyed by their `word` features.
 
     A phrase without its accents is an entry too, which leads to the same row at a higher cost.
     """
 
-    keys: Keys  # [entries], sorted
     costs: NDArray[np.uint8]  # [entries]: minus the log probability, in eighths
     rows: Rows  # [entries]
 
@@ -52,13 +65,6 @@ class PhraseList:
         entries = self.keys, self._buckets, self.costs, self.rows
         kernels.segment(unit_keys, bounds, *entries, best, *found)
         return found
-
-    @cached_property
-    def _buckets(self) -> Rows:
-        """Keys are spread evenly, so one's value says about where it stands."""
-        count = len(self.keys)
-        sizes = np.bincount(((self.keys >> 32) * count >> 32).view(np.int64), minlength=count)
-        return np.concatenate([[0], sizes.cumsum()], dtype=np.int32)
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,6 +10,7 @@ from vnner.kernels import PLACES
 from vnner.kernels.tags import tags_for
 from vnner.model.calibration import Calibration
 from vnner.model.config import Architecture
+from vnner.model.rules import Rules
 from vnner.model.vocabulary import CHARACTERS, PLACE_SIZE, Vocabulary, embedding_name
 
 LSTMS = ("forward_lstm", "backward_lstm")
@@ -25,6 +26,7 @@ class Model:
     weights: Weights  # each name starts with its member's number
     calibration: Calibration = field(default_factory=Calibration)
     record: dict[str, Any] = field(default_factory=dict)  # how it was trained
+    rules: Rules | None = None
 
     @property
     def architecture(self) -> Architecture:

@@ -1,5 +1,6 @@
 """Tagging with a trained model, without torch."""
 
-from vnner.tagging.tagger import Tagger, load
+from vnner.tagging.loading import load
+from vnner.tagging.tagger import Tagger
 
 __all__ = ["Tagger", "load"]

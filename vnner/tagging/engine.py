@@ -1,12 +1,14 @@
 """From a layout to its entities, counted in units."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from vnner import kernels
 from vnner.model.keys import Keys
 from vnner.model.trained import Model
 from vnner.model.vocabulary import Words, key_words
-from vnner.tagging.decoder import Decoder, Found
+from vnner.tagging.decoder import Decoder, Found, Scores
 from vnner.tagging.gate_cache import GateCache
 from vnner.tagging.network import Gates, Network
 from vnner.text.layout import Layout
@@ -23,11 +25,26 @@ class Engine:
         self._cache = GateCache(self._network.gate_shape, _MOST_UNITS)
 
     def find(self, layout: Layout, *, scored: bool) -> Found:
+        tokens = np.concatenate([[-1], layout.piece_of_unit, [-1]])
+        spans, probabilities = [np.empty((0, 3), np.int64)], [np.empty(0)]
+        for first, bounds, emissions in self._emissions(layout):
+            own_tokens = tokens[first : first + len(emissions) + 2]
+            found = self._decoder.decode(emissions, bounds, own_tokens, scored)
+            found.spans[:, :2] += first
+            spans.append(found.spans)
+            probabilities.append(found.probabilities)
+        return Found(np.concatenate(spans), np.concatenate(probabilities))
+
+    def marginals(self, layout: Layout) -> Iterator[Scores]:
+        """[units, tags]: the probability of each tag, for one run of sentences after another."""
+        for _, bounds, emissions in self._emissions(layout):
+            yield self._decoder.forward_backward(emissions, bounds)[1].marginals
+
+    def _emissions(self, layout: Layout) -> Iterator[tuple[int, Offsets, Scores]]:
+        """For each run of sentences: its first unit, its bounds counted from there, its scores."""
         vocabulary = self._vocabulary
         columns = [layout.column(name) for name in vocabulary.architecture.columns]
         keys = _word_keys(layout, columns)
-        tokens = np.concatenate([[-1], layout.piece_of_unit, [-1]])
-        spans, probabilities = [np.empty((0, 3), np.int64)], [np.empty(0)]
         remaining = layout.bounds
         while len(remaining) > 1:
             first = remaining[0]
@@ -43,12 +60,7 @@ class Engine:
             bounds = bounds - first
             table, rows, lexicon_keys = self._cache.look_up(keys[first:stop], gates)
             phrases = vocabulary.segment(lexicon_keys, bounds)
-            emissions = self._network.emissions(table, rows, phrases, bounds)
-            found = self._decoder.decode(emissions, bounds, tokens[first : stop + 2], scored)
-            found.spans[:, :2] += first
-            spans.append(found.spans)
-            probabilities.append(found.probabilities)
-        return Found(np.concatenate(spans), np.concatenate(probabilities))
+            yield first, bounds, self._network.emissions(table, rows, phrases, bounds)
 
 
 def _word_keys(layout: Layout, columns: list[list[str]]) -> Keys:

@@ -3,29 +3,18 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import pairwise
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from vnner.document import Document, Entity
 from vnner.errors import DataError, UsageError
-from vnner.model.folder import GENERAL, load_model, locate
 from vnner.model.trained import Model
-from vnner.tagging.engine import Engine
+from vnner.tagging.combination import Combination
+from vnner.tagging.finder import Finder, Spans
 from vnner.tagging.parallel import map_batches, thread_count
 from vnner.text.layout import Layout, batches
 from vnner.text.spans import bio_tags, from_tokens
-
-
-def load(model: str | Path = GENERAL, threads: int | None = None) -> "Tagger":
-    """The tagger of a model folder, or of the bundled model. It uses up to 4 cores by default."""
-    return Tagger(load_model(model), threads)
-
-
-def model_files(model: "str | Path | Tagger") -> list[str]:
-    """The files of a model that is given by name, which no output may replace."""
-    return [] if isinstance(model, Tagger) else list(map(str, locate(model).iterdir()))
 
 
 def check_min_score(min_score: float) -> None:
@@ -36,25 +25,32 @@ def check_min_score(min_score: float) -> None:
 class Tagger:
     """Finds entities. One tagger can be shared between threads, and sent to other processes."""
 
-    def __init__(self, model: Model, threads: int | None = None) -> None:
-        self.model = model
+    def __init__(self, model: Model | Combination, threads: int | None = None) -> None:
+        self.combination = Combination((model,), model.rules) if isinstance(model, Model) else model
         self.threads = thread_count(threads)
-        self._engine = Engine(model)
+        self._labels, self._columns = self.combination.labels, self.combination.columns
+        self._finder = Finder(self.combination)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Tagger, (self.model, self.threads)
+        return Tagger, (self.combination, self.threads)
 
     def __repr__(self) -> str:
         return f"<Tagger of {', '.join(self.labels)}>"
 
     @property
+    def model(self) -> Model:
+        """The first model, which others may have been added to."""
+        return self.combination.models[0]
+
+    @property
     def labels(self) -> tuple[str, ...]:
-        return self.model.labels
+        """The entity types that it can report, those of rules among them."""
+        return self._labels
 
     @property
     def columns(self) -> tuple[str, ...]:
         """The extra input columns, such as POS, that the model was trained with and needs."""
-        return self.model.architecture.columns
+        return self._columns
 
     @property
     def record(self) -> dict[str, Any]:
@@ -98,16 +94,11 @@ class Tagger:
         self, documents: list[Document], min_score: float, scored: bool = True
     ) -> list[Document]:
         check_min_score(min_score)
-        layout = self._layout(documents)
-        spans, probabilities = self._engine.find(layout, scored=scored)
-        starts = layout.piece_starts[layout.piece_of_unit[spans[:, 0]]]
-        ends = layout.piece_ends[layout.piece_of_unit[spans[:, 1] - 1]]
+        layout, (starts, ends, types, scores) = self._find(documents, scored)
         owners = layout.document_starts.searchsorted(starts, "right") - 1
         offsets = layout.document_starts[owners]
-        scores = (
-            self.model.calibration(probabilities).round(4) if scored else np.full(len(spans), None)
-        )
-        fields = (owners, starts - offsets, ends - offsets, spans[:, 2], scores)
+        shown = scores if scored else np.full(len(scores), None)
+        fields = (owners, starts - offsets, ends - offsets, types, shown)
         entities: list[list[Entity]] = [[] for _ in documents]
         labels = self.labels
         for owner, start, end, number, score in zip(*(f.tolist() for f in fields), strict=True):
@@ -117,16 +108,15 @@ class Tagger:
         return list(map(Document.with_entities, documents, entities))
 
     def _bio_tags(self, documents: list[Document]) -> list[list[str]]:
-        layout = self._layout(documents)
-        spans = self._engine.find(layout, scored=False).spans
-        firsts = layout.piece_of_unit[spans[:, 0]].tolist()
-        stops = (layout.piece_of_unit[spans[:, 1] - 1] + 1).tolist()
-        labels = map(self.labels.__getitem__, spans[:, 2].tolist())
+        layout, spans = self._find(documents, scored=False)
+        firsts = layout.piece_ends.searchsorted(spans.starts, "right").tolist()
+        stops = layout.piece_starts.searchsorted(spans.ends).tolist()
+        labels = map(self.labels.__getitem__, spans.types.tolist())
         tags = bio_tags(zip(firsts, stops, labels, strict=True), len(layout.piece_starts))
         edges = pairwise(layout.piece_starts.searchsorted(layout.document_starts).tolist())
         return [tags[a:b] if d.tokens else [] for d, (a, b) in zip(documents, edges, strict=True)]
 
-    def _layout(self, documents: list[Document]) -> Layout:
+    def _find(self, documents: list[Document], scored: bool) -> tuple[Layout, Spans]:
         for name in self.columns:
             for document in documents:
                 if document.text and name not in (document.columns or ()):
@@ -135,7 +125,7 @@ class Tagger:
                         "lacks. Give it a file with that column, or train without --column.",
                         document.place,
                     )
-        return Layout(documents, self.model.architecture.unit)
+        return self._finder.find(documents, scored)
 
 
 def _document(text: str, paragraphs: bool) -> Document:

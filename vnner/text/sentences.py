@@ -22,8 +22,13 @@ def sentence_starts(text: str, *, paragraphs: bool = False) -> list[int]:
         for stop in _STOP.finditer(text)
         if stop[1].isupper() and not _ends_abbreviation(text, stop.start())
     ]
+    return starts + line_starts(text, paragraphs)
+
+
+def line_starts(text: str, paragraphs: bool) -> list[int]:
+    """The offsets after each break that no entity spans."""
     breaks = (_BREAK_IN_PARAGRAPHS if paragraphs else _BREAK).finditer(text)
-    return starts + [found.end() for found in breaks]
+    return [found.end() for found in breaks]
 
 
 def _ends_abbreviation(text: str, stop: int) -> bool:

@@ -95,7 +95,7 @@ def inspect(source: Source) -> TableShape:
 
 def read(source: Source, shape: TableShape) -> Iterator[Entry]:
     source.options = _by_name(source.options, shape.names, source)
-    return entries(_records(source, shape), source)
+    return entries(records(source, shape), source)
 
 
 def _by_name(options: ReadOptions, names: tuple[str, ...], source: Source) -> ReadOptions:
@@ -110,7 +110,7 @@ def _by_name(options: ReadOptions, names: tuple[str, ...], source: Source) -> Re
     return replace(options, text_field=text, token_column=tokens, tag_column=tags)
 
 
-def _records(source: Source, shape: TableShape) -> Iterator[tuple[int, Fields]]:
+def records(source: Source, shape: TableShape) -> Iterator[tuple[int, Fields]]:
     width, is_sheet = len(shape.names), source.extension == ".xlsx"
     for row, (line, cells) in enumerate(_rows(source, shape), shape.heading + 1):
         number = row if is_sheet else line

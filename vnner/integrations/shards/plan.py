@@ -5,9 +5,6 @@ from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
 
-import orjson
-import safetensors.numpy
-
 from vnner.document import Document
 from vnner.errors import Place, UsageError
 from vnner.formats import Reading, ReadOptions, Role, WriteOptions
@@ -19,12 +16,12 @@ from vnner.integrations.shards.cutting import Shard, cut
 from vnner.integrations.shards.folder import Folder
 from vnner.integrations.shards.job import Job, joinable
 from vnner.integrations.shards.ranges import File, files_of
-from vnner.model.trained import Model
+from vnner.tagging.combination import Combination
 
 
 def plan(
     paths: Paths,
-    model: Model,
+    combination: Combination,
     output: Path,
     to: str | None,
     min_score: float,
@@ -55,7 +52,7 @@ def plan(
     manifest = {
         "version of vnner": version("vnner"),
         "input": _digest(stamps, [file.member.name for file in files if shown]),
-        "model": _model_digest(model),
+        "model": combination.digest(),
         "options": _digest(options, to, float(min_score), shard_size),
     }
     extension = next(iter(WRITERS[to].extensions), WRITERS[to].part_extension)
@@ -72,13 +69,6 @@ def _first_record(
             if to is None or belongs_in(to, document):
                 return file.number, document
     return 0, None
-
-
-def _model_digest(model: Model) -> str:
-    settings = [model.labels, model.architecture, model.calibration]
-    return hashlib.sha256(
-        orjson.dumps(settings) + safetensors.numpy.save(model.weights | model.vocabulary.tables)
-    ).hexdigest()
 
 
 def _digest(*values: object) -> str:

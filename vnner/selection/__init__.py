@@ -1,0 +1,1 @@
+"""Choosing from unlabelled text the records that are most worth labelling."""
