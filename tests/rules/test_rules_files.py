@@ -19,7 +19,7 @@ def found(general, path):
             "Danh mục;;\r\n;;\r\n TYPE ;Phrase;Note\r\nDRUG ;thuốc ho;\r\n;;\r\nDOSE;5 mg",
             "utf-8-sig",
         ),
-        ("Cụm từ\tLoại\nthuốc ho\tDRUG\nThuốc Ho\tDRUG\n5 mg\tDOSE\n", "utf-16"),
+        ("Cụm từ\tLoại\nthuốc ho\tDRUG\nThuốc Ho\tＤＲＵＧ\n5 mg\tDOSE\n", "utf-16"),
         ('pattern,type\nthuốc \\w+,DRUG\n"\\d{1,3} mg",DOSE\n', "utf-8"),
     ],
 )

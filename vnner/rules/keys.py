@@ -1,7 +1,7 @@
 """The keys under which phrases match, whatever their case, Unicode form or tone placement."""
 
+import threading
 from collections.abc import Callable
-from functools import lru_cache
 
 import numpy as np
 
@@ -10,30 +10,38 @@ from vnner.model.keys import Keys, keys_of
 from vnner.text.normal import spelling
 from vnner.text.units import Offsets, code_points
 
-_LONGEST_CACHED = 40  # characters; with the cache's size, this bounds its memory
+_SLOT_BITS = 18
 
 
-def _caseless(form: str) -> str:
-    return spelling(form).casefold()
+class UnitKeys:
+    """The key of a feature of each unit's spelling, with a cache of fixed size."""
+
+    def __init__(self, feature: Callable[[str], str]) -> None:
+        self._feature = feature
+        # In each slot, the key of the unit last met there as it was typed, and of its feature.
+        self._cache = np.zeros((2**_SLOT_BITS, 2), np.uint64)
+        self._lock = threading.Lock()
+
+    def __call__(self, text: str, starts: Offsets, ends: Offsets) -> Keys:
+        typed = np.zeros(len(starts), np.uint64)
+        kernels.hash_spans(code_points(text), starts, ends, typed)
+        slots = (typed >> (64 - _SLOT_BITS)).view(np.int64)
+        with self._lock:
+            cached, keys = self._cache.take(slots, axis=0).T.copy()
+        missed = (cached != typed).nonzero()[0]
+        if len(missed):
+            new, firsts, rows = np.unique(typed[missed], return_index=True, return_inverse=True)
+            units = missed[firsts]
+            spans = zip(starts[units].tolist(), ends[units].tolist(), strict=True)
+            new_keys = keys_of([self._feature(spelling(text[start:end])) for start, end in spans])
+            keys[missed] = new_keys[rows]
+            with self._lock:
+                self._cache[slots[units]] = np.stack([new, new_keys], axis=1)
+        return keys
 
 
-_cached_caseless = lru_cache(2**16)(_caseless)
-
-
-def unit_keys(
-    text: str, starts: Offsets, ends: Offsets, feature: Callable[[str], str] | None = None
-) -> Keys:
-    """The key of each unit's caseless spelling, or of a feature of that. Models hold these keys."""
-    as_typed = np.zeros(len(starts), np.uint64)
-    kernels.hash_spans(code_points(text), starts, ends, as_typed)
-    distinct, rows = np.unique(as_typed, return_inverse=True)
-    examples = np.empty(len(distinct), np.int64)
-    examples[rows] = np.arange(len(rows))
-    forms = [
-        (_cached_caseless if end - start <= _LONGEST_CACHED else _caseless)(text[start:end])
-        for start, end in zip(starts[examples].tolist(), ends[examples].tolist(), strict=True)
-    ]
-    return keys_of(list(map(feature, forms)) if feature else forms)[rows]
+# Saved models hold these keys. Unlike those of the `word` feature, they tell digits apart.
+unit_keys = UnitKeys(str.casefold)
 
 
 def prefix_keys(units: Keys, bounds: Offsets) -> Keys:

@@ -83,7 +83,7 @@ class _Table:
         return Rules.of(keys, types, self.labels, [each for each, _ in self._patterns.values()])
 
     def _type(self, cell: str, place: Place) -> int:
-        label = " ".join(unicodedata.normalize("NFC", cell).translate(_NO_INVISIBLES).split())
+        label = " ".join(unicodedata.normalize("NFKC", cell).translate(_NO_INVISIBLES).split())
         label = FORBIDDEN if label in ("o", "0") else label
         if not label:
             remedy = f"Give one, or {FORBIDDEN} for what is never an entity"

@@ -49,14 +49,14 @@ def _shape(source: Source) -> table.TableShape | None:
 
 
 def _rows(source: Source, shape: table.TableShape) -> Iterator[tuple[int, str, str, str]]:
-    def column(headings: tuple[str, ...]) -> str:
+    def column(headings: tuple[str, ...]) -> int:
         # The table's reader numbers a heading that comes again.
         names = [n for n in shape.names if matching((n.rstrip("_0123456789"),), headings)]
         if len(names) > 1:
             message = f"the columns {listed(names)} mean the same. Keep one, or rename the others."
             raise source.error(message, shape.heading)
-        return names[0] if names else ""
+        return shape.names.index(names[0]) if names else -1
 
     phrase, pattern, label = map(column, (_PHRASE, _PATTERN, _TYPE))
-    for line, cells in table.records(source, shape):
-        yield line, cells.get(phrase, ""), cells.get(pattern, ""), cells[label]
+    for line, cells in table.filled_rows(source, shape):
+        yield line, cells[phrase], cells[pattern], cells[label]

@@ -14,7 +14,6 @@ Weights = NDArray[np.float64]
 
 _DISCOUNT = 0.3
 _LONG = 100  # units
-_POWER = 0.5
 
 
 def labelling_cost(units: NDArray[np.int64]) -> Weights:
@@ -22,7 +21,7 @@ def labelling_cost(units: NDArray[np.int64]) -> Weights:
 
     So neither fragments nor whole pages win by their size alone.
     """
-    return np.maximum(units, 1) ** _POWER * np.maximum(units / _LONG, 1) ** (1 - _POWER)
+    return np.sqrt(np.maximum(units, 1) * np.maximum(units / _LONG, 1))
 
 
 class Candidate(NamedTuple):

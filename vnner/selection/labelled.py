@@ -15,7 +15,8 @@ def read_labelled(paths: Iterable[str | Path], options: ReadOptions) -> list[Doc
     A file may be laid out as the pool is, or come from a labelling tool. It is read both ways:
     a wrong reading gives texts that are not in the pool, and so excludes nothing.
     """
-    readings = dict.fromkeys([ReadOptions(), replace(options, columns=())])
+    as_pool = replace(options, columns=())
+    readings = [as_pool] if as_pool == ReadOptions() else [ReadOptions(), as_pool]
     texts: list[str] = []
     for path in paths:
         errors = []

@@ -7,9 +7,11 @@ import numpy as np
 from vnner.document import Document
 from vnner.model.features import word
 from vnner.model.keys import Keys
-from vnner.rules.keys import prefix_keys, unit_keys
+from vnner.rules.keys import UnitKeys, prefix_keys, unit_keys
 from vnner.text.layout import Layout, batches
 from vnner.text.units import Offsets
+
+_word_keys = UnitKeys(word)
 
 
 def record_bounds(layout: Layout) -> Offsets:
@@ -19,7 +21,7 @@ def record_bounds(layout: Layout) -> Offsets:
 
 def word_keys(layout: Layout) -> list[Keys]:
     """Of each record's units. Numbers of one length are one word, as they are to a model."""
-    keys = unit_keys(layout.text, layout.starts, layout.ends, word)
+    keys = _word_keys(layout.text, layout.starts, layout.ends)
     return np.split(keys, record_bounds(layout)[1:-1])
 
 

@@ -95,7 +95,7 @@ def inspect(source: Source) -> TableShape:
 
 def read(source: Source, shape: TableShape) -> Iterator[Entry]:
     source.options = _by_name(source.options, shape.names, source)
-    return entries(records(source, shape), source)
+    return entries(_records(source, shape), source)
 
 
 def _by_name(options: ReadOptions, names: tuple[str, ...], source: Source) -> ReadOptions:
@@ -110,7 +110,13 @@ def _by_name(options: ReadOptions, names: tuple[str, ...], source: Source) -> Re
     return replace(options, text_field=text, token_column=tokens, tag_column=tags)
 
 
-def records(source: Source, shape: TableShape) -> Iterator[tuple[int, Fields]]:
+def _records(source: Source, shape: TableShape) -> Iterator[tuple[int, Fields]]:
+    for number, cells in filled_rows(source, shape):
+        yield number, dict(zip(shape.names, cells, strict=False))
+
+
+def filled_rows(source: Source, shape: TableShape) -> Iterator[tuple[int, list[str]]]:
+    """Each row's line, and its cells with at least one empty one after the last column."""
     width, is_sheet = len(shape.names), source.extension == ".xlsx"
     for row, (line, cells) in enumerate(_rows(source, shape), shape.heading + 1):
         number = row if is_sheet else line
@@ -123,7 +129,7 @@ def records(source: Source, shape: TableShape) -> Iterator[tuple[int, Fields]]:
                 number,
             )
         elif "".join(cells).strip() not in ("", "```"):
-            yield number, dict(zip(shape.names, cells + [""] * width, strict=False))
+            yield number, cells + [""] * width
 
 
 def _rows(source: Source, shape: TableShape) -> Iterator[tuple[int, list[str]]]:
