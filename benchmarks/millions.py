@@ -27,13 +27,13 @@ def _sentences(corpora: Corpora) -> Iterator[str]:
             yield from (paragraph[start:end].strip() for start, end in pairwise(edges))
 
 
-def _rules_file(corpora: Corpora, texts: list[str]) -> Path:
-    """Runs of two to five words. One in fifty is from the text, and the rest are shuffled words."""
-    path, chance = corpora.work / "million-rules.csv", random.Random(0)
+def _rules_file(corpora: Corpora, texts: list[str], shortest: int) -> Path:
+    """Runs of up to five words: one in fifty from the text, and the rest shuffled words."""
+    path, chance = corpora.work / f"million-rules-{shortest}.csv", random.Random(0)
     words = [word for text in texts for word in text.split() if word.isalpha()]
     phrases: dict[str, None] = {}
     while not path.exists() and len(phrases) < MILLION:
-        length, start = chance.randint(2, 5), chance.randrange(len(words))
+        length, start = chance.randint(shortest, 5), chance.randrange(len(words))
         real = len(phrases) % 50 == 0
         phrases[
             " ".join(words[start : start + length] if real else chance.sample(words, length))
@@ -51,12 +51,16 @@ def _tagging_seconds(tagger: vnner.Tagger, texts: list[str]) -> float:
     return time.process_time() - start
 
 
-def rules(corpora: Corpora, model: str) -> None:
+def rules(corpora: Corpora, model: str, shortest: int) -> None:
+    """Shuffled pairs of words often occur by chance, so with them the text is full of matches."""
     texts = list(islice(_sentences(corpora), 100_000))
-    file, plain = _rules_file(corpora, texts), vnner.load(model, threads=1)
+    file, plain = _rules_file(corpora, texts, shortest), vnner.load(model, threads=1)
     start = time.process_time()
     with_rules = vnner.load(plain, rules=file)
-    row("Loading a million phrases", f"{time.process_time() - start:.1f} s")
+    row(
+        f"Loading a million phrases of {shortest} to 5 words",
+        f"{time.process_time() - start:.1f} s",
+    )
     # By turns, so that both meet the same load on the machine.
     parts = [texts[first : first + 5000] for first in range(0, len(texts), 5000)]
     times = [[_tagging_seconds(tagger, part) for tagger in (plain, with_rules)] for part in parts]
@@ -77,8 +81,9 @@ def select(corpora: Corpora, model: str) -> None:
 
 def main(data: Path, model: str = "general", work: Path = Path("build/bench")) -> None:
     heading("One thread", "CPU time")
-    for measure in (rules, select):
-        measure(Corpora(data, work), model)
+    for shortest in (3, 2):
+        rules(Corpora(data, work), model, shortest)
+    select(Corpora(data, work), model)
 
 
 if __name__ == "__main__":
