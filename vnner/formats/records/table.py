@@ -101,6 +101,12 @@ def read(source: Source, shape: TableShape) -> Iterator[Entry]:
 
 
 def _records(source: Source, shape: TableShape) -> Iterator[tuple[int, Fields]]:
+    for number, cells in filled_rows(source, shape):
+        yield number, dict(zip(shape.names, cells, strict=False))
+
+
+def filled_rows(source: Source, shape: TableShape) -> Iterator[tuple[int, list[str]]]:
+    """Each row's line, and its cells with at least one empty one after the last column."""
     width, is_sheet = len(shape.names), source.extension == ".xlsx"
     for row, (line, cells) in enumerate(_rows(source, shape), shape.heading + 1):
         number = row if is_sheet else line
@@ -113,7 +119,7 @@ def _records(source: Source, shape: TableShape) -> Iterator[tuple[int, Fields]]:
                 number,
             )
         elif "".join(cells).strip() not in ("", "```"):
-            yield number, dict(zip(shape.names, cells + [""] * width, strict=False))
+            yield number, cells + [""] * width
 
 
 def _rows(source: Source, shape: TableShape) -> Iterator[tuple[int, list[str]]]:
