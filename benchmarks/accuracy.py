@@ -1,4 +1,4 @@
-"""Trains and scores the models of the accuracy tables. Models already trained are kept."""
+"""Trains and scores the models of the accuracy tables."""
 
 import unicodedata
 from collections.abc import Callable
@@ -11,22 +11,11 @@ import typer
 
 import vnner
 from benchmarks.corpora import Corpora, as_printed
+from benchmarks.models import SEEDS, trained, trained_on
 from benchmarks.plot import line_plot
+from benchmarks.selection import selection
 from benchmarks.table import heading, row
 from vnner.text.normal import unaccented
-
-SEEDS = (0, 1, 2)
-
-
-def trained(corpora: Corpora, corpus: str, name: str = "seed0", **settings: Any) -> Path:
-    folder = corpora.work / f"{corpus}-{name}"
-    if not folder.exists():
-        settings = {
-            "files": corpora.file(corpus, "train"),
-            "dev": corpora.file(corpus, "dev"),
-        } | settings
-        vnner.train(output=folder, resume=True, threads=1, **settings)
-    return folder
 
 
 def _scores(title: str, test: Path, *models: Path) -> float:
@@ -76,40 +65,32 @@ def ablation(corpora: Corpora) -> None:
 
 
 def best(corpora: Corpora) -> None:
-    models = [trained(corpora, "phoner", f"best{seed}", preset="best", seed=seed) for seed in SEEDS]
-    _scores("phoner best", corpora.file("phoner", "test"), *models)
+    model = trained(corpora, "phoner", "best", preset="best")
+    _scores("phoner best", corpora.file("phoner", "test"), model)
 
 
 def small(corpora: Corpora) -> None:
-    """F1 against the amount of data, with no dev set. Each seed draws its own sentences."""
-    test, curves = corpora.file("phoner", "test"), {}
-    for preset, name in {"paper": "--preset paper", "default": "default"}.items():
-        curve: dict[int, float] = {}
+    """F1 against the amount of data. Each seed draws its own sentences."""
+    test, curves = corpora.file("phoner", "test"), dict[str, dict[int, float]]()
+    for name, preset, variant in [
+        ("--preset paper", "paper", "-paper"),
+        ("default", "default", ""),
+    ]:
+        curve = curves[name] = {}
         for count in (50, 200, 800):
-            samples = {seed: corpora.sample("phoner", count, seed) for seed in SEEDS}
+            samples = ((corpora.sample("phoner", count, seed), seed) for seed in SEEDS)
             models = [
-                trained(
-                    corpora,
-                    "phoner",
-                    f"{count}-{preset}{seed}",
-                    files=files,
-                    dev=None,
-                    preset=preset,
-                    seed=seed,
-                )
-                for seed, files in samples.items()
+                trained_on(corpora, "phoner", *each, variant, preset=preset) for each in samples
             ]
             curve[count] = _scores(f"phoner, {count} sentences, {name}", test, *models)
-        whole = trained(corpora, "phoner", "paper" if preset == "paper" else "seed0", preset=preset)
-        curve[vnner.load(whole).record["data"]["train"]["records"]] = _scores(
-            f"phoner, {name}", test, whole
-        )
-        curves[name] = curve
+        whole = trained(corpora, "phoner", f"seed0{variant}", preset=preset)
+        count = vnner.load(whole).record["data"]["train"]["records"]
+        curve[count] = _scores(f"phoner, all sentences, {name}", test, whole)
     (corpora.work / "curve.svg").write_text(line_plot(curves, "PhoNER sentences", "Test micro F1"))
 
 
 TABLES: dict[str, Callable[[Corpora], None]] = {
-    table.__name__: table for table in (defaults, words, ablation, small, best)
+    table.__name__: table for table in (defaults, words, ablation, small, best, selection)
 }
 
 

@@ -44,10 +44,12 @@ class Corpora:
         return path
 
     def sample(self, corpus: str, count: int, seed: int = 0) -> Path:
-        documents = list(vnner.read(self.file(corpus, "train")))
-        random.Random(seed).shuffle(documents)
-        path = self.work / f"{corpus}-{count}-{seed}.conll"
-        write(documents[:count], path)
+        """Random training sentences. A seed's smaller samples are part of its larger ones."""
+        path = self.work / f"{corpus}-random-{count}-seed{seed}.conll"
+        if not path.exists():
+            documents = sentences_of(self.file(corpus, "train"))
+            random.Random(seed).shuffle(documents)
+            write(documents[:count], path)
         return path
 
     def wikipedia(self, every: int = 1) -> Path:
@@ -66,6 +68,11 @@ class Corpora:
         path = self.work / f"{file.stem}-{name}.jsonl"
         write((_retyped(document, retype) for document in vnner.read(file)), path)
         return path
+
+
+def sentences_of(file: Path) -> list[Document]:
+    """Without their lines as they came, which need not end in a blank one."""
+    return [Document(d.text, d.entities, d.tokens) for d in vnner.read(file) if d.tokens]
 
 
 def as_printed(text: str) -> str:

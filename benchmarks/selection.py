@@ -4,18 +4,15 @@ The pool is a corpus's training set, whose labels answer. Samples and models are
 that was stopped goes on where it was.
 """
 
-import random
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from statistics import mean
 from typing import Any, NamedTuple
 
-import typer
-
 import vnner
-from benchmarks.accuracy import SEEDS, trained
-from benchmarks.corpora import Corpora
+from benchmarks.corpora import Corpora, sentences_of
+from benchmarks.models import SEEDS, trained_on
 from benchmarks.plot import line_plot
 from benchmarks.table import heading, row
 from vnner.formats import Role, write
@@ -44,32 +41,23 @@ class Loop:
         return Point(words, _f1(self._test, self._model(sample, **more)))
 
     def _sample(self, count: int, chosen: bool) -> Path:
-        chosen = chosen and count > ROUND
-        name = f"{self._corpus}-{'chosen' if chosen else 'random'}-{count}-seed{self._seed}.conll"
-        path = self._corpora.work / name
+        if not chosen or count == ROUND:
+            return self._corpora.sample(self._corpus, count, self._seed)
+        path = self._corpora.work / f"{self._corpus}-chosen-{count}-seed{self._seed}.conll"
         if not path.exists():
-            write(self._next_round(count) if chosen else self._shuffled()[:count], path, "conll")
+            write(self._next_round(count), path)
         return path
-
-    def _shuffled(self) -> list[vnner.Document]:
-        documents = _sentences(self._pool)
-        return random.Random(self._seed).sample(documents, len(documents))
 
     def _next_round(self, count: int) -> list[vnner.Document]:
         so_far, picks = self._sample(count - ROUND, True), self._corpora.work / "picks.jsonl"
         vnner.select(self._pool, self._model(so_far), picks, n=ROUND, exclude=so_far, threads=1)
-        answers = {document.text: document for document in _sentences(self._pool)}
-        return [*_sentences(so_far), *(answers[d.text] for d in vnner.read(picks, Role.INPUT))]
+        answers = {document.text: document for document in sentences_of(self._pool)}
+        return [*sentences_of(so_far), *(answers[d.text] for d in vnner.read(picks, Role.INPUT))]
 
     def _model(self, sample: Path, **more: Any) -> Path:
-        name = "-".join([sample.stem.removeprefix(f"{self._corpus}-"), *more])
-        settings = {"files": sample, "dev": None, "seed": self._seed, **more}
-        return trained(self._corpora, self._corpus, name, **settings)
-
-
-def _sentences(file: Path) -> list[vnner.Document]:
-    """Without their lines as they came, which need not end in a blank one."""
-    return [vnner.Document(d.text, d.entities, d.tokens) for d in vnner.read(file) if d.tokens]
+        return trained_on(
+            self._corpora, self._corpus, sample, self._seed, "-raw" * bool(more), **more
+        )
 
 
 @cache
@@ -101,13 +89,5 @@ def selection(corpora: Corpora, split: str = "test") -> None:
         (corpora.work / f"selection-{unit}.svg").write_text(plot)
     for corpus in ("vietbioner", "phoatis"):
         for way in ("random", "chosen"):
-            _mean_point([Loop(corpora, corpus, SEEDS[0], split)], corpus, way, BUDGET)
+            _mean_point([Loop(corpora, corpus, seed, split) for seed in SEEDS], corpus, way, BUDGET)
     _mean_point(loops, "phoner", "raw", BUDGET)
-
-
-def main(data: Path, work: Path = Path("build/bench"), split: str = "test") -> None:
-    selection(Corpora(data, work), split)
-
-
-if __name__ == "__main__":
-    typer.run(main)

@@ -13,9 +13,9 @@ from typing import Annotated
 import typer
 
 import vnner
-from benchmarks.accuracy import trained
 from benchmarks.corpora import Corpora
 from benchmarks.measure import Run, command, contender, run
+from benchmarks.models import trained
 from benchmarks.table import heading, row
 from vnner.text.sentences import sentence_starts
 

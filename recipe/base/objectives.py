@@ -21,7 +21,9 @@ class Objectives(nn.Module):
     def __init__(self, hidden: int, phrase_size: int) -> None:
         super().__init__()
         self.queries = nn.ModuleList([nn.Linear(hidden, _SIZE), nn.Linear(hidden, _SIZE)])
-        self.answers = nn.Sequential(nn.Linear(phrase_size, 256), nn.GELU(), nn.Linear(256, _SIZE))
+        self.answers = nn.Sequential(
+            nn.Linear(phrase_size, 256), nn.GELU(), nn.Linear(256, _SIZE, bias=False)
+        )
         self.case = nn.Linear(2 * hidden, CASES)
         self._phrase_size = phrase_size
 
@@ -44,7 +46,11 @@ class Objectives(nn.Module):
         for project, state, (here, following) in zip(self.queries, states, steps, strict=True):
             queries = project(embedding(here, state)).view(_GROUPS, _RIVALS, _SIZE)
             answers = self.answers(embedding(following, phrases)).view_as(queries)
-            losses.append(cross_entropy((queries @ answers.mT).flatten(0, 1), right))
+            # The softmax ignores what all answers share, so that may grow until it fills bfloat16.
+            answers = answers.float() - answers.float().mean(dim=1, keepdim=True)
+            with torch.autocast("cpu", enabled=False):
+                scores = queries.float() @ answers.mT  # [groups, queries, answers]
+            losses.append(cross_entropy(scores.flatten(0, 1), right))
         return torch.stack(losses).mean()
 
     def case_loss(self, states: Tensor, cases: Tensor) -> Tensor:

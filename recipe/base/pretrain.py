@@ -29,7 +29,6 @@ from vnner.training.trainer import model_of, pace
 from vnner.training.vocabulary import learn_vocabulary
 
 _BATCH_UNITS = 4096
-# At twice this rate and half this decay, the recurrent weights grew until the loss rose again.
 _LEARNING_RATE, _WEIGHT_DECAY = 0.004, 0.1
 _NOISE, _DROPOUT, _WORD_DROPOUT = 0.4, 0.05, 0.05
 _ALPHABET_UNITS = 1_000_000  # the alphabet is that of a sample this large
@@ -58,7 +57,7 @@ def _network(vocabulary: Vocabulary) -> Network:
     return network
 
 
-def main(work: Path, output: Path, units: int = 36_000_000) -> None:
+def main(work: Path, output: Path, units: int = 26_000_000) -> None:
     torch.set_num_threads(1)
     torch.manual_seed(0)
     random = np.random.default_rng(0)
@@ -108,15 +107,15 @@ def main(work: Path, output: Path, units: int = 36_000_000) -> None:
                 "case": objectives.case_loss(joined, torch.from_numpy(cases[originals])),
             }
         torch.autograd.backward(torch.stack(list(losses.values())).sum())
-        nn.utils.clip_grad_norm_(parameters.values(), 1.0, foreach=True)
+        norm = nn.utils.clip_grad_norm_(parameters.values(), 1.0, foreach=True)
         for optimiser in optimisers:
             optimiser.param_groups[0]["lr"] = _LEARNING_RATE * pace((step - 0.5) / len(plan))
             optimiser.step()
             optimiser.zero_grad()
 
         seen += len(originals)
-        for name, loss in losses.items():
-            recent[name].append(loss.item())
+        for name, value in (losses | {"gradient": norm}).items():
+            recent[name].append(value.item())
         if (len(plan) - step) % (len(plan) // _REPORTS + 1) == 0:
             curve.append({"units": seen} | {n: round(mean(v), 4) for n, v in recent.items()})
             recent.clear()
