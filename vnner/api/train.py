@@ -10,7 +10,7 @@ from typing import Any
 from vnner import __version__
 from vnner.errors import ModelError, UsageError
 from vnner.formats import ReadOptions
-from vnner.model.config import Device, Preset, configure
+from vnner.model.config import RAW_TEACHERS, Device, Preset, configure
 from vnner.model.folder import BASE, load_model, save_model
 from vnner.model.rules import merge_rules
 from vnner.tagging import Tagger
@@ -49,9 +49,24 @@ def train(
 ) -> Tagger:
     """Trains a model, saves it in the folder `output`, and returns its tagger.
 
-    `settings` are fields of `Architecture` and `Recipe` in `vnner.model.config`, such as `seed`,
-    `epochs` and `hidden_size`. `progress` is told the share of the work that is done.
-    `rules` are tables of phrases and patterns to store with the model, beside those of `init`.
+    Args:
+        files: Annotated files or folders, in any format.
+        output: The model folder to write.
+        dev: Annotated files that pick the best epoch and calibrate the scores.
+        raw: Unlabelled text of the same kind, to learn from as well.
+        preset: `best` is more accurate and far slower to train; `paper` is not pretrained.
+        init: A model to go on from, in place of `base`.
+        vectors: A word2vec, fastText or GloVe text file, to start the word embeddings from.
+        rules: Tables of phrases and patterns to store with the model, beside those of `init`.
+        resume: Whether to go on with an interrupted run.
+        overwrite: Whether to replace a model or an interrupted run at `output`.
+        licence: A licence to record in the model.
+        threads: The most CPU threads to use.
+        device: `auto` takes a CUDA GPU if there is one.
+        options: How to read the files.
+        progress: Is told the share of the work that is done.
+        settings: Fields of `Architecture` and `Recipe` in `vnner.model.config`, such as `seed`,
+            `epochs` and `hidden_size`.
     """
     if init and vectors:
         raise UsageError("--init brings its own word embeddings. Leave out --vectors.")
@@ -59,8 +74,8 @@ def train(
     parent = load_model(init) if init else None
     settings["columns"] = options.columns or settings.get("columns")
     architecture, recipe = configure(preset, settings, parent.architecture if parent else None)
-    if raw:
-        recipe = replace(recipe, teachers=max(recipe.teachers, 1))
+    if raw and not recipe.teachers:
+        recipe = replace(recipe, teachers=RAW_TEACHERS)
     checkpoint_file = check_destination(output, resume=resume, overwrite=overwrite)
     options = replace(options, columns=architecture.columns)
     data = load_data(files, dev, raw, options, architecture)

@@ -14,6 +14,7 @@ Preset = Literal["default", "best", "paper"]
 Device = Literal["auto", "cpu", "cuda"]
 
 _MOST_EPOCHS = 60
+RAW_TEACHERS = 3  # that tag the text of --raw: together they make fewer mistakes to pass on
 
 
 @dataclass(frozen=True)
