@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 import vnner
 from vnner import Document
+from vnner.rules.patterns import compile_pattern
 
 SENTENCE = "Bà Trần Thu Hà sống ở Cần Thơ."
 
@@ -122,3 +123,7 @@ def test_the_later_file_overrules_the_earlier(general, rules_file):
     files = [rules_file(("a b", "X"), ("c", "X"), ("/d/", "X")), rules_file(("a", "Y"), ("c", "Y"))]
     tagger = vnner.load(general, rules=files, types="X,Y")
     assert found(tagger, "a b c d a") == [("a b", "X"), ("c", "Y"), ("d", "X"), ("a", "Y")]
+
+
+def test_a_verbose_pattern_may_end_in_a_comment():
+    assert compile_pattern(r"(?x) B \d+  # a vitamin").findall("uống B12 đi") == ["B12"]

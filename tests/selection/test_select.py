@@ -125,3 +125,17 @@ def test_the_shortlist_keeps_the_best_of_unlike_records(worths, size):
     for worth in worths:
         shortlist.offer(Document("x" * (worth + 1)), worth)
     assert [len(d.text) - 1 for d in shortlist.documents()] == sorted(worths, reverse=True)[:size]
+
+
+@pytest.mark.parametrize("key", ["label", "entities"])
+def test_picks_from_an_export_can_be_trained_on_once_corrected(key, tmp_path, tagger):
+    (tmp_path / "pool.jsonl").write_text(json.dumps({"id": 7, "text": "ở cơ sở Thủ Đức", key: []}))
+    vnner.select(tmp_path / "pool.jsonl", tagger, tmp_path / "picks.jsonl", to="doccano")
+    [document] = vnner.read(tmp_path / "picks.jsonl")
+    assert [entity.label for entity in document.entities] == ["CAMPUS"]
+    assert document.record.fields["id"] == 7
+
+
+def test_a_format_that_would_lose_the_picks_is_refused(pool, tmp_path):
+    with pytest.raises(vnner.UsageError, match="CSV"):
+        vnner.select(pool("Lan ở Huế"), output=tmp_path / "picks.csv")

@@ -41,6 +41,15 @@ def test_no_word_is_spelled_and_rare_ones_get_no_row(preset, tmp_path):
         assert keys.tolist() == sorted(keys.tolist())
 
 
+def test_copies_of_two_sentences_do_not_make_their_word_common(tmp_path):
+    sentences = ["Anh Zeppelin đã về.", "Chị Zeppelin ở lại."]
+    file = write(tmp_path / "records.jsonl", *sentences, sentences[0] + " ", sentences[1].upper())
+    raw = [unicodedata.normalize("NFD", f"Chào cô. {text}") for text in sentences]
+    (tmp_path / "raw.txt").write_text("\n".join([*raw, "cô ơi", "nhờ cô"]), "utf-8")
+    model = vnner.train(file, tmp_path / "model", raw=tmp_path / "raw.txt", **QUICK).model
+    assert (word_rows(model, ["Zeppelin", "cô"]) > 0).tolist() == [False, True]
+
+
 def test_a_rare_word_leaves_no_mark_on_a_row_that_the_parent_had(tmp_path):
     common = [f"{title} Zeppelin" for title in ("Anh", "Ông", "Chị")]
     parent = write(tmp_path / "parent.jsonl", *(f"{text} Giàng Tẩn" for text in common))

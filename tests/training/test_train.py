@@ -124,6 +124,13 @@ def test_raw_text_is_learned_from_without_its_labels(sample, data, tmp_path):
         vnner.train(sample, tmp_path / "none", raw=sample, **TINY)
 
 
+def test_the_text_field_may_be_for_the_raw_text_alone(sample, tmp_path):
+    (tmp_path / "raw.csv").write_text("id,body\n1,Lan ở Huế\n2,Minh ở Vinh\n", "utf-8")
+    settings = TINY | {"raw": tmp_path / "raw.csv", "options": ReadOptions(text_field="body")}
+    record = vnner.train(sample, tmp_path / "model", **settings).record
+    assert (record["data"]["train"]["records"], record["data"]["raw"]["records"]) == (60, 2)
+
+
 def test_one_sentence_is_enough(tmp_path):
     (tmp_path / "one.conll").write_text("Lan B-PER\nở O\nHuế B-LOC\n", "utf-8")
     tagger = vnner.train(tmp_path / "one.conll", tmp_path / "model", threads=1)
@@ -157,6 +164,9 @@ def test_an_extra_column_is_used_and_then_needed(tmp_path):
     assert vnner.evaluate(file, tagger).micro.f1 == 1
     with pytest.raises(DataError, match="extra column 2"):
         tagger("nó đi")
+    (tmp_path / "plain.txt").write_text("nó đi học rồi\nhôm nay nó không đi đâu cả\n", "utf-8")
+    with pytest.raises(DataError, match="column 2 is needed"):
+        vnner.predict(tmp_path / "plain.txt", tagger, tmp_path / "out.jsonl")
 
 
 def test_nothing_is_overwritten_unasked(sample, tmp_path):
@@ -205,6 +215,7 @@ def test_init_hands_on_members_and_licence(sample, tmp_path):
         {"noise": 2.0},
         {"unit": "word"},
         {"epoch": 3},
+        {"features": ("number", "number")},
     ],
     ids=str,
 )

@@ -60,6 +60,10 @@ def select(
         raise UsageError("give files to pick from, and -n of 1 or more.")
     output = sys.stdout if output is None else output
     to = output_format(to, output)
+    if to == "csv":
+        raise UsageError(
+            "CSV has a row for each entity, not each pick. Write .jsonl, or --to text."
+        )
     also, rules, exclude = as_list(also), as_list(rules), as_list(exclude)
     tagger = Tagger(combine(model, also, rules, types), threads)
     options = replace(options or ReadOptions(), columns=tagger.columns)
@@ -73,7 +77,7 @@ def select(
         for document in choose(pool, n, tagger, labelled, by_doubt=model is not None):
             yield replace(document, block=None)
 
-    settings = WriteOptions(predicted=True, keep_labels=True, name_places=pool.has_several_files)
+    settings = WriteOptions(predicted=True, name_places=pool.has_several_files)
     # Lazily, so that an output that cannot be written fails before the pool is read.
     count = write(picks(), output, to, settings, inputs=inputs)
     if count < n:

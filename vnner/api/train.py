@@ -11,7 +11,7 @@ from vnner import __version__
 from vnner.errors import ModelError, UsageError
 from vnner.formats import ReadOptions
 from vnner.model.config import RAW_TEACHERS, Device, Preset, configure
-from vnner.model.folder import BASE, load_model, save_model
+from vnner.model.folder import BASE, load_model, locate, save_model
 from vnner.model.rules import merge_rules
 from vnner.tagging import Tagger
 from vnner.tagging.combination import check_spelling
@@ -80,13 +80,16 @@ def train(
     options = replace(options, columns=architecture.columns)
     data = load_data(files, dev, raw, options, architecture)
     if parent and (gone := [label for label in parent.labels if label not in data.labels]):
+        is_replaced = locate(init or "").resolve() == output.resolve()
         log.warning(
             "The data has no %s, so the new model will not tag them. To keep them, label them "
-            "too, or tag with both models: -m %s --also %s",
-            *(", ".join(gone), output, init),
+            "too, or %stag with both models: -m %s --also %s",
+            ", ".join(gone),
+            *(("stop now, give another -o, and ", "NEW") if is_replaced else ("", output)),
+            init,
         )
-    stored_rules = merge_rules(parent.rules if parent else None, load_rules(rules))
-    check_spelling(stored_rules, data.labels)
+    inherited, given = parent.rules if parent else None, load_rules(rules)
+    check_spelling(given, [*data.labels, *(inherited.labels if inherited else ())])
     base = load_model(BASE) if architecture.lexicon and not parent else None
     pretrained = (
         read_vectors(Path(vectors), data, architecture, recipe.max_words) if vectors else None
@@ -121,7 +124,7 @@ def train(
         diverged = run.train(progress)
     model = run.best_model()
     if model:
-        model = replace(model, rules=stored_rules)
+        model = replace(model, rules=merge_rules(inherited, given))
         # Much time has passed, and someone may have put files there.
         check_destination(output, resume=True, overwrite=overwrite)
         save_model(model, output)

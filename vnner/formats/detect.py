@@ -78,7 +78,10 @@ def _as(name: str, source: Source) -> Detected:
 
 def _columns_or_text(source: Source, needs_labels: bool) -> Detected:
     sample, extension = source.sample, source.extension
-    told = source.options.given("token_column", "tag_column", "columns")
+    # A model's need for further columns does not make running text into them.
+    widths = {len(line.split()) for line in sample.splitlines() if not line.startswith("#")}
+    has_cells = "\t" in sample or len(widths - {0}) <= 1
+    told = source.options.given("token_column", "tag_column", *["columns"] * has_cells)
     is_table = extension in _TABLES
     if _COLUMN_EXTENSION.fullmatch(extension):
         return _as("conll", source)

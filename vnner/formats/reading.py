@@ -115,7 +115,8 @@ class Reading:
                 if self.options.columns and "columns" not in used and source.sample.strip():
                     raise source.error(
                         f"column {self.options.columns[0]} is needed for each token, and "
-                        f"{detected.format} has none. Give CoNLL columns, CoNLL-U or JSON tokens."
+                        f"{detected.format} has none. Give CoNLL-U, JSON tokens, or columns "
+                        "with `--from conll`."
                     )
                 self._unused = [name for name in self._unused if name not in used]
                 if self._unused and member is self.members[-1] and source.sample.strip():

@@ -41,7 +41,8 @@ class Architecture:
         require_one_of("unit", self.unit, get_args(Unit))
         require_one_of("decoder", self.decoder, get_args(Decoder))
         for name in self.features:
-            require_one_of("a feature", name, tuple(FEATURES))
+            require_one_of("a feature", name, tuple(FEATURES)[1:])  # every model has `word`
+        _require(self, "features", lambda value: len(set(value)) == len(value), "without repeats")
 
     @property
     def embedding_sizes(self) -> dict[str, int]:

@@ -58,6 +58,10 @@ class PhraseList(PhraseKeys):
     costs: NDArray[np.uint8]  # [entries]: minus the log probability, in eighths
     rows: Rows  # [entries]
 
+    def __post_init__(self) -> None:
+        if not self.keys.shape == self.costs.shape == self.rows.shape:  # Kernels check no bounds.
+            raise ValueError("its arrays differ in length")
+
     def segment(self, unit_keys: Keys, bounds: Offsets) -> Segmentation:
         """The likeliest way to cut each sentence into phrases."""
         found = Segmentation(*np.empty((2, len(unit_keys)), np.int32))

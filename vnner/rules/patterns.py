@@ -31,7 +31,9 @@ def compile_pattern(expression: str) -> regex.Pattern[str]:
         raise ValueError(f"its counts in braces multiply to over {_MOST_REPEATS:,}")
     expression = unicodedata.normalize("NFC", expression)
     try:
-        regex.compile(expression)  # Alone first, as the brackets below would mend `a)(b`.
+        # Alone first, as the brackets below would mend `a)(b`.
+        if regex.compile(expression).flags & regex.VERBOSE:
+            expression += "\n"  # which ends a comment
         return regex.compile(f"{_UNIT_EDGE}(?:{expression}){_UNIT_EDGE}")
     except (regex.error, ValueError, KeyError, OverflowError, RecursionError) as error:
         raise ValueError(str(error)) from None

@@ -21,7 +21,7 @@ def type_names(types: str | Iterable[str]) -> tuple[str, ...]:
 
 
 def check_spelling(rules: Rules | None, model_labels: Sequence[str]) -> None:
-    """Refuses a rule's `per` beside a model's `PER`, which would silently be another type."""
+    """Refuses a new rule's `per` beside a model's `PER`, which would silently be another type."""
     spellings = {label.casefold(): label for label in model_labels}
     for label in rules.labels if rules else ():
         if label not in model_labels and (other := spellings.get(label.casefold())):
@@ -45,7 +45,6 @@ class Combination:
             if name not in known:
                 choices = f"Choose from {listed(known)}" if known else "Leave it out"
                 raise UsageError(f"--types names {quoted(name)}, which nothing finds. {choices}.")
-        check_spelling(self.rules, [label for model in self.models for label in model.labels])
 
     @property
     def labels(self) -> tuple[str, ...]:

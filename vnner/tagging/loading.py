@@ -7,7 +7,7 @@ from typing import Any
 
 from vnner.model.folder import GENERAL, load_model, locate
 from vnner.model.rules import Rules, merge_rules
-from vnner.tagging.combination import Combination, type_names
+from vnner.tagging.combination import Combination, check_spelling, type_names
 from vnner.tagging.tagger import Tagger
 
 ModelName = str | Path | Tagger
@@ -45,6 +45,7 @@ def combine(
 ) -> Combination:
     parts = list(map(_combination, [*as_list(model), *as_list(also)]))
     given = load_rules(rules)
+    check_spelling(given, [label for part in parts for label in part.labels])
     # The user's own rules have the last word, and then those of the first model.
     merged = merge_rules(*(part.rules for part in reversed(parts)), given)
     if types is None and any(part.types for part in parts):

@@ -38,7 +38,7 @@ class Corpus:
     units: NDArray[np.int32]  # word types
     bounds: Offsets  # [sentences + 1]
     spans: Offsets  # [entities, (first unit, stop unit, type)], in order
-    records: Offsets  # [sentences]: the first sentence of the first record with the same text
+    records: Offsets  # [sentences]: the first sentence of the same record
 
 
 def encode(
@@ -51,7 +51,7 @@ def encode(
     tally = Adjustments()
     numbers = {label: number for number, label in enumerate(labels)}
     units, bounds, spans, length = [], [], [], 0
-    texts: list[int] = []  # for each sentence, a hash of its record's text
+    record_starts = []
     for batch in batches(documents):
         layout = Layout(batch, architecture.unit)
         words = zip(
@@ -68,7 +68,9 @@ def encode(
         spans.append(np.array(rows, np.int64).reshape(-1, 3))
         bounds.append(layout.bounds[:-1] + length)
         owners = layout.document_starts.searchsorted(layout.starts[layout.bounds[:-1]], "right")
-        texts += [hash(batch[owner - 1].text) for owner in owners.tolist()]
+        record_starts.append(
+            layout.starts.searchsorted(layout.document_starts[owners - 1]) + length
+        )
         length += len(units[-1])
     if tally:
         log.info("%s", tally)
@@ -79,8 +81,8 @@ def encode(
         all_spans[:, 1].searchsorted(all_bounds, "right"),
     )
     kept = started == ended
-    _, firsts, inverse = np.unique(np.array(texts)[kept[:-1]], True, True)
-    return Corpus(np.concatenate(units), all_bounds[kept], all_spans, firsts[inverse])
+    records = all_bounds[kept].searchsorted(np.concatenate(record_starts)[kept[:-1]])
+    return Corpus(np.concatenate(units), all_bounds[kept], all_spans, records)
 
 
 def joined(*corpora: Corpus) -> Corpus:

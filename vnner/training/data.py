@@ -12,7 +12,7 @@ from vnner.formats import ReadOptions
 from vnner.model.config import Architecture
 from vnner.text.spans import Adjustments, aligned_to_units
 from vnner.training.corpus import Corpus, WordTypes, encode
-from vnner.training.reading import Files, named, read_gold, read_raw
+from vnner.training.reading import Files, named, options_for_gold, read_gold, read_raw
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +38,8 @@ def load_data(
     options: ReadOptions,
     architecture: Architecture,
 ) -> Data:
-    documents, train_source = read_gold(files, options)
+    gold_options = options_for_gold(files, options) if raw_files else options
+    documents, train_source = read_gold(files, gold_options)
     labels = tuple(sorted({entity.label for document in documents for entity in document.entities}))
     if len(labels) > MOST_TYPES:
         raise DataError(
@@ -47,7 +48,7 @@ def load_data(
             Place(named(files)),
         )
     if dev_files:
-        dev, dev_source = read_gold(dev_files, options)
+        dev, dev_source = read_gold(dev_files, gold_options)
         _check_dev_types(dev, set(labels), Place(named(dev_files)))
         texts = {document.text for document in documents}
         if 2 * (shared := sum(document.text in texts for document in dev)) > len(dev):

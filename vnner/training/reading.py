@@ -4,13 +4,15 @@ import hashlib
 import heapq
 import logging
 import sys
+import unicodedata
 import zlib
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from vnner.document import Document, Entity
-from vnner.errors import DataError, Place
+from vnner.errors import DataError, Place, VnnerError
 from vnner.formats import Reading, ReadOptions, Role
 from vnner.formats.findings import Findings
 from vnner.formats.unlabelled import without_copies
@@ -25,6 +27,17 @@ MOST_RAW_CHARACTERS = 10_000_000  # some 80,000 sentences; more would cost time 
 
 def named(files: Files) -> str:
     return str(files) if isinstance(files, str | Path) else ", ".join(map(str, files))
+
+
+def options_for_gold(files: Files, options: ReadOptions) -> ReadOptions:
+    """Beside raw text, --text-field may be meant for that alone."""
+    paths = [files] if isinstance(files, str | Path) else files
+    if options.text_field and all(Path(p).is_file() or Path(p).is_dir() for p in paths):  # no pipe
+        try:
+            next(iter(Reading(files, Role.INPUT, options)), None)
+        except VnnerError:
+            return replace(options, text_field=None)
+    return options
 
 
 def read_gold(files: Files, options: ReadOptions) -> tuple[list[Document], dict[str, Any]]:
@@ -73,7 +86,7 @@ def read_raw(
 
 def _letters(document: Document) -> str:
     """What a record has in common with itself as another tool has tokenised it."""
-    return "".join(document.text.replace("_", "").split())
+    return "".join(unicodedata.normalize("NFC", document.text).replace("_", "").split())
 
 
 def _lean(document: Document) -> Document:

@@ -28,13 +28,13 @@ def learn_vocabulary(
 ) -> Learned:
     """`known`, with the corpus's values added. A table of words takes the commonest new ones."""
     counts = noise.expected_counts(corpus)
-    # Copies of a record make its words no less private. Tags and letters say little by themselves.
-    in_records = _witnesses(corpus, corpus.records, noise)
-    in_sentences = _witnesses(corpus, np.arange(len(corpus.records)), noise)
+    # Copies of a sentence make its words no less private. Tags and letters say little by themselves.
+    without_copies = _witnesses(corpus, corpus.records[_first_copies(corpus, words.keys[0])], noise)
+    with_copies = _witnesses(corpus, corpus.records, noise)
     tables, rare = {}, {}
     for name, keys in zip(known.tables, [*words.keys[:, :, None], words.characters], strict=True):
         values, numbers = np.unique(keys.astype(np.uint64), return_inverse=True)  # [words, width]
-        word_types, records = in_records if name in LEXICAL else in_sentences
+        word_types, records = without_copies if name in LEXICAL else with_copies
         pairs = np.unique(numbers[word_types] * len(corpus.records) + records[:, None])
         common = np.bincount(pairs // len(corpus.records), minlength=len(values)) >= LEAST_RECORDS
         if name in FEATURES and name not in LEXICAL:
@@ -47,6 +47,13 @@ def learn_vocabulary(
             new = new[np.argsort(-totals[new], kind="stable")[:most_words]]
         tables[name], rare[name] = np.union1d(known.tables[name], values[new]), values[~common]
     return Learned(Vocabulary(known.architecture, tables, known.lexicon), rare)
+
+
+def _first_copies(corpus: Corpus, word_keys: Keys) -> Offsets:
+    """For each sentence, the first with the same words, whatever their order, case or spacing."""
+    sums = np.add.reduceat(word_keys[corpus.units], corpus.bounds[:-1])
+    _, firsts, inverse = np.unique(sums, return_index=True, return_inverse=True)
+    return firsts[inverse]
 
 
 def _witnesses(corpus: Corpus, records: Offsets, noise: Noise) -> tuple[Rows, Offsets]:
