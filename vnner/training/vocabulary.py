@@ -28,7 +28,7 @@ def learn_vocabulary(
 ) -> Learned:
     """`known`, with the corpus's values added. A table of words takes the commonest new ones."""
     counts = noise.expected_counts(corpus)
-    # Copies of a sentence make its words no less private. Tags and letters say little by themselves.
+    # Copies of a sentence make its words no less private. Tags and letters say little alone.
     without_copies = _witnesses(corpus, corpus.records[_first_copies(corpus, words.keys[0])], noise)
     with_copies = _witnesses(corpus, corpus.records, noise)
     tables, rare = {}, {}
