@@ -9,15 +9,18 @@ import safetensors.numpy
 import vnner
 from vnner.model.folder import FILES
 
+RELEASED = Path(__file__).parent / "released"
+
 
 @pytest.fixture
-def copy(model_folder, tmp_path):
-    return shutil.copytree(model_folder, tmp_path / "model")
+def copy(tmp_path):
+    """Of a model that has every kind of file."""
+    return shutil.copytree(RELEASED / "format-2/model", tmp_path / "model")
 
 
 @pytest.fixture
 def format_1(tmp_path):
-    return shutil.copytree(Path(__file__).parent / "released/format-1/model", tmp_path / "old")
+    return shutil.copytree(RELEASED / "format-1/model", tmp_path / "old")
 
 
 def edit_config(folder, **changes):
@@ -57,10 +60,11 @@ def test_one_changed_byte_is_noticed(copy, name):
         vnner.load(copy)
 
 
-def test_windows_line_ends_harm_nothing(copy, tagger):
+def test_windows_line_ends_harm_nothing(copy):
+    record = vnner.load(copy).record
     for file in copy.glob("*.json"):
         file.write_bytes(file.read_bytes().replace(b"\n", b"\r\n"))
-    assert vnner.load(copy).record == tagger.record
+    assert vnner.load(copy).record == record
 
 
 @pytest.mark.parametrize("folder", ["copy", "format_1"])
@@ -81,7 +85,7 @@ def test_spoiled_weights_are_refused(folder, damage, request):
 
 def test_a_format_1_model_can_be_gone_on_from_and_replaced(format_1, data):
     before = vnner.load(format_1)
-    settings = {"epochs": 1, "learning_rate": 1e-9, "overwrite": True}
+    settings = {"epochs": 1, "learning_rate": 1e-9, "overwrite": True, "threads": 1}
     vnner.train(data / "train.conll", format_1, init=format_1, **settings)
     assert json.loads((format_1 / "model.json").read_text())["format"] == 2
     sentences = [document.tokens for document in vnner.read(data / "dev.conll")]

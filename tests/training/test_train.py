@@ -3,13 +3,15 @@ import logging
 import subprocess
 import sys
 import time
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 
 import vnner
-from vnner import DataError, ModelError, ReadOptions, UsageError
+from vnner import DataError, ModelError, ReadOptions, Tagger, UsageError
+from vnner.model.calibration import Calibration
 from vnner.model.keys import keys_of, rows_of
 
 TINY = {"epochs": 2, "hidden_size": 16, "word_size": 16, "threads": 1}
@@ -71,7 +73,10 @@ def test_little_data_is_all_trained_on_and_its_scores_are_usable(sample, data, t
     assert "dev F1" not in caplog.text
     result = vnner.evaluate(data / "train.conll", tagger)
     assert result.micro.f1 > 0.5
-    assert result.calibration_error < 0.08
+    raw = vnner.evaluate(
+        data / "train.conll", Tagger(replace(tagger.model, calibration=Calibration()))
+    )
+    assert result.calibration_error < 0.6 * raw.calibration_error
 
 
 def test_base_gives_a_head_start_over_the_papers_model(sample, data, tmp_path):
@@ -292,7 +297,7 @@ def test_init_keeps_what_was_learned_and_adds_words_and_types(model_folder, tagg
 
 def test_init_has_just_the_types_of_its_data_and_says_so(tmp_path, caplog):
     (tmp_path / "new.conll").write_text("Lan B-PER\nuống O\nPanadol B-DRUG\n", "utf-8")
-    settings = {"init": "general", "epochs": 1, "learning_rate": 1e-9}
+    settings = {"init": "general", "epochs": 1, "learning_rate": 1e-9, "threads": 1}
     child = vnner.train(tmp_path / "new.conll", tmp_path / "child", **settings)
     assert child.labels == ("DRUG", "PER")
     assert [entity.label for entity in child("Bà Trần Thu Hà đã về.").entities] == ["PER"]
