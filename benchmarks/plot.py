@@ -1,4 +1,4 @@
-"""The one plot of the docs, as SVG."""
+"""The plots of the docs, as SVG."""
 
 import math
 
@@ -8,6 +8,7 @@ _COLOURS = ("#777777", "#0b6bcb")
 def line_plot(curves: dict[str, dict[int, float]], x_title: str, y_title: str) -> str:
     """Scores up to 100 against counts on a log scale."""
     counts = sorted({count for curve in curves.values() for count in curve})
+    ticks = next(iter(curves.values()))  # The other curve's may be too near them to read.
     lowest = int(min(min(curve.values()) for curve in curves.values()) // 10 * 10)
 
     def x(count: int) -> int:
@@ -22,7 +23,7 @@ def line_plot(curves: dict[str, dict[int, float]], x_title: str, y_title: str) -
         '<rect width="560" height="310" fill="white"/>',
         f'<text x="250" y="300">{x_title}</text>',
         f'<text transform="translate(18 140) rotate(-90)">{y_title}</text>',
-        *(f'<text x="{x(count)}" y="278">{count}</text>' for count in counts),
+        *(f'<text x="{x(count)}" y="278">{count}</text>' for count in ticks),
     ]
     for tick in range(lowest, 101, 10):
         parts.append(f'<path d="M60 {y(tick)}H420" stroke="#e4e4e4"/>')
@@ -36,5 +37,5 @@ def line_plot(curves: dict[str, dict[int, float]], x_title: str, y_title: str) -
         for count, score in curve.items():
             parts.append(f'<circle cx="{x(count)}" cy="{y(score)}" r="3.5"/>')
             parts.append(f'<text x="{x(count)}" y="{y(score) + 4 + 14 * side}">{score:.1f}</text>')
-        parts.append(f'<text x="490" y="{y(curve[counts[-1]]) + 4 + 7 * side}">{name}</text></g>')
+        parts.append(f'<text x="490" y="{y(curve[max(curve)]) + 4 + 7 * side}">{name}</text></g>')
     return "\n".join([*parts, "</svg>\n"])
