@@ -9,6 +9,7 @@ import subprocess
 
 import pytest
 
+from vnner import ReadOptions
 from vnner.api.evaluate import evaluate
 from vnner.evaluation.passages import FOR_EACH_KIND, FOR_EACH_OUTCOME, MOST_CONFIDENT
 
@@ -45,7 +46,8 @@ def report(jsonl, tmp_path):
     def write(*rows):
         gold, predicted = zip(*rows, strict=True)
         path = tmp_path / "report.html"
-        evaluate(jsonl("gold", *gold), pred=jsonl("pred", *predicted), report=path)
+        options = ReadOptions(unlabelled="keep")  # A run of empty gold records is meant.
+        evaluate(jsonl("gold", *gold), pred=jsonl("pred", *predicted), report=path, options=options)
         return path.read_text(encoding="utf-8")
 
     return write
