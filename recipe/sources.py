@@ -20,6 +20,8 @@ _SPACED_QUOTATION = re.compile(r'" ([^"\n]+) "')
 _MOTTO = re.compile("Độc lập ?[-–] ?Tự do")
 _FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.DOTALL)
 _MARKDOWN = re.compile(r"^[#>]+ *|\*+|`+", re.MULTILINE)
+_PAGE_HEAD = re.compile(r"^(?:---\n\n)?Trang \d+$", re.MULTILINE)
+_TABLE_RULE = re.compile(r"^[-| ]+$\n?", re.MULTILINE)
 
 
 def _files(folder: Path, pattern: str) -> Texts:
@@ -98,6 +100,45 @@ def jobs(data: Path) -> Texts:
         yield address, "\n".join(advertisement.get(name) or "" for name in fields)
 
 
+def forum(data: Path) -> Texts:
+    """Parents' small advertisements and wedding advice; a # in a post stands for a line end."""
+    for name in ("items.csv~", "f630.csv", "f630_1.csv", "f630_4.csv", "f2923.csv"):
+        with (data / "scrapy-webtretho" / name).open(encoding="utf-8", newline="") as stream:
+            for number, row in enumerate(csv.DictReader(stream, delimiter="#")):
+                yield f"{Path(name).stem}/{number}", row["post_body"].replace("#", "\n")
+
+
+def customers(data: Path) -> Texts:
+    return _cells(data / "TGDD-Spark-NLP/Crawl-data/data.csv", "Content_comment")
+
+
+def comments(data: Path) -> Texts:
+    for address, content in _files(data / "principle_BD", "*/**/*.json"):
+        for number, comment in enumerate(json.loads(content)):
+            yield f"{address}/{number}", comment.get("text") or ""
+
+
+def scans(data: Path) -> Texts:
+    """Companies' published accounts, a page at a time, with the recogniser's mistakes."""
+    folder = data / "fintech/BaoCaoTaiChinh/ExtractBaoCaoTaiChinh/test"
+    for address, text in _files(folder, "**/*_1_5_1.md"):
+        for number, page in enumerate(_PAGE_HEAD.split(text)):
+            yield (
+                f"{address}/{number}",
+                _TABLE_RULE.sub("", _MARKDOWN.sub("", page.replace("\\", ""))),
+            )
+
+
+def adverts(data: Path) -> Texts:
+    return _cells(data / "KLTN-coliving/phongtro123_update.csv", "title", "address", "description")
+
+
+def recent_news(data: Path) -> Texts:
+    for address, content in _files(data / "TuoiTreSearchEngine/data", "*.json"):
+        article = json.loads(content)
+        yield address, "\n".join(article[name] for name in ("title", "description", "content"))
+
+
 class Source(NamedTuple):
     read: Callable[[Path], Texts]
     reserved_percent: int  # of its documents, which only ever measure a model
@@ -116,6 +157,12 @@ SOURCES = {
         Source(reviews, 15, personal=True),
         Source(listings, 15, personal=True),
         Source(jobs, 5, personal=True),
+        Source(forum, 15, personal=True),
+        Source(customers, 15, personal=True),
+        Source(comments, 15, personal=True),
+        Source(scans, 15),
+        Source(adverts, 15, personal=True),
+        Source(recent_news, 15),
     )
 }
 
