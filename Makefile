@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 DEMO := build/demo
 BASE := build/base
+FIRST := build/first
 GENERAL := build/general
 RECIPE := .teacher/bin/python -m recipe
 data = $(or $(DATA),$(error Give the data folder: make $@ DATA=folder))
@@ -45,9 +46,16 @@ $(BASE)/text.npz: | .venv/installed
 $(BASE)/lexicon.safetensors: $(BASE)/text.npz
 	$(BIN)/python -m recipe.base.lexicon $(BASE)
 
+$(BASE)/real: $(wildcard recipe/labels/real/*) | .venv/installed
+	$(BIN)/python -m recipe.real $(data)
+	mkdir -p $(BASE) && touch $@
+
+$(FIRST)/model.json: $(BASE)/lexicon.safetensors | $(BASE)/real
+	$(BIN)/python -m recipe.first $(data) $< $(FIRST)
+
 # Left to itself, glibc gives each step's memory back to the system, which costs a sixth of the time.
-base: $(BASE)/lexicon.safetensors
-	MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=2000000000 $(BIN)/python -m recipe.base.pretrain $(BASE) vnner/base
+base: $(FIRST)/model.json
+	MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=2000000000 $(BIN)/python -m recipe.base.pretrain $(BASE) $(FIRST) vnner/base
 
 .teacher/installed: pyproject.toml requirements.txt
 	$(PYTHON) -m venv .teacher

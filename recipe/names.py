@@ -6,7 +6,8 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from recipe.records import Record
+from recipe.records import NAMES, Record, rewritten
+from vnner.text.normal import unaccented
 
 _SURNAMES = (
     "Nguyễn Trần Lê Phạm Hoàng Huỳnh Phan Vũ Võ Đặng Bùi Đỗ Hồ Ngô Dương Lý Đinh Trịnh Đào Đoàn "
@@ -31,6 +32,14 @@ class Names:
         self._surnames = _SURNAMES.split()
         self._given = lines("given-female.txt", "given-male.txt")
         self._called = {name.split()[-1] for name in self._given}
+        # By a syllable's bare spelling, those that could stand in its place in a name.
+        self._alike = {
+            unaccented(syllable).lower(): syllables
+            for syllables in ([part for n in self._given for part in n.split()], self._surnames)
+            for syllable in syllables
+            if syllable not in ("Văn", "Thị")
+        }
+        self._syllables = set().union(*self._alike.values())
         self._forenames = foreign("common-forenames-by-country.csv")
         self._family_names = foreign("common-surnames-by-country.csv")
         brands = lines("nsi_orgs_global.txt") + 10 * lines("nsi_orgs_vn.txt")
@@ -51,17 +60,25 @@ class Names:
         name = f"{self._pick(self._surnames)} {self._pick(_MIDDLE_NAMES)}{self._pick(self._given)}"
         return " ".join(name.split()[-syllables:])
 
-    def swapped(self, record: Record) -> Record:
-        text, done, spans = "", 0, []
-        for start, end, label in sorted(record["label"]):
-            text += record["text"][done:start]
-            name = self._another(record["text"][start:end], label)
-            spans.append([len(text), len(text) + len(name), label])
-            text, done = text + name, end
-        return {"text": text + record["text"][done:], "label": spans}
+    def respelled(self, name: str) -> str:
+        """With each Vietnamese syllable replaced, and typed as carelessly as it was."""
 
-    def _another(self, name: str, label: str) -> str:
+        def another(found: re.Match[str]) -> str:
+            old = found[0]
+            new = self._pick(self._alike.get(unaccented(old).lower(), [old]))
+            if old.isascii() and old.title() not in self._syllables:
+                new = unaccented(new)
+            return new.lower() if old.islower() else new.upper() if old.isupper() else new
+
+        return re.sub(r"[^\W\d_]{2,}", another, name)
+
+    def swapped(self, record: Record) -> Record:
+        return rewritten(record, self._another)
+
+    def _another(self, name: str, label: str | None) -> str:
         """A name of the same build, or the same one where the lists have none such."""
+        if label not in NAMES:
+            return name
         words = name.split()
         if label == "PER":
             return self._person(words) or name

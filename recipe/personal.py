@@ -4,6 +4,7 @@ import random
 import re
 
 from recipe.names import SURNAMES, Names
+from vnner.text.normal import unaccented
 
 _EMAIL = re.compile(r"[\w.+-]+(?=@\w)")
 _LONG_NUMBER = re.compile(r"(?<=[0+(])(?:[ .)-]{0,2}\d){7,}")
@@ -23,6 +24,20 @@ class Pseudonyms:
         text = _LONG_NUMBER.sub(lambda number: re.sub(r"\d", self._digit, number[0]), text)
         text = _ADDRESSED.sub(lambda found: found[1] + self._person(found[2]), text)
         return text if streets else _FULL_NAME.sub(self._full_name, text)
+
+    def for_mention(self, text: str, label: str | None) -> str:
+        """Where labels say what is personal, no pattern has to guess."""
+        if label == "PER":
+            return self._names.respelled(text)
+        if label == "EMAIL":
+            return _EMAIL.sub(lambda _: self._account(), text)
+        if label in ("PHONE", "ID"):
+            return text[:2] + re.sub(r"\d", self._digit, text[2:])
+        return text
+
+    def _account(self) -> str:
+        name = self._chance.choice(["", "", ".", "_"]).join(self._names.invented(2).split())
+        return unaccented(name).lower() + self._chance.choice(["", str(self._chance.randrange(99))])
 
     def _digit(self, _: re.Match[str]) -> str:
         return str(self._chance.randrange(10))

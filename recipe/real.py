@@ -13,15 +13,17 @@ def main(data: Path) -> None:
     sets = {file.name: load(file) for file in (HERE / "labels" / "real").glob("*.jsonl")}
     ids = {record["id"] for records in sets.values() for record in records}
     documents = {
-        document.id: document.text
+        (document.id, document.reserved): document.text
         for source in {id.partition("/")[0] for id in ids}
         for document in read_source(data, source)
-        if document.reserved and document.id in ids
+        if document.id in ids
     }
-    if missing := ids - documents.keys():
-        raise SystemExit(f"{min(missing)} is not a reserved document. See the source's commit.")
     for name, records in sets.items():
-        save((joined(record, documents[record["id"]]) for record in records), data / "real" / name)
+        # Reserved documents measure a model, and only the others train one.
+        keys = [(record["id"], not name.startswith("train")) for record in records]
+        if missing := set(keys) - documents.keys():
+            raise SystemExit(f"{min(missing)[0]} is not for {name}. See the source's commit.")
+        save(map(joined, records, map(documents.__getitem__, keys)), data / "real" / name)
 
 
 if __name__ == "__main__":

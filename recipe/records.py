@@ -1,15 +1,19 @@
 """The recipe's one file format: JSON Lines of {"text", "label": [[start, end, type]]}."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from vnner.files import atomic_text
+from vnner.text.sentences import sentence_starts
 
 Record = dict[str, Any]
 
 HERE = Path(__file__).parent
+NAMES = ("PER", "ORG", "LOC")
+PATTERNS = ("DATE", "TIME", "MONEY", "PHONE", "EMAIL", "URL", "ID", "DOC", "HOUSE")
 
 
 def load(*paths: Path) -> list[Record]:
@@ -25,10 +29,22 @@ def save(records: Iterable[Record], path: Path) -> None:
         out.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
 
 
-def written(split: str) -> list[Record]:
-    return load(*sorted((HERE / "written").glob(f"{split}-*.jsonl")))
+def rewritten(record: Record, rewrite: Callable[[str, str | None], str]) -> Record:
+    """Each entity and each gap goes through `rewrite(text, type)`. A gap's type is None."""
+    text, done, spans = "", 0, []
+    for start, end, label in sorted(record["label"]):
+        text += rewrite(record["text"][done:start], None)
+        mention = rewrite(record["text"][start:end], label)
+        spans.append([len(text), len(text) + len(mention), label])
+        text, done = text + mention, end
+    return record | {"text": text + rewrite(record["text"][done:], None), "label": spans}
 
 
-def labelled(data: Path, split: str) -> list[Record]:
-    """The labelled sentences of a split: those from public text, then those written for it."""
-    return load(data / "general" / f"{split}.jsonl") + written(split)
+def sentences(record: Record) -> Iterator[Record]:
+    """The record cut as the tagger cuts it, but never inside an entity."""
+    text, spans = record["text"], record.get("label", [])
+    cuts = {cut for cut in sentence_starts(text) if not any(a < cut < b for a, b, _ in spans)}
+    for start, stop in pairwise(sorted({0, *cuts, len(text)})):
+        if any(map(str.isalnum, sentence := text[start:stop].rstrip())):
+            own = [[a - start, b - start, label] for a, b, label in spans if start <= a < stop]
+            yield record | {"text": sentence, "label": own}

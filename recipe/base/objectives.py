@@ -15,16 +15,18 @@ from vnner.training.batches import Batch
 CASES = 7  # values of the feature `capitals`
 _SIZE = 96  # of the space in which states meet phrases
 _GROUPS, _RIVALS = 6, 384  # a phrase is picked from among the others of its group
+_TAG_WEIGHT = 3.0  # most units are plainly no entity, which makes the mean loss small
 
 
 class Objectives(nn.Module):
-    def __init__(self, hidden: int, phrase_size: int) -> None:
+    def __init__(self, hidden: int, phrase_size: int, tags: int) -> None:
         super().__init__()
         self.queries = nn.ModuleList([nn.Linear(hidden, _SIZE), nn.Linear(hidden, _SIZE)])
         self.answers = nn.Sequential(
             nn.Linear(phrase_size, 256), nn.GELU(), nn.Linear(256, _SIZE, bias=False)
         )
         self.case = nn.Linear(2 * hidden, CASES)
+        self.tags = nn.Linear(2 * hidden, tags)
         self._phrase_size = phrase_size
 
     def language_loss(
@@ -56,3 +58,7 @@ class Objectives(nn.Module):
     def case_loss(self, states: Tensor, cases: Tensor) -> Tensor:
         """The capitals that a retyped sentence had, which is much like finding its names."""
         return cross_entropy(self.case(states), cases)
+
+    def tag_loss(self, states: Tensor, marginals: Tensor) -> Tensor:
+        """What a tagger made of the sentence before it was retyped: where entities start and end."""
+        return _TAG_WEIGHT * cross_entropy(self.tags(states), marginals)

@@ -1,4 +1,4 @@
-"""Step 3: pretraining the layers between the lexicon and the tags."""
+"""Step 4: pretraining the layers between the lexicon and the tags."""
 
 from collections import defaultdict
 from dataclasses import asdict, replace
@@ -14,9 +14,10 @@ from torch import nn
 from recipe.base.objectives import Objectives
 from recipe.base.text import Text
 from vnner import __version__
+from vnner.kernels.tags import tags_for
 from vnner.model import features
 from vnner.model.config import Architecture
-from vnner.model.folder import save_model
+from vnner.model.folder import load_model, save_model
 from vnner.model.lexicon import Lexicon
 from vnner.model.vocabulary import Vocabulary, key_words
 from vnner.text.units import Offsets
@@ -25,6 +26,7 @@ from vnner.training.batches import make_batch
 from vnner.training.corpus import Corpus, WordTypes, ranges
 from vnner.training.layers import Network
 from vnner.training.start import Start
+from vnner.training.teacher import Teacher
 from vnner.training.trainer import model_of, pace
 from vnner.training.vocabulary import learn_vocabulary
 
@@ -57,7 +59,7 @@ def _network(vocabulary: Vocabulary) -> Network:
     return network
 
 
-def main(work: Path, output: Path, units: int = 26_000_000) -> None:
+def main(work: Path, tagger: Path, output: Path, units: int = 72_000_000) -> None:
     torch.set_num_threads(1)
     torch.manual_seed(0)
     random = np.random.default_rng(0)
@@ -80,9 +82,11 @@ def main(work: Path, output: Path, units: int = 26_000_000) -> None:
     vocabulary = learn_vocabulary(empty, sample, keyed, noise, most_words=0).vocabulary
     words = vocabulary.encode(keyed)
 
+    first = load_model(tagger)
+    teacher = Teacher(first, first.vocabulary.encode(keyed))
     network = _network(vocabulary)
     size = vocabulary.input_sizes["phrase"]
-    objectives = Objectives(architecture.hidden_size, size)
+    objectives = Objectives(architecture.hidden_size, size, tags_for(len(first.labels)).total)
     parameters = dict(nn.ModuleList([network, objectives]).named_parameters())
     matrices = [p for name, p in parameters.items() if "lstm.weight" in name]
     others = [p for name, p in parameters.items() if "lstm.weight" not in name]
@@ -99,12 +103,14 @@ def main(work: Path, output: Path, units: int = 26_000_000) -> None:
         originals = text.units[ranges(text.bounds[sentences], lengths[sentences])]
         retyped = noise(originals, lengths[sentences], random)
         batch = make_batch(retyped, lengths[sentences], words, vocabulary, CPU)
+        marginals = torch.from_numpy(teacher(originals, batch.bounds).marginals)
         with torch.autocast("cpu", torch.bfloat16, enabled=fast):
             _, states = network(batch)
             joined = torch.cat(states, dim=1)
             losses = {
                 "language": objectives.language_loss(states, batch, random),
                 "case": objectives.case_loss(joined, torch.from_numpy(cases[originals])),
+                "tags": objectives.tag_loss(joined, marginals),
             }
         torch.autograd.backward(torch.stack(list(losses.values())).sum())
         norm = nn.utils.clip_grad_norm_(parameters.values(), 1.0, foreach=True)

@@ -18,6 +18,8 @@ from vnner.document import Document
 from vnner.text.layout import Layout, batches
 from vnner.text.units import Offsets
 
+# The other sources are small, and in some people spell their numbers in ways that only labels find.
+_SOURCES = ("news", "web", "wikipedia", "laws", "papers", "social", "reviews", "listings", "jobs")
 _SHORTEST, _LONGEST = 2, 120  # units; longer sentences are tables and lists
 _SOURCE_POWER = 0.7  # a source's share of a sample is its size to this power
 
@@ -26,7 +28,7 @@ class Text(NamedTuple):
     forms: list[str]
     units: NDArray[np.int32]  # [units]: which form
     bounds: Offsets  # [sentences + 1]
-    sources: NDArray[np.int8]  # [sentences]: the position in SOURCES
+    sources: NDArray[np.int8]  # [sentences]: the position in _SOURCES
 
     @classmethod
     def load(cls, work: Path) -> "Text":
@@ -64,7 +66,7 @@ def _documents(data: Path, source: str) -> Iterator[Document]:
 def main(data: Path, work: Path) -> None:
     numbering, seen = _Numbering(), set[int]()
     units, lengths, sources = [], [], []
-    for number, source in enumerate(SOURCES):
+    for number, source in enumerate(_SOURCES):
         for batch in batches(_documents(data, source)):
             layout = Layout(batch, "syllable")
             forms = np.fromiter(map(numbering.__getitem__, layout.forms(slice(None))), np.int32)
