@@ -139,6 +139,13 @@ def recent_news(data: Path) -> Texts:
         yield address, "\n".join(article[name] for name in ("title", "description", "content"))
 
 
+def directory(data: Path) -> Texts:
+    """Firms with their addresses, and the person to call."""
+    columns = ("Company Name", "Address", "Phone Number", "Customer Name", "Customer Phone Number")
+    file = data / "trangvang-data-crawler/data/company.csv"
+    return _cells(file, *columns, "Email Address", "Website")
+
+
 class Source(NamedTuple):
     read: Callable[[Path], Texts]
     reserved_percent: int  # of its documents, which only ever measure a model
@@ -163,6 +170,7 @@ SOURCES = {
         Source(scans, 15),
         Source(adverts, 15, personal=True),
         Source(recent_news, 15),
+        Source(directory, 15, personal=True),
     )
 }
 

@@ -60,5 +60,5 @@ class Objectives(nn.Module):
         return cross_entropy(self.case(states), cases)
 
     def tag_loss(self, states: Tensor, marginals: Tensor) -> Tensor:
-        """What a tagger made of the sentence before it was retyped: where entities start and end."""
+        """Where a tagger put the sentence's entities before it was retyped."""
         return _TAG_WEIGHT * cross_entropy(self.tags(states), marginals)
