@@ -13,11 +13,10 @@ print(keys[0], "numba" in sys.modules)
 """
 
 
-def run_with_cache(home):
-    environment = os.environ | {"XDG_CACHE_HOME": str(home), "HOME": str(home)}
-    return subprocess.check_output(
-        [sys.executable, "-c", SCRIPT], env=environment, text=True
-    ).split()
+def run_with_cache(home, script=SCRIPT, **variables):
+    environment = os.environ | {"XDG_CACHE_HOME": str(home), "HOME": str(home)} | variables
+    command = [sys.executable, "-c", script]
+    return subprocess.check_output(command, env=environment, text=True, timeout=120).split()
 
 
 def test_code_is_compiled_once_and_again_if_damaged(tmp_path):
@@ -46,3 +45,28 @@ def test_a_cache_is_private_and_one_that_others_can_write_is_not_run(tmp_path):
 def test_a_cache_that_cannot_be_written_is_done_without(tmp_path):
     (tmp_path / "file").touch()
     assert run_with_cache(tmp_path / "file")[1] == "True"
+
+
+def test_the_users_numba_settings_hold_for_their_own_code_alone(tmp_path):
+    script = f"{SCRIPT}import numba; print(numba.config.DISABLE_JIT, numba.config.BOUNDSCHECK)"
+    settings = {"DISABLE_JIT": "1", "BOUNDSCHECK": "1", "OPT": "0", "CPU_NAME": "generic"}
+    key, *rest = run_with_cache(tmp_path, script, **{f"NUMBA_{k}": v for k, v in settings.items()})
+    assert rest == ["True", "1", "1"]
+    # Later processes are not handed the code for a generic processor.
+    assert run_with_cache(tmp_path) == [key, "True"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="forks")
+def test_a_fork_while_another_thread_compiles(tmp_path):
+    script = f"""
+import multiprocessing, sys, threading, time
+threading.Thread(target=exec, args=({SCRIPT!r}, {{}})).start()
+while "numba" not in sys.modules:
+    time.sleep(0.001)
+child = multiprocessing.get_context("fork").Process(target=exec, args=({SCRIPT!r}, {{}}))
+child.start()
+child.join(60)
+child.kill()
+"""
+    output = run_with_cache(tmp_path, script)
+    assert output == output[:2] * 2 != []

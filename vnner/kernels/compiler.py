@@ -1,15 +1,19 @@
 """From a kernel's Python source to machine code that needs neither numba nor Python to run."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from importlib import import_module
 from typing import Any, TypeVar, cast
 
 import llvmlite.binding as llvm
 import numba
+import numpy as np
+from numba.core.registry import cpu_target
 from numpy.typing import NDArray
 
-from vnner.kernels.machine_code import Signature
-
 Array = NDArray[Any]
+# The element type and the number of dimensions of each argument.
+Signature = Sequence[tuple[np.dtype[Any], int]]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
@@ -22,10 +26,19 @@ def compiled(function: _Function) -> _Function:
 
 
 def compile_kernel(
-    function: Callable[..., int], signature: Signature, symbol: str, machine: llvm.TargetMachine
+    module: str, name: str, signature: Signature, symbol: str, machine: llvm.TargetMachine
 ) -> bytes:
-    """Object code whose C function `symbol` takes each array as its address and then its shape."""
-    entry = _c_entry(function, signature)
+    """Object code whose C function `symbol` takes each array as its address and then its shape.
+
+    Args:
+        module: The module that holds the kernel. It is imported here.
+        name: The kernel's name in it.
+        signature: The arrays that it will be called with.
+        symbol: The name to export it under.
+        machine: The processor to write code for.
+    """
+    with _default_settings():
+        entry = _c_entry(getattr(import_module(module), name), signature)
     code = llvm.parse_assembly(entry.inspect_llvm())
     for part in [*code.functions, *code.global_variables]:
         if part.name == entry.native_name:
@@ -39,6 +52,21 @@ def compile_kernel(
         if part.is_declaration and not part.name.startswith(("llvm.", "mem")):
             raise RuntimeError(f"the kernel {symbol} needs {part.name} from numba's runtime")
     return bytes(machine.emit_object(code))
+
+
+@contextmanager
+def _default_settings() -> Iterator[None]:
+    """NUMBA_DISABLE_JIT and its like are meant for the user's own code, and would break ours."""
+    # numba chooses its processor once and for all, so it must do so as the user says.
+    numba.config.reload_config()
+    cpu_target.target_context.codegen()
+    users = dict(vars(numba.config))
+    # The one setting that may not change once numba's threads run.
+    numba.config._env_reloader.process_environ({"NUMBA_NUM_THREADS": users["NUMBA_NUM_THREADS"]})
+    try:
+        yield
+    finally:
+        vars(numba.config).update(users)
 
 
 def _c_entry(function: Callable[..., int], signature: Signature) -> Any:

@@ -6,30 +6,37 @@ process. So numba runs once on each machine, and later processes load its output
 
 import ctypes
 import hashlib
-import importlib
 import logging
 import os
+import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import llvmlite
 import llvmlite.binding as llvm
-import numpy as np
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
 from vnner.files import atomic_path
 
+if TYPE_CHECKING:
+    from vnner.kernels.compiler import Signature
+
 log = logging.getLogger(__name__)
 
-# The element type and the number of dimensions of each argument.
-Signature = tuple[tuple[np.dtype[Any], int], ...]
+# Under these numba tunes code for another processor, so that code is cached apart.
+_NUMBA_TUNING = ("NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES", "NUMBA_ENABLE_AVX")
 
 _loading = threading.Lock()
+if sys.platform != "win32":
+    # A fork waits for a load, or the child would inherit numba's and LLVM's locks, held for ever.
+    os.register_at_fork(
+        before=_loading.acquire, after_in_parent=_loading.release, after_in_child=_loading.release
+    )
 
 
 class Kernel:
@@ -51,7 +58,7 @@ class Kernel:
             arguments += (array.ctypes.data, *array.shape)
         return self._loaded[signature](*arguments)
 
-    def _load(self, signature: Signature) -> Callable[..., int]:
+    def _load(self, signature: "Signature") -> Callable[..., int]:
         symbol = f"{self._name}_{_digest(repr(signature))}"
         file = _cache_folder() / symbol
         code = _read_trusted(file)
@@ -59,8 +66,7 @@ class Kernel:
             from vnner.kernels.compiler import compile_kernel
 
             _announce_compiling()
-            function = getattr(importlib.import_module(self._module), self._name)
-            code = compile_kernel(function, signature, symbol, _machine())
+            code = compile_kernel(self._module, self._name, signature, symbol, _machine())
             # Where nothing can be written, each process compiles for itself.
             with suppress(OSError):
                 _write_private(file, code)
@@ -107,8 +113,9 @@ def _announce_compiling() -> None:
 @cache
 def _cache_folder() -> Path:
     sources = [file.read_text("utf-8") for file in sorted(Path(__file__).parent.glob("*.py"))]
-    build = _digest(repr([sources, llvmlite.__version__, llvm.get_process_triple(), _processor()]))
-    return user_cache_path("vnner") / build
+    tuning = [os.environ.get(name) for name in _NUMBA_TUNING]
+    build = [sources, tuning, llvmlite.__version__, llvm.get_process_triple(), _processor()]
+    return user_cache_path("vnner") / _digest(repr(build))
 
 
 def _digest(text: str) -> str:

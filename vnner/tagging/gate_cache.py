@@ -1,8 +1,11 @@
 """A bounded table of the word types met so far: their LSTM gates, and their lexicon keys."""
 
 import math
+import os
+import sys
 import threading
 from collections.abc import Callable
+from weakref import WeakSet
 
 import numpy as np
 
@@ -35,11 +38,20 @@ class _Table:
 
 
 class GateCache:
+    """Can be shared between threads, and inherited through a fork at any moment."""
+
     def __init__(self, shape: tuple[int, int], most_keys: int) -> None:
         self._shape = shape
         self._limit = _BYTES // (2 * math.prod(shape))
         self._capacity = self._limit + most_keys
         self._table = _Table(self._capacity, shape)
+        self._lock = threading.Lock()
+        _caches.add(self)
+
+    def recover_from_fork(self) -> None:
+        """A thread that held the lock is not in the child, and may have left rows unfilled."""
+        if self._lock.locked():
+            self._table = _Table(self._capacity, self._shape)
         self._lock = threading.Lock()
 
     def look_up(
@@ -72,3 +84,13 @@ class GateCache:
         new.lexicon_keys[: len(kept)] = old.lexicon_keys[kept]
         new.uses[: len(kept)] = old.uses[kept] // 2
         return new
+
+
+def _recover_all() -> None:
+    for cache in _caches:
+        cache.recover_from_fork()
+
+
+_caches: WeakSet[GateCache] = WeakSet()
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_recover_all)
