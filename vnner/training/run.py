@@ -13,6 +13,7 @@ from typing import Any, get_args
 import numpy as np
 import torch
 
+from vnner import metrics
 from vnner.errors import ModelError, Place, UsageError
 from vnner.model.calibration import Calibration
 from vnner.model.config import Device, require_one_of
@@ -135,7 +136,7 @@ class Run:
 
     def _dev_f1(self, model: Model) -> float:
         _, correct = self._judge(model)
-        return 2 * sum(correct) / max(len(correct) + self._support, 1)
+        return metrics.f1(sum(correct), len(correct) + self._support)
 
 
 def _differences(then: dict[str, Any], now: dict[str, Any]) -> list[str]:
