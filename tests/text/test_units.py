@@ -67,3 +67,8 @@ def test_different_words_keep_different_spellings():
 
 def test_unaccented():
     assert unaccented("Đường Nguyễn Huệ") == "Duong Nguyen Hue"
+
+
+def test_a_letter_under_a_heap_of_marks_is_not_respelled():
+    heap = "a" + "\u0301\u0323" * 50_000
+    assert spelling(heap) == heap

@@ -15,6 +15,8 @@ _TONES = "\u0300\u0301\u0303\u0309\u0323"
 _TONE_BEFORE_VOWEL = re.compile(
     f"([{_TONES}])([\u0302\u0306]?(?:[aeiouyAEIOUY][\u0302\u0306\u031b]?)+)"
 )
+# Ordering combining marks takes quadratic time, and nothing this long is a word.
+_LONGEST_RESPELLED = 256
 _MARK = re.compile("[\u0300-\u036f]")
 
 
@@ -24,7 +26,7 @@ def spelling(word: str) -> str:
     Writers put the tone on different vowels (hòa, hoà), so it always goes on the last one.
     That is not how Vietnamese is spelled, but it gives every variant the same key.
     """
-    if word.isascii() and word.isalnum():
+    if (word.isascii() and word.isalnum()) or len(word) > _LONGEST_RESPELLED:
         return word
     letters = unicodedata.normalize("NFKD", word.translate(_LOOK_ALIKES))
     if misplaced := _TONE_BEFORE_VOWEL.search(letters):
