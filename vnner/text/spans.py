@@ -8,6 +8,9 @@ from typing import NamedTuple
 from vnner.document import Document, Entity
 from vnner.text.schemes import encode
 
+# Common characters that no unit runs across.
+_UNIT_BORDERS = frozenset(" \n,.;:!?()[]/-–\"'“”‘’…")
+
 
 class Span(NamedTuple):
     """An entity counted in tokens or units: `stop` is one past its last."""
@@ -98,7 +101,7 @@ def covering(entity: Entity, starts: Sequence[int], ends: Sequence[int]) -> Span
 
 def aligned_to_units(document: Document, tally: Adjustments) -> Document:
     """The document with its entities on whole pieces, each span and type once. Nested ones stay."""
-    if not document.entities or whole_token_spans(document):
+    if not document.entities or _plainly_aligned(document):
         return document
     starts, ends = piece_offsets(document)
     entities: dict[tuple[int, int, str], Entity] = {}
@@ -113,6 +116,21 @@ def aligned_to_units(document: Document, tally: Adjustments) -> Document:
             entity = Entity(start, end, label, document.text[start:end], entity.score)
         entities.setdefault((start, end, label), entity)
     return document.with_entities(list(entities.values()))
+
+
+def _plainly_aligned(document: Document) -> bool:
+    """Whether the entities are apart and on whole pieces, by their edges alone. It may miss it."""
+    text, tokens, position = f" {document.text} ", document.tokens, 0
+    if tokens is not None and (document.irregular_starts or text.count(" ") != len(tokens) + 1):
+        return False
+    borders = " " if tokens is not None else _UNIT_BORDERS
+    for start, end, _, quote, _ in document.entities:
+        if start < position or text[start] not in borders or text[end + 1] not in borders:
+            return False
+        if not (edges := quote[0] + quote[-1]).isalnum() and (tokens is None or " " in edges):
+            return False
+        position = end
+    return True
 
 
 def flat_spans(
