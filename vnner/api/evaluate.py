@@ -8,6 +8,7 @@ from itertools import tee
 from pathlib import Path
 from typing import Any
 
+from vnner.arguments import as_list, check_min_score, type_names
 from vnner.document import Document, Entity
 from vnner.errors import UsageError
 from vnner.evaluation import Comparison, Evaluation
@@ -21,9 +22,7 @@ from vnner.formats import ReadOptions, Role
 from vnner.formats.reading import Reading
 from vnner.model.folder import GENERAL
 from vnner.tagging import Tagger, load
-from vnner.tagging.combination import type_names
-from vnner.tagging.loading import ModelNames, RulesFiles, Types, as_list, source_files
-from vnner.tagging.tagger import check_min_score
+from vnner.tagging.loading import ModelNames, RulesFiles, Types, source_files
 
 logger = logging.getLogger(__name__)
 

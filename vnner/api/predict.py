@@ -6,6 +6,7 @@ from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
+from vnner.arguments import as_list, check_min_score
 from vnner.document import Document
 from vnner.errors import Place, UsageError
 from vnner.formats import Reading, ReadOptions, Role, WriteOptions, write
@@ -14,8 +15,7 @@ from vnner.formats.options import OF_FIELDS
 from vnner.formats.writing import Output, carries_labels, output_format, own_format
 from vnner.model.folder import GENERAL
 from vnner.tagging import Tagger, load
-from vnner.tagging.loading import ModelNames, RulesFiles, Types, as_list, combine, source_files
-from vnner.tagging.tagger import check_min_score
+from vnner.tagging.loading import ModelNames, RulesFiles, Types, combine, source_files
 
 
 def predict(

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from vnner.arguments import as_list
 from vnner.document import Document
 from vnner.errors import UsageError
 from vnner.formats import Reading, ReadOptions, Role, WriteOptions, write
@@ -19,7 +20,6 @@ from vnner.tagging.loading import (
     ModelNames,
     RulesFiles,
     Types,
-    as_list,
     combine,
     source_files,
 )

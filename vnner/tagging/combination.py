@@ -1,7 +1,7 @@
 """What a tagger is made of: models, rules, and the types to keep."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import orjson
@@ -10,14 +10,6 @@ import safetensors.numpy
 from vnner.errors import UsageError, listed, quoted
 from vnner.model.rules import FORBIDDEN, Rules
 from vnner.model.trained import Model
-
-
-def type_names(types: str | Iterable[str]) -> tuple[str, ...]:
-    """From a list, or from one string with commas."""
-    names = [name.strip() for name in (types.split(",") if isinstance(types, str) else types)]
-    if not any(names):
-        raise UsageError("--types names no type. Give some, such as PER,LOC, or leave it out.")
-    return tuple(filter(None, names))
 
 
 def check_spelling(rules: Rules | None, model_labels: Sequence[str]) -> None:

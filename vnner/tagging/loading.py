@@ -1,13 +1,12 @@
 """From the names of models and rules files to a tagger."""
 
 from collections.abc import Iterable
-from os import PathLike
 from pathlib import Path
-from typing import Any
 
+from vnner.arguments import as_list, type_names
 from vnner.model.folder import GENERAL, load_model, locate
 from vnner.model.rules import Rules, merge_rules
-from vnner.tagging.combination import Combination, check_spelling, type_names
+from vnner.tagging.combination import Combination, check_spelling
 from vnner.tagging.tagger import Tagger
 
 ModelName = str | Path | Tagger
@@ -69,11 +68,6 @@ def source_files(models: Iterable[ModelName | None], rules: Iterable[str | Path]
     folders = [locate(model) for model in models if model and not isinstance(model, Tagger)]
     paths = [*folders, *map(Path, rules)]
     return [str(file) for path in paths for file in (path.rglob("*") if path.is_dir() else [path])]
-
-
-def as_list(given: Any) -> list[Any]:
-    """What a caller may give as one item, as several, or as None."""
-    return [given] if isinstance(given, str | PathLike | Tagger) else list(given or ())
 
 
 def _combination(model: ModelName) -> Combination:

@@ -7,19 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from vnner.arguments import check_min_score
 from vnner.document import Document, Entity
-from vnner.errors import DataError, UsageError
+from vnner.errors import DataError
 from vnner.model.trained import Model
 from vnner.tagging.combination import Combination
 from vnner.tagging.finder import Finder, Spans
 from vnner.tagging.parallel import map_batches, thread_count
 from vnner.text.layout import Layout, batches
 from vnner.text.spans import bio_tags, from_tokens
-
-
-def check_min_score(min_score: float) -> None:
-    if not 0 <= min_score <= 1:
-        raise UsageError(f"--min-score is {min_score}. Give a score from 0 to 1.")
 
 
 class Tagger:

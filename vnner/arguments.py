@@ -1,0 +1,26 @@
+"""Arguments that several commands take."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from vnner.errors import UsageError
+
+
+def as_list(given: Any) -> list[Any]:
+    """What a caller may give as one item, as several, or as None."""
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        return list(given)
+    return [] if given is None else [given]
+
+
+def type_names(types: str | Iterable[str]) -> tuple[str, ...]:
+    """From a list, or from one string with commas."""
+    names = [name.strip() for name in (types.split(",") if isinstance(types, str) else types)]
+    if not any(names):
+        raise UsageError("--types names no type. Give some, such as PER,LOC, or leave it out.")
+    return tuple(filter(None, names))
+
+
+def check_min_score(min_score: float) -> None:
+    if not 0 <= min_score <= 1:
+        raise UsageError(f"--min-score is {min_score}. Give a score from 0 to 1.")
