@@ -95,3 +95,15 @@ def test_gold_under_any_key_is_not_replaced_by_the_predictions_beside_it(files):
 
 def test_word_boundaries_beside_the_gold_are_passed_over(files):
     assert files.labelled(SENTENCE.format("Seg=B-W|NER")) == MEANT
+
+
+def test_what_the_library_would_drop_is_kept(files):
+    original = "# a remark\n# a = 1\n# a = 2\n1\tHuế" + "\t_" * 7 + "\tA=1|A=2|B=\n\n"
+    output = files.written(files.read(original, role=Role.INPUT), predicted=True)
+    assert output == original.replace("B=", "B=|NER=O")
+
+
+def test_plus_may_have_one_field_but_none_twice(files):
+    assert files.read("# global.columns = FORM\nHuế\n", role=Role.INPUT)[0].tokens == ["Huế"]
+    with pytest.raises(DataError, match="names a field twice"):
+        files.read("# global.columns = FORM NER NER\nHuế\tO\tO\n")

@@ -1,11 +1,15 @@
-"""CoNLL-U, with the tag in MISC, and CoNLL-U Plus, with the tag in a column of its own."""
+"""CoNLL-U, with the tag in MISC, and CoNLL-U Plus, with the tag in a column of its own.
+
+The library conllu parses and writes the tokens. It is imported at first use, as this module is
+imported at every start. Comments are carried as they stand, since it drops those with no value.
+"""
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import NamedTuple, TextIO
+from functools import lru_cache, partial
+from typing import Any, NamedTuple, TextIO
 
 from vnner.document import Document, find_tokens
 from vnner.errors import DataError, Place
@@ -21,67 +25,80 @@ from vnner.text.spans import piece_offsets
 _FIELDS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 _PLUS_HEADING = re.compile(r"^# *global\.columns *=(.*)", re.MULTILINE)
 _FIRST_WORD = re.compile(r"\s*(#.*\s+)*+\d[\d.-]*(\t[^\t\n]*){9}[ \t]*$", re.MULTILINE)
-_TEXT = re.compile(r"^# *text *= ?(.*)", re.MULTILINE)
 # `predict` writes NER, so it comes last. What stood there before is then called OriginalNER.
 _KEYS = ("OriginalNER", "NE", "name", "ne", "ner", "NER")
+
+# The value of each field. The ID of a multiword token or an empty node is a tuple.
+Token = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class ConlluShape:
     fields: tuple[str, ...] = _FIELDS
-    token: int = 1
+    form: str = "FORM"
     # Each layer's field, or its key in MISC.
     layers: tuple[tuple[str, Author], ...] = ()
     named: str | None = None
     extras: tuple[tuple[str, int], ...] = ()
 
     def __str__(self) -> str:
-        return f"tokens in {self.fields[self.token]}"
+        return f"tokens in {self.form}"
 
-    def values(self, name: str, rows: Iterable[Sequence[str]]) -> list[str]:
-        """Of a field, or else of a key in MISC. A token without one has O."""
+    def values(self, name: str, words: Iterable[Token]) -> list[str]:
+        """Of a field, or else of a key in MISC. A word without one has O."""
         if name in self.fields:
-            index = self.fields.index(name)
-            return ["O" if row[index] in ("_", "*") else row[index] for row in rows]
-        index, key = self.fields.index("MISC"), f"|{name}="
-        return [f"|{row[index]}".partition(key)[2].partition("|")[0] or "O" for row in rows]
+            return ["O" if word[name] in ("_", "*") else word[name] for word in words]
+        return [_misc(word["MISC"]).get(name) or "O" for word in words]
 
 
 class Sentence(NamedTuple):
-    """A sentence as it stood in the file: its lines, and the cells of each word's line."""
+    """A sentence as it stood in the file."""
 
-    lines: list[str]
-    words: dict[int, list[str]]
+    comments: list[str]
+    tokens: list[Token]
     shape: ConlluShape
     format: str = "conllu"
 
     def with_tags(self, tags: Sequence[str], keep_labels: bool = True) -> str:
-        shape, lines = self.shape, list(self.lines)
-        authors = dict(shape.layers)
-        names = [n for n, by in shape.layers if by not in (Author.NOBODY, Author.DOUBTFUL)]
-        own = next((name for name in names if name in shape.fields), None)
-        added = "PREDICTED:NER" if own and keep_labels else None
-        if not own and "MISC" not in shape.fields:
-            added = "NER"
-        if added in names:  # An earlier prediction is replaced.
-            own, added = added, None
-        for index, line in enumerate(lines if added else ()):
-            is_range = not line.startswith("#") and index not in self.words
-            lines[index] += f" {added}" if _PLUS_HEADING.match(line) else "\t_" * is_range
-        replaced = [name for name in names if not keep_labels or authors[name] is Author.MODEL]
-        for (index, row), tag in zip(self.words.items(), tags, strict=True):
-            cells = list(row)
-            if added:
-                cells.append(tag)
-            elif own:
-                cells[shape.fields.index(own)] = tag
-            else:
-                misc = shape.fields.index("MISC")
-                pairs = [p for p in row[misc].split("|") if p.split("=")[0] not in ("_", *replaced)]
-                pairs = [f"Original{pair}" if pair.startswith("NER=") else pair for pair in pairs]
-                cells[misc] = "|".join([*pairs, f"NER={tag}"])
-            lines[index] = "\t".join(cells)
-        return "\n".join(lines) + "\n\n"
+        from conllu import Token, TokenList
+
+        shape, comments = self.shape, self.comments
+        tokens = list(map(Token, self.tokens))
+        tagged_words = zip(filter(_is_word, tokens), tags, strict=True)
+        layers = {n: by for n, by in shape.layers if by not in (Author.NOBODY, Author.DOUBTFUL)}
+        field = next((name for name in layers if name in shape.fields), None)
+        if field or "MISC" not in shape.fields:
+            field = "PREDICTED:NER" if field and keep_labels else field or "NER"
+            if field not in shape.fields:
+                comments = [f"{c} {field}" if _PLUS_HEADING.match(c) else c for c in comments]
+                for token in tokens:
+                    token[field] = "_"
+            for word, tag in tagged_words:
+                word[field] = tag
+        else:
+            replaced = [n for n, by in layers.items() if not keep_labels or by is Author.MODEL]
+            for word, tag in tagged_words:
+                word["MISC"] = _with_tag(word["MISC"], tag, replaced)
+        lines = TokenList(tokens).serialize() if tokens else "\n"
+        return "".join(f"{comment}\n" for comment in comments) + lines
+
+
+def _is_word(token: Token) -> bool:
+    return not isinstance(token.get("ID"), tuple)
+
+
+@lru_cache(maxsize=1024)
+def _misc(cell: str) -> dict[str, str | None]:
+    from conllu.parser import parse_dict_value
+
+    return parse_dict_value(cell) or {}
+
+
+def _with_tag(misc: str, tag: str, replaced: Sequence[str]) -> str:
+    """MISC is free text, of which a parse would keep only one pair with each key."""
+    pairs = [pair for pair in misc.split("|") if pair.split("=")[0] not in ("_", *replaced)]
+    pairs = [f"Original{pair}" if pair.startswith("NER=") else pair for pair in pairs]
+    return "|".join([*pairs, f"NER={tag}"])
 
 
 def fits(sample: str) -> bool:
@@ -91,13 +108,15 @@ def fits(sample: str) -> bool:
 def inspect(source: Source) -> ConlluShape:
     heading, options = _PLUS_HEADING.search(source.sample), source.options
     fields = tuple(heading[1].upper().split()) if heading else _FIELDS
+    if len(set(fields)) < len(fields):
+        raise source.error("global.columns names a field twice. Give each a name of its own.")
     index = partial(column_index, names=fields, source=source)
-    shape = ConlluShape(fields, index(options.token_column or "FORM"))
-    lines = (line for line in source.sample.split("\n") if not line.startswith("#"))
-    rows = [row for row in map(_cells, lines) if len(row) == len(fields)]
-    misc = "|".join(row[fields.index("MISC")] for row in rows) if "MISC" in fields else ""
-    keys = list(dict.fromkeys(re.findall(r"(?:^|\|)([^|=]+)=", misc)))
-    layers = _authors(shape, keys, rows)
+    shape = ConlluShape(fields, fields[index(options.token_column or "FORM")])
+    lines = enumerate(source.sample.split("\n"))
+    words = list(filter(_is_word, _parse(lines, shape, lambda *_: None)[1].values()))
+    miscs = (_misc(word.get("MISC", "_")) for word in words)
+    keys = list(dict.fromkeys(key for misc in miscs for key in misc))
+    layers = _authors(shape, keys, words)
     named = options.tag_column and str(options.tag_column)
     if named and (named not in (*keys, *_KEYS) or "MISC" not in fields):
         named = fields[index(named)]
@@ -107,12 +126,12 @@ def inspect(source: Source) -> ConlluShape:
     return replace(shape, layers=tuple(layers.items()), named=named or None, extras=extras)
 
 
-def _authors(shape: ConlluShape, keys: list[str], rows: list[list[str]]) -> dict[str, Author]:
+def _authors(shape: ConlluShape, keys: list[str], words: list[Token]) -> dict[str, Author]:
     """Of the fields and keys that are named for entities, or else hold tags."""
     known = [name for name in shape.fields if re.search(r"(?<![A-Z])NE$|NER$", name)]
     known += [key for key in _KEYS if key in keys]
-    others = [n for n in (*shape.fields, *keys) if n not in (*known, shape.fields[shape.token])]
-    columns = {name: [v for v in shape.values(name, rows) if v != "O"] for name in others}
+    others = [n for n in (*shape.fields, *keys) if n not in (*known, shape.form)]
+    columns = {name: [v for v in shape.values(name, words) if v != "O"] for name in others}
     found = {name: values for name, values in columns.items() if holds_tags(values)}
     if known == ["NER"]:  # It may be the gold, or what `predict` put beside the gold.
         rivals = [name for name, values in found.items() if not types_in(values) <= CHUNKS]
@@ -128,22 +147,29 @@ def read(source: Source, shape: ConlluShape) -> Iterator[Entry]:
     for first, block, _ in source.paragraphs():
         if not block:
             continue
-        lines = block.split("\n")
-        words = dict(_words(lines, first, source, shape))
-        rows, numbers = list(words.values()), [first + index for index in words]
-        tokens = [row[shape.token] for row in rows]
-        stated = _TEXT.search(block)
-        text = stated[1].strip() if stated else ""
-        if text != " ".join(tokens) and find_tokens(text, tokens) is None:
-            gaps = ["" if "SpaceAfter=No" in "\t".join(row) else " " for row in rows]
-            text = "".join(map(str.__add__, tokens, [*gaps[:-1], ""]))
-        columns = {name: [row[index] for row in rows] for name, index in shape.extras} or None
-        place, sentence = Place(source.name, [*numbers, first][0]), Sentence(lines, words, shape)
-        document = Document(text, (), tokens, columns, False, place, numbers, None, sentence)
-        yield document, partial(_layers, rows, shape, source)
+        comments, tokens = _parse(enumerate(block.split("\n"), first), shape, source.fault)
+        numbers = [number for number, token in tokens.items() if _is_word(token)]
+        words = [tokens[number] for number in numbers]
+        forms = [word[shape.form] for word in words]
+        columns = {name: [w[shape.fields[i]] for w in words] for name, i in shape.extras} or None
+        text, place = _text(comments, words, forms), Place(source.name, [*numbers, first][0])
+        sentence = Sentence(comments, list(tokens.values()), shape)
+        document = Document(text, (), forms, columns, False, place, numbers, None, sentence)
+        yield document, partial(_layers, words, shape, source)
 
 
-def _layers(rows: list[list[str]], shape: ConlluShape, source: Source) -> list[Layer]:
+def _text(comments: list[str], words: list[Token], forms: list[str]) -> str:
+    """That of `# text` if the forms make it up, or else the forms spaced as MISC says."""
+    from conllu.parser import parse_comment_line
+
+    text = dict(pair for line in comments for pair in parse_comment_line(line)).get("text") or ""
+    if text == " ".join(forms) or find_tokens(text, forms) is not None:
+        return text
+    gaps = ["" if _misc(word.get("MISC", "_")).get("SpaceAfter") == "No" else " " for word in words]
+    return "".join(map(str.__add__, forms, [*gaps[:-1], ""]))
+
+
+def _layers(words: list[Token], shape: ConlluShape, source: Source) -> list[Layer]:
     if not shape.layers and source.options.unlabelled is None:
         remedy = "Put them in MISC, as in NER=B-LOC, or name their key with --tag-column"
         raise source.error(f"the start of this has no entity tags. {remedy}.")
@@ -151,40 +177,46 @@ def _layers(rows: list[list[str]], shape: ConlluShape, source: Source) -> list[L
         gold = shape.named or shape.layers[0][0]
         field = gold if gold in shape.fields else "MISC"
         meaning.refuse_tags_as_input(shape.extras, shape.fields.index(field), source)
-    return [Layer(n, shape.values(n, rows), by, n == shape.named) for n, by in shape.layers]
+    return [Layer(n, shape.values(n, words), by, n == shape.named) for n, by in shape.layers]
 
 
-def _cells(line: str) -> list[str]:
-    line = line.strip(" \t")
-    if "\t" not in line:
-        return re.split(" {2,}" if "  " in line else " ", line)
-    if " \t" in line or "\t " in line or "\t\t" in line:
-        return [cell.strip(" ") or "_" for cell in line.split("\t")]
-    return line.split("\t")
-
-
-def _words(
-    lines: Sequence[str], first: int, source: Source, shape: ConlluShape
-) -> Iterator[tuple[int, list[str]]]:
-    """The lines of words, and not those of multiword tokens or empty nodes."""
+def _parse(
+    lines: Iterable[tuple[int, str]], shape: ConlluShape, fault: Callable[[str, int], None]
+) -> tuple[list[str], dict[int, Token]]:
+    """The comments, and the token of each other line by its number."""
     from conllu.exceptions import ParseException
-    from conllu.parser import parse_id_value
+    from conllu.parser import parse_id_value, parse_line
 
-    width = len(shape.fields)
-    position = shape.fields.index("ID") if "ID" in shape.fields else None
-    for index, line in enumerate(lines):
-        if line.startswith("#") and (position == 0 or "\t" not in line):
+    def parse_id(cells: list[str], index: int) -> Any:
+        return cells[index] if cells[index].isdecimal() else parse_id_value(cells[index][:20])
+
+    fields, parsers = shape.fields, {"ID": parse_id}
+    comments: list[str] = []
+    tokens: dict[int, Token] = {}
+    for number, line in lines:
+        if line.startswith("#") and (fields[0] == "ID" or "\t" not in line):
+            comments.append(line)
             continue
-        cells = _cells(line)
+        line = _with_tabs(line)
         try:
-            if len(cells) != width:
-                raise ParseException(f"this line has {len(cells)} fields, and not {width}.")
-            number = "1" if position is None else cells[position][:20]
-            if number.isdecimal() or not isinstance(parse_id_value(number), tuple):
-                yield index, cells
+            # The library would pass over a field too many or too few, and refuses a lone one.
+            if (width := line.count("\t") + 1) != len(fields):
+                raise ParseException(f"this line has {width} fields, and not {len(fields)}.")
+            tokens[number] = parse_line(f"{line}\t", fields, parsers)
         except ParseException as error:
             remedy = "Give a number and then every field, with tabs between and _ for none."
-            source.fault(f"{error} {remedy}", first + index)
+            fault(f"{error} {remedy}", number)
+    return comments, tokens
+
+
+def _with_tabs(line: str) -> str:
+    """Files that were edited by hand have spaces for tabs, padding and empty fields."""
+    line = line.strip(" \t")
+    if "\t" not in line:
+        return re.sub(" {2,}" if "  " in line else " ", "\t", line)
+    if " \t" in line or "\t " in line or "\t\t" in line:
+        return "\t".join(cell.strip(" ") or "_" for cell in line.split("\t"))
+    return line
 
 
 def write(documents: Iterable[Document], out: TextIO, options: WriteOptions) -> None:
@@ -211,9 +243,9 @@ def _new_sentence(document: Document, tokens: Sequence[str], number: int) -> Sen
     glued = [end == start for end, start in zip(ends, [*starts[1:], -1], strict=True)]
     forms = [unicodedata.normalize("NFC", form) for form in as_cells(tokens)]  # as UD demands
     text = "".join(form + " " * (not glue) for form, glue in zip(forms, glued, strict=True))
-    words = {
-        index + 1: [str(index), form, *"_______", "SpaceAfter=No" if glue else "_"]
+    blank = dict.fromkeys(_FIELDS, "_")
+    words: list[Token] = [
+        blank | {"ID": str(index), "FORM": form, "MISC": "SpaceAfter=No" if glue else "_"}
         for index, (form, glue) in enumerate(zip(forms, glued, strict=True), 1)
-    }
-    lines = [f"# sent_id = {number}", f"# text = {text.rstrip()}", *forms]
-    return Sentence(lines, words, ConlluShape())
+    ]
+    return Sentence([f"# sent_id = {number}", f"# text = {text.rstrip()}"], words, ConlluShape())
