@@ -10,7 +10,9 @@ from vnner.errors import DataError, Place, quoted
 _set = object.__setattr__
 
 
-class Entity(NamedTuple):
+# A tuple is quick to make and to unpack. FastAPI and orjson give field names only to a dataclass.
+@dataclass(init=False, repr=False, eq=False)
+class Entity(NamedTuple):  # type: ignore[misc]
     """A labelled span. Offsets count code points, and `text` is `document.text[start:end]`."""
 
     start: int
@@ -23,6 +25,13 @@ class Entity(NamedTuple):
     def identity(self) -> tuple[int, int, str]:
         """What two entities must share to count as the same."""
         return self.start, self.end, self.label
+
+    def to_dict(self) -> dict[str, Any]:
+        """Its fields by name, as in a JSON record. A score of None is left out."""
+        start, end, label, text, score = self
+        if score is None:
+            return {"start": start, "end": end, "label": label, "text": text}
+        return {"start": start, "end": end, "label": label, "text": text, "score": score}
 
 
 class Record(NamedTuple):
@@ -68,6 +77,8 @@ class Document:
     block: Block | None = field(default=None, repr=False)
     # Where each token starts. None if one space follows each, as in most corpora.
     irregular_starts: Sequence[int] | None = field(default=None, init=False, repr=False)
+    # Whether a tagger put `entities` in place of the labels that the record came with.
+    predicted: bool = field(default=False, init=False, repr=False, compare=False)
 
     # Written out, as that of a frozen dataclass takes three times as long, once for each record.
     def __init__(
@@ -112,12 +123,27 @@ class Document:
         return None
 
     def with_entities(self, entities: Sequence[Entity]) -> "Document":
+        """A copy that has `entities` in place of its own."""
         # dataclasses.replace would take five times as long, and find the tokens again.
         document = object.__new__(Document)
         _set(document, "__dict__", {**self.__dict__, "entities": entities})
         if entities:
             document._check_entities()
         return document
+
+    def with_predictions(self, entities: Sequence[Entity]) -> "Document":
+        """The same for a tagger's `entities`, beside which `to_dict` keeps the record's labels."""
+        document = self.with_entities(entities)
+        document.__dict__["predicted"] = True
+        return document
+
+    def to_dict(self) -> dict[str, Any]:
+        """The record that `--to jsonl` writes: `text`, `entities` and the input's other fields."""
+        # Only the formats know which fields hold labels, and tagging does not wait for them.
+        from vnner.formats.options import WriteOptions
+        from vnner.formats.records.write import as_record
+
+        return as_record(self, WriteOptions(self.predicted, keep_labels=self.predicted))
 
     def token_offsets(self) -> tuple[Sequence[int], Sequence[int]]:
         """The start and the end of each token in `text`."""

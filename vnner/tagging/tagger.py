@@ -9,7 +9,7 @@ import numpy as np
 
 from vnner.arguments import check_min_score
 from vnner.document import Document, Entity
-from vnner.errors import DataError
+from vnner.errors import DataError, quoted
 from vnner.model.trained import Model
 from vnner.tagging.combination import Combination
 from vnner.tagging.finder import Finder, Spans
@@ -63,7 +63,7 @@ class Tagger:
         """Each text with its entities: lazily, in order, and faster than one call for each."""
         if isinstance(texts, str):
             raise TypeError("tag_many takes several texts. For one, call tagger(text).")
-        documents = (_document(text, paragraphs) for text in texts)
+        documents = (_document(text, paragraphs, row) for row, text in enumerate(texts))
         return self.tag_documents(documents, min_score=min_score)
 
     def tag_tokens(self, sentences: Iterable[Sequence[str]]) -> list[list[str]]:
@@ -101,7 +101,7 @@ class Tagger:
             if score is None or score >= min_score:
                 text = documents[owner].text[start:end]
                 entities[owner].append(Entity(start, end, labels[number], text, score))
-        return list(map(Document.with_entities, documents, entities))
+        return list(map(Document.with_predictions, documents, entities))
 
     def _bio_tags(self, documents: list[Document]) -> list[list[str]]:
         layout, spans = self._find(documents, scored=False)
@@ -124,9 +124,11 @@ class Tagger:
         return self._finder.find(documents, scored)
 
 
-def _document(text: str, paragraphs: bool) -> Document:
+def _document(text: str, paragraphs: bool, row: int | None = None) -> Document:
     if not isinstance(text, str):
-        raise TypeError(f"a text must be a str, not {type(text).__name__}.")
+        which = "the text" if row is None else f"the text in row {row}, counted from 0,"
+        remedy = 'In pandas, fillna("") makes missing values empty texts'
+        raise TypeError(f"{which} is {quoted(text)}, and must be a str. {remedy}.")
     return Document(text, paragraphs=paragraphs)
 
 

@@ -56,14 +56,9 @@ def as_record(document: Document, options: WriteOptions) -> dict[str, Any]:
             set_aside(fields, "entities")
         put(fields, "text", document.text)
     if document.tokens is not None and fields.keys().isdisjoint(TOKEN_KEYS[1:]):
-        fields.setdefault("tokens", document.tokens)
-        fields.update(document.columns or {})
-    fields["entities"] = [
-        {"start": start, "end": end, "label": label, "text": text}
-        if score is None
-        else {"start": start, "end": end, "label": label, "text": text, "score": score}
-        for start, end, label, text, score in document.entities
-    ]
+        fields.setdefault("tokens", list(document.tokens))
+        fields.update((name, list(values)) for name, values in (document.columns or {}).items())
+    fields["entities"] = [entity.to_dict() for entity in document.entities]
     if options.name_places and document.place:
         put(fields, "file", document.place.file)
         put(fields, "line", document.place.line)
