@@ -7,7 +7,7 @@ import pytest
 import safetensors.numpy
 
 import vnner
-from vnner.model.folder import FILES
+from vnner.model.folder import FILES, FORMAT_VERSION
 
 RELEASED = Path(__file__).parent / "released"
 
@@ -40,7 +40,7 @@ def test_a_cut_off_or_missing_file_is_named(copy, name):
 
 
 def test_a_later_format_asks_for_an_upgrade(copy):
-    edit_config(copy, format=3, architecture="something new")
+    edit_config(copy, format=FORMAT_VERSION + 1, architecture="something new")
     with pytest.raises(vnner.ModelError, match="Upgrade"):
         vnner.load(copy)
 

@@ -66,10 +66,12 @@ def test_best_path_and_probabilities(seed, starts_piece, spread):
     ]
     chances = path_scores(emissions, transitions, paths).double().softmax(0)
 
+    given_emissions = emissions.clone()
     found = Decoder(transitions.numpy()).decode(
         emissions.numpy(), np.array([0, length]), pieces, True
     )
 
+    assert emissions.equal(given_emissions)
     assert found.spans.tolist() == spans_of(paths[chances.argmax()])
     for span, probability in zip(found.spans.tolist(), found.probabilities, strict=True):
         expected = chances[[span in spans_of(path) for path in paths]].sum().item()

@@ -134,6 +134,25 @@ def test_the_text_field_may_be_for_the_raw_text_alone(sample, tmp_path):
     settings = TINY | {"raw": tmp_path / "raw.csv", "options": ReadOptions(text_field="body")}
     record = vnner.train(sample, tmp_path / "model", **settings).record
     assert (record["data"]["train"]["records"], record["data"]["raw"]["records"]) == (60, 2)
+    with pytest.raises(UsageError, match="--text-field has no use"):
+        vnner.train(sample, tmp_path / "other", **settings | {"raw": sample.with_stem("test")})
+
+
+def test_max_words_caps_words_alone(sample, tmp_path):
+    few, all_ = (
+        vnner.train(sample, tmp_path / str(most), preset="paper", max_words=most, **TINY)
+        for most in (3, 1000)
+    )
+    sizes = [{n: len(k) for n, k in t.model.vocabulary.tables.items()} for t in (few, all_)]
+    assert sizes[0] == sizes[1] | {"word": 3} != sizes[1]
+
+
+def test_without_torch_one_error_names_what_to_install(sample, tmp_path):
+    program = "import sys; sys.modules['torch'] = None; from vnner.cli import main; main()"
+    command = [sys.executable, "-c", program, "train", sample, "-o", tmp_path / "model"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, len(done.stderr.splitlines())) == (1, 1)
+    assert "pip install torch" in done.stderr
 
 
 def test_one_sentence_is_enough(tmp_path):

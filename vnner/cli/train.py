@@ -38,6 +38,9 @@ def train(
         Literal["default", "best", "paper"],
         Option(help="`best` is more accurate, and far slower to train. `paper` is not pretrained."),
     ] = "default",
+    flat: Annotated[
+        bool, Option("--flat", help="Learn only the outermost of nested entities.")
+    ] = False,
     init: Annotated[
         str | None, Option(metavar="MODEL", help="Go on from this model, such as `general`.")
     ] = None,
@@ -57,10 +60,10 @@ def train(
     ] = None,
     threads: Threads = None,
     device: Annotated[
-        Literal["auto", "cpu", "cuda"], Option(help="`auto` takes a GPU if there is one.")
+        Literal["auto", "cpu", "cuda"], Option(help="`auto` takes a CUDA GPU if there is one.")
     ] = "auto",
     quiet: Quiet = False,
-    seed: Annotated[int | None, _learning(help="The same seed gives the same model.")] = None,
+    seed: Annotated[int | None, _learning(help="On one CPU, a seed gives one model.")] = None,
     epochs: Annotated[int | None, _learning(help="By default, fewer for more data.")] = None,
     batch_units: Annotated[int | None, _learning(help="The units in a batch.")] = None,
     learning_rate: Annotated[float | None, _learning(help="The peak learning rate.")] = None,
@@ -119,6 +122,7 @@ def train(
             dev=dev,
             raw=raw,
             preset=preset,
+            flat=flat,
             init=init,
             vectors=vectors,
             rules=rules or (),

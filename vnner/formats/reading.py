@@ -1,6 +1,6 @@
 """From paths to documents."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
@@ -33,9 +33,10 @@ def read(
 class Reading:
     """One pass over some paths, for a caller that also needs to know how it is going.
 
-    An option that none of the files uses is refused, unless the options are `borrowed` from other
-    files. A file that the shell has just made for `output` is no input. Records whose labels
-    are not read are counted, unless `carries_labels` says that these come out with the record.
+    An option that none of the files uses is refused, unless it is `borrowed` from other files: all
+    are, or those listed. A file that the shell has just made for `output` is no input. Records
+    whose labels are not read are counted, unless `carries_labels` says that these come out with
+    the record.
     """
 
     def __init__(
@@ -45,7 +46,7 @@ class Reading:
         options: ReadOptions | None = None,
         findings: Findings | None = None,
         *,
-        borrowed: bool = False,
+        borrowed: bool | Collection[str] = False,
         output: File | None = None,
         carries_labels: Callable[[Document], bool] = bool,
     ) -> None:
@@ -59,7 +60,8 @@ class Reading:
         # The name of each layer that labels were taken from.
         self.layers_taken: set[str] = set()
         self._role, self._carries_labels = role, carries_labels
-        self._unused = [] if borrowed else options.given(*_PARTICULAR)
+        excused = _PARTICULAR if borrowed is True else borrowed or ()
+        self._unused = [name for name in options.given(*_PARTICULAR) if name not in excused]
         self._exports: set[str] = set()
         self._source: Source | None = None
 

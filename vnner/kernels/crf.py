@@ -167,25 +167,38 @@ def _viterbi(emissions: Array, transitions: Array, beams: Array, best: Array, pa
 
 
 @compiled
-def _keep_tokens_whole(emissions: Array, tokens: Array) -> None:
-    tags = _tags_of(emissions)
-    for unit in range(len(emissions)):
+def _has_long_token(tokens: Array, length: int) -> bool:
+    joins = 0
+    for unit in range(length + 1):
+        joins += tokens[unit] == tokens[unit + 1]
+    return joins > 0
+
+
+@compiled
+def _keep_tokens_whole(emissions: Array, tokens: Array, allowed: Array) -> None:
+    """Copies `emissions`, but forbids the tags that would cut a token."""
+    length, tags = len(emissions), _tags_of(emissions)
+    for unit in range(length):
+        scores, own = emissions[unit], allowed[unit]
+        for tag in range(tags.total):
+            own[tag] = scores[tag]
         if tokens[unit] == tokens[unit + 1]:
-            emissions[unit, : tags.outside] = _FORBIDDEN
+            own[: tags.outside] = _FORBIDDEN
         if tokens[unit + 1] == tokens[unit + 2]:
-            emissions[unit, tags.single : tags.outside] = _FORBIDDEN
-            emissions[unit, tags.end : tags.inside] = _FORBIDDEN
+            own[tags.single : tags.outside] = _FORBIDDEN
+            own[tags.end : tags.inside] = _FORBIDDEN
 
 
 @compiled
 def decode(
-    emissions: Array,  # [units, tags]; overwritten where a token forbids a tag
+    emissions: Array,  # [units, tags]
     bounds: Array,  # [sentences + 1]
     tokens: Array,  # [1 + units + 1]: no entity starts or ends between equal neighbours
     transitions: Array,  # [from, to]
     beams: Array,
     boundary_weights: Array,
     entity_weights: Array,
+    allowed: Array,  # scratch: [longest, tags]
     best: Array,  # scratch: [longest, tags]
     path: Array,  # scratch: [longest]
     lattice: Array,  # scratch
@@ -193,12 +206,14 @@ def decode(
     probabilities: Array,  # out: [units], or empty if not wanted
 ) -> int:
     """Finds the entities of each sentence's best path, and returns their number."""
-    _keep_tokens_whole(emissions, tokens)
     tags, count = _tags_of(emissions), 0
     potentials, alphas, betas = lattice[0], lattice[1], lattice[2]
     for sentence in range(len(bounds) - 1):
         offset, found_before = bounds[sentence], count
         scores = emissions[offset : bounds[sentence + 1]]
+        if _has_long_token(tokens[offset:], len(scores)):
+            _keep_tokens_whole(scores, tokens[offset:], allowed)
+            scores = allowed[: len(scores)]
         _viterbi(scores, transitions, beams, best, path)
         for t in range(len(scores)):
             if path[t] < tags.outside:

@@ -4,21 +4,28 @@ from vnner.kernels.compiler import Array, compiled
 
 
 @compiled
-def keep_disjoint(
+def keep_fitting(
     starts: Array,  # [spans], those that should win first
     ends: Array,  # [spans]
-    taken: Array,  # scratch: [positions], all 0
+    depths: Array,  # [spans], never falling
+    owners: Array,  # scratch: [positions], all 0; becomes 1 + the last span kept there
     kept: Array,  # out: [spans]
 ) -> int:
-    """Keeps each span that overlaps none kept before it, and returns how many `kept` lists."""
+    """Keeps each span that overlaps none kept before it, except to lie in ones of lesser depth.
+
+    Returns how many `kept` lists.
+    """
     count = 0
     for span in range(len(starts)):
         position = starts[span]
-        while position < ends[span] and not taken[position]:
+        owner = owners[position]
+        if owner and depths[owner - 1] >= depths[span]:
+            continue
+        while position < ends[span] and owners[position] == owner:
             position += 1
         if position == ends[span]:
             for position in range(starts[span], ends[span]):
-                taken[position] = 1
+                owners[position] = span + 1
             kept[count] = span
             count += 1
     return count

@@ -14,6 +14,7 @@ Preset = Literal["default", "best", "paper"]
 Device = Literal["auto", "cpu", "cuda"]
 
 _MOST_EPOCHS = 60
+MOST_LEVELS = 3  # of entities inside entities
 RAW_TEACHERS = 3  # that tag the text of --raw: together they make fewer mistakes to pass on
 
 
@@ -33,10 +34,12 @@ class Architecture:
     hidden_size: int = 96  # of each direction
     decoder: Decoder = "crf"
     members: int = 1  # networks trained side by side, whose scores are averaged
+    levels: int = 1  # of entities: 1 is flat, and each further one lies inside the last
 
     def __post_init__(self) -> None:
         for name in (field.name for field in fields(self) if field.type is int):
             _require(self, name, lambda value: 1 <= value <= 2048, "from 1 to 2048")
+        _require(self, "levels", lambda value: value <= MOST_LEVELS, f"from 1 to {MOST_LEVELS}")
         _require(self, "char_heights", lambda value: min(value, default=1) >= 1, "1 or more each")
         require_one_of("unit", self.unit, get_args(Unit))
         require_one_of("decoder", self.decoder, get_args(Decoder))
@@ -126,17 +129,21 @@ _GOING_ON: dict[str, Any] = {"learning_rate": 0.003}
 def configure(
     preset: Preset, settings: Mapping[str, Any], inherited: Architecture | None
 ) -> tuple[Architecture, Recipe]:
-    """The preset under the user's settings, of which those that are None do not count."""
+    """The preset under the user's settings, of which those that are None do not count.
+
+    The architecture has the most levels that may be learned. The data may call for fewer.
+    """
     require_one_of("preset", preset, tuple(PRESETS))
     given = {name: value for name, value in with_tuples(settings).items() if value is not None}
     shape = {field.name for field in fields(Architecture)}
     if inherited and preset == "paper":
         raise UsageError("--preset paper starts from random values. Leave out --init.")
     chosen = (_GOING_ON if inherited else {}) | PRESETS[preset] | given
+    chosen.setdefault("levels", MOST_LEVELS)
     for name in given:
         require_one_of("a setting", name, (*sorted(shape), *(f.name for f in fields(Recipe))))
     for name, value in asdict(inherited).items() if inherited else ():
-        if name == "members":
+        if name in ("members", "levels"):
             chosen.setdefault(name, value)
         else:
             chosen[name] = value

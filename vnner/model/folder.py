@@ -24,7 +24,8 @@ from vnner.model.trained import Model
 from vnner.model.vocabulary import Vocabulary
 from vnner.text.normal import NORMALISATION
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
+_FLAT_FORMAT = 2  # which lacks only nesting, so a flat model opens in versions that know no other
 GENERAL = "general"
 BASE = Path(__file__).parent.parent / "base"
 CONFIG, VOCABULARY, LEXICON, WEIGHTS, RECORD, RULES, RULE_KEYS, CHECKSUMS = FILES = (
@@ -45,13 +46,17 @@ def locate(model: str | Path) -> Path:
 
 
 def save_model(model: Model, folder: Path) -> None:
-    config = {
+    config: dict[str, Any] = {
         "format": FORMAT_VERSION,
         "normalisation": NORMALISATION,
         "labels": model.labels,
         "architecture": asdict(model.architecture),
         "calibration": asdict(model.calibration),
+        "inner_calibration": asdict(model.inner_calibration),
     }
+    if model.architecture.levels == 1:
+        config["format"] = _FLAT_FORMAT
+        del config["architecture"]["levels"], config["inner_calibration"]
     contents = {
         CONFIG: _as_json(config),
         VOCABULARY: safetensors.numpy.save(model.vocabulary.tables),
@@ -85,7 +90,10 @@ def load_model(name: str | Path) -> Model:
         config = orjson.loads(content)
         architecture = Architecture(**with_tuples({"lexicon": False} | config["architecture"]))
         labels = tuple(map(str, config["labels"]))
-        calibration = Calibration(**{k: float(v) for k, v in config["calibration"].items()})
+        calibration, inner_calibration = (
+            Calibration(**{name: float(value) for name, value in line.items()})
+            for line in (config["calibration"], config.get("inner_calibration", {}))
+        )
     with _reading(folder / RECORD, checksums) as content:
         record = dict(orjson.loads(content))
     rules = _load_rules(folder, checksums) if checksums and RULES in checksums else None
@@ -107,7 +115,7 @@ def load_model(name: str | Path) -> Model:
             raise ValueError("not all of its values are finite 32-bit floats")
         if version == 1:
             weights = migration.migrated_weights(weights, tables)
-        model = Model(vocabulary, labels, weights, calibration, record, rules)
+        model = Model(vocabulary, labels, weights, calibration, record, rules, inner_calibration)
         if {key: value.shape for key, value in weights.items()} != model.weight_shapes():
             raise ValueError(f"it does not fit {CONFIG} and the vocabulary")
     return model

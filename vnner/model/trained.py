@@ -14,9 +14,14 @@ from vnner.model.rules import Rules
 from vnner.model.vocabulary import CHARACTERS, PLACE_SIZE, Vocabulary, embedding_name
 
 LSTMS = ("forward_lstm", "backward_lstm")
-TOP_LAYERS = ("output", "transitions")  # those that depend on the entity types
+TOP_LAYERS = ("output", "transitions", "inner")  # those that depend on the entity types
 
 Weights = dict[str, NDArray[np.float32]]
+
+
+def level_prefixes(architecture: Architecture) -> list[str]:
+    """What the names of each level's own weights start with, the outermost first."""
+    return ["", *(f"inner.{number}." for number in range(architecture.levels - 1))]
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,7 @@ class Model:
     calibration: Calibration = field(default_factory=Calibration)
     record: dict[str, Any] = field(default_factory=dict)  # how it was trained
     rules: Rules | None = None
+    inner_calibration: Calibration = field(default_factory=Calibration)  # of nested entities
 
     @property
     def architecture(self) -> Architecture:
@@ -39,11 +45,13 @@ class Model:
     def weight_shapes(self) -> dict[str, tuple[int, ...]]:
         """The names and shapes that the weights must have. LSTM gates are in torch's order."""
         net, vocabulary, tags = self.architecture, self.vocabulary, tags_for(len(self.labels)).total
-        shapes: dict[str, tuple[int, ...]] = {
-            "output.weight": (tags, 2 * net.hidden_size),
-            "output.bias": (tags,),
-            "transitions": (tags, tags),
-        }
+        shapes: dict[str, tuple[int, ...]] = {}
+        for level in level_prefixes(net):
+            shapes[f"{level}output.weight"] = (tags, 2 * net.hidden_size)
+            shapes[f"{level}output.bias"] = (tags,)
+            shapes[f"{level}transitions"] = (tags, tags)
+            if level:
+                shapes[f"{level}parent_scores"] = (tags, tags)
         for name, size in net.embedding_sizes.items():
             shapes[embedding_name(name)] = (vocabulary.size(name), size)
         for number, height in enumerate(net.char_heights):

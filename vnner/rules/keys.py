@@ -7,6 +7,7 @@ import numpy as np
 
 from vnner import kernels
 from vnner.model.keys import Keys, keys_of
+from vnner.text.layout import Layout
 from vnner.text.normal import spelling
 from vnner.text.units import Offsets, code_points
 
@@ -49,3 +50,10 @@ def prefix_keys(units: Keys, bounds: Offsets) -> Keys:
     keys = np.empty_like(units)
     kernels.key_prefixes(units, bounds, keys)
     return keys
+
+
+def fingerprints(layout: Layout) -> list[int]:
+    """Each record's key as one phrase: the same however it is tokenised, and 0 if it is blank."""
+    bounds = layout.record_bounds
+    keys = prefix_keys(unit_keys(layout.text, layout.starts, layout.ends), bounds)
+    return np.where(np.diff(bounds), np.insert(keys, 0, 0)[bounds[1:]], 0).tolist()

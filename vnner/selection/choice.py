@@ -6,12 +6,13 @@ from itertools import islice
 
 from vnner.document import Document
 from vnner.errors import UsageError
+from vnner.rules.keys import fingerprints
 from vnner.selection.doubt import Doubt
 from vnner.selection.shortlist import Shortlist
 from vnner.selection.variety import varied_picks
-from vnner.selection.words import fingerprints, syllable_layouts
 from vnner.tagging import Tagger
 from vnner.tagging.combination import Combination
+from vnner.text.layout import syllable_layouts
 
 _SHORTEST_LIST, _LISTED_PER_PICK = 2000, 10
 

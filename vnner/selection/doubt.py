@@ -9,7 +9,7 @@ from vnner.kernels.tags import tag_names
 from vnner.model.trained import Model
 from vnner.selection.coverage import Candidate, Coverage, Weights, labelling_cost
 from vnner.selection.shortlist import Shortlist
-from vnner.selection.words import record_bounds, word_keys
+from vnner.selection.words import word_keys
 from vnner.tagging.engine import Engine
 from vnner.tagging.parallel import map_batches
 from vnner.text.layout import Layout, batches
@@ -32,14 +32,14 @@ class Doubt:
 
     def _worths(self, documents: list[Document]) -> list[tuple[Document, float]]:
         layout = Layout(documents, self._unit)
-        lengths = np.diff(record_bounds(layout))
+        lengths = np.diff(layout.record_bounds)
         owners = np.arange(len(documents)).repeat(lengths)
         worths = np.bincount(owners, self._doubts(layout), len(documents)) / labelling_cost(lengths)
         return list(zip(documents, worths.tolist(), strict=True))
 
     def _candidates(self, documents: list[Document]) -> list[Candidate]:
         layout = Layout(documents, self._unit)
-        doubts = np.split(self._doubts(layout), record_bounds(layout)[1:-1])
+        doubts = np.split(self._doubts(layout), layout.record_bounds[1:-1])
         return list(map(Candidate.of, documents, word_keys(layout), doubts))
 
     def _doubts(self, layout: Layout) -> Weights:

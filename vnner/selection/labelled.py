@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from vnner.document import Document
-from vnner.errors import DataError
 from vnner.formats import Reading, ReadOptions, Role
+from vnner.formats.attempts import successes
 
 
 def read_labelled(paths: Iterable[str | Path], options: ReadOptions) -> list[Document]:
@@ -16,15 +18,10 @@ def read_labelled(paths: Iterable[str | Path], options: ReadOptions) -> list[Doc
     a wrong reading gives texts that are not in the pool, and so excludes nothing.
     """
     as_pool = replace(options, columns=())
-    readings = [as_pool] if as_pool == ReadOptions() else [ReadOptions(), as_pool]
-    texts: list[str] = []
-    for path in paths:
-        errors = []
-        for each in readings:
-            try:
-                texts += [d.text for d in Reading(path, Role.INPUT, each, borrowed=True)]
-            except DataError as error:
-                errors.append(error)
-        if len(errors) == len(readings):
-            raise errors[0]
-    return list(map(Document, dict.fromkeys(texts)))
+    ways = [as_pool] if as_pool == ReadOptions() else [ReadOptions(), as_pool]
+    found = (texts for path in paths for texts in successes(partial(_texts, path), ways))
+    return list(map(Document, dict.fromkeys(chain.from_iterable(found))))
+
+
+def _texts(path: str | Path, options: ReadOptions) -> list[str]:
+    return [document.text for document in Reading(path, Role.INPUT, options, borrowed=True)]

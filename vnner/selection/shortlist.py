@@ -8,7 +8,9 @@ import numpy as np
 
 from vnner.document import Document
 from vnner.model.keys import Keys
-from vnner.selection.words import fingerprints, syllable_layouts, word_keys
+from vnner.rules.keys import fingerprints
+from vnner.selection.words import word_keys
+from vnner.text.layout import syllable_layouts
 
 _MINHASH_SIZE = 4
 

@@ -10,8 +10,8 @@ import numpy as np
 from vnner.document import Document
 from vnner.selection.coverage import Candidate, Coverage
 from vnner.selection.shortlist import Shortlist
-from vnner.selection.words import record_bounds, syllable_layouts, word_keys
-from vnner.text.layout import Layout
+from vnner.selection.words import word_keys
+from vnner.text.layout import Layout, syllable_layouts
 from vnner.text.units import Offsets
 
 _MATCH_WEIGHT = 20.0  # of a matched word: more than any common one, so the matches vary too
@@ -42,7 +42,7 @@ def _distinct_words(layouts: Iterable[Layout]) -> Iterator[list[int]]:
 
 
 def _candidates(layout: Layout, counts: Counter[int]) -> Iterator[Candidate]:
-    starts: list[Offsets] = np.split(layout.starts, record_bounds(layout)[1:-1])
+    starts: list[Offsets] = np.split(layout.starts, layout.record_bounds[1:-1])
     records = layout.documents, layout.document_starts[:-1], starts, word_keys(layout)
     for document, offset, own_starts, words in zip(*records, strict=True):
         weights = np.log([counts[word] + 0.1 for word in words.tolist()])

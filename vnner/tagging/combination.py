@@ -50,7 +50,8 @@ class Combination:
         """Of everything that can change a result."""
         digest = hashlib.sha256(orjson.dumps(self.types))
         for model in self.models:
-            digest.update(orjson.dumps([model.labels, model.architecture, model.calibration]))
+            calibrations = [model.calibration, model.inner_calibration]
+            digest.update(orjson.dumps([model.labels, model.architecture, calibrations]))
             digest.update(safetensors.numpy.save(model.weights | model.vocabulary.tables))
         if rules := self.rules:
             digest.update(ascii([rules.labels, rules.patterns]).encode())

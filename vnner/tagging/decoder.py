@@ -46,10 +46,7 @@ class Decoder:
         )
 
     def decode(self, emissions: Scores, bounds: Offsets, tokens: Offsets, scored: bool) -> Found:
-        """The best path's entities. `tokens` has each unit's token, and one more at each end.
-
-        `emissions` is used up: tags that would cut a token are struck out in it.
-        """
+        """The best path's entities. `tokens` has each unit's token, and one more at each end."""
         lattice = self._lattice(bounds)
         spans = np.empty((len(emissions), 3), np.int64)
         probabilities = np.empty(len(emissions) if scored else 0)
@@ -60,7 +57,7 @@ class Decoder:
             self._transitions,
             self._beams,
             *self._weights,
-            np.empty(lattice.shape[1:], np.float32),
+            *np.empty((2, *lattice.shape[1:]), np.float32),
             np.empty(lattice.shape[1], np.int64),
             lattice,
             spans,
@@ -77,4 +74,4 @@ class Decoder:
         return float((emissions.max(axis=1) - np.log(scales)).sum()), counts
 
     def _lattice(self, bounds: Offsets) -> NDArray[np.float64]:
-        return np.empty((4, (bounds[1:] - bounds[:-1]).max(), len(self._transitions)))
+        return np.empty((4, (bounds[1:] - bounds[:-1]).max(initial=0), len(self._transitions)))

@@ -1,15 +1,18 @@
 """From a layout to its entities, counted in units."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vnner import kernels
 from vnner.model.keys import Keys
 from vnner.model.trained import Model
 from vnner.model.vocabulary import Words, key_words
-from vnner.tagging.decoder import Decoder, Found, Scores
+from vnner.tagging.decoder import Found, Scores
 from vnner.tagging.gate_cache import GateCache
+from vnner.tagging.nesting import nested_order
 from vnner.tagging.network import Gates, Network
 from vnner.text.layout import Layout
 from vnner.text.units import Offsets, code_points
@@ -17,28 +20,54 @@ from vnner.text.units import Offsets, code_points
 _MOST_UNITS = 2**14  # at a time, which bounds memory however long a record is
 
 
+class Entities(NamedTuple):
+    """In order of position, each before those that it holds."""
+
+    spans: Offsets  # [entities, (first unit, stop unit, type)]
+    depths: Offsets  # the level that found each, from 0 for the outermost
+    probabilities: NDArray[np.float64]  # given the level above; empty unless asked for
+
+
+_NO_ENTITIES = Entities(np.empty((0, 3), np.int64), np.empty(0, np.int64), np.empty(0))
+
+
 class Engine:
     def __init__(self, model: Model) -> None:
         self._vocabulary = model.vocabulary
         self._network = Network(model)
-        self._decoder = Decoder(self._network.transitions)
         self._cache = GateCache(self._network.gate_shape, _MOST_UNITS)
 
-    def find(self, layout: Layout, *, scored: bool) -> Found:
+    def find(self, layout: Layout, *, scored: bool) -> Entities:
         tokens = np.concatenate([[-1], layout.piece_of_unit, [-1]])
-        spans, probabilities = [np.empty((0, 3), np.int64)], [np.empty(0)]
+        parts = [_NO_ENTITIES]
         for first, bounds, emissions in self._emissions(layout):
             own_tokens = tokens[first : first + len(emissions) + 2]
-            found = self._decoder.decode(emissions, bounds, own_tokens, scored)
-            found.spans[:, :2] += first
-            spans.append(found.spans)
-            probabilities.append(found.probabilities)
-        return Found(np.concatenate(spans), np.concatenate(probabilities))
+            levels = self._decode(emissions, bounds, own_tokens, scored)
+            for depth, (spans, probabilities) in enumerate(levels):
+                spans[:, :2] += first
+                parts.append(Entities(spans, np.full(len(spans), depth), probabilities))
+        spans, depths, probabilities = map(np.concatenate, zip(*parts, strict=True))
+        if not self._network.inner_levels:
+            return Entities(spans, depths, probabilities)
+        order = nested_order(spans[:, 0], spans[:, 1], spans[:, 2], depths)
+        return Entities(spans[order], depths[order], probabilities[order if scored else []])
 
     def marginals(self, layout: Layout) -> Iterator[Scores]:
-        """[units, tags]: the probability of each tag, for one run of sentences after another."""
+        """[units, tags]: each outermost tag's probability, for one run of sentences at a time."""
+        network = self._network
         for _, bounds, emissions in self._emissions(layout):
-            yield self._decoder.forward_backward(emissions, bounds)[1].marginals
+            _, counts = network.decoder.forward_backward(network.outermost(emissions), bounds)
+            yield counts.marginals
+
+    def _decode(
+        self, emissions: Scores, bounds: Offsets, tokens: Offsets, scored: bool
+    ) -> list[Found]:
+        """The entities of each level, from the outermost inwards."""
+        network = self._network
+        levels = [network.decoder.decode(network.outermost(emissions), bounds, tokens, scored)]
+        for level in network.inner_levels:
+            levels.append(level.decode(emissions, levels[-1].spans, tokens, scored))
+        return levels
 
     def _emissions(self, layout: Layout) -> Iterator[tuple[int, Offsets, Scores]]:
         """For each run of sentences: its first unit, its bounds counted from there, its scores."""

@@ -1,43 +1,26 @@
 """The entities of a batch: what each model and the rules find, with overlaps settled."""
 
 from functools import cache, partial
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from vnner import kernels
 from vnner.document import Document
+from vnner.model.rules import FORBIDDEN
 from vnner.model.trained import Model
 from vnner.rules.matcher import Matcher
 from vnner.tagging.combination import Combination
 from vnner.tagging.engine import Engine
+from vnner.tagging.overlaps import Spans, best_first, clear_of, fitting, in_order, joined
 from vnner.text.layout import Layout, Unit
 from vnner.text.units import Offsets
 
-_UNWANTED = -1  # in place of a type that is not to be reported
-
-
-class Spans(NamedTuple):
-    """Offsets into a layout's text, with positions in the combination's labels."""
-
-    starts: Offsets
-    ends: Offsets
-    types: Offsets
-    scores: NDArray[np.float64]
-
-    def take(self, chosen: Offsets | NDArray[np.bool_]) -> "Spans":
-        return Spans(
-            self.starts[chosen], self.ends[chosen], self.types[chosen], self.scores[chosen]
-        )
-
-
-_NO_SPANS = Spans(np.arange(0), np.arange(0), np.arange(0), np.empty(0))
+_UNWANTED, _FORBIDDEN = -1, -2  # in place of a type that is not to be reported, and of a rule's O
 
 
 class Finder:
     def __init__(self, combination: Combination) -> None:
         numbers = {label: number for number, label in enumerate(combination.labels)}
+        numbers[FORBIDDEN] = _FORBIDDEN
 
         def renumbered(labels: tuple[str, ...]) -> Offsets:
             return np.array([numbers.get(label, _UNWANTED) for label in labels], np.int64)
@@ -53,7 +36,7 @@ class Finder:
         self._is_plain = len(self._models) == 1 and not rules and not combination.types
 
     def find(self, documents: list[Document], scored: bool) -> tuple[Layout, Spans]:
-        """Spans in order, of which none overlap. Their scores mean nothing unless `scored`."""
+        """Spans in order, which nest or lie apart. Their scores mean nothing unless `scored`."""
         layout = Layout(documents, self._unit)
         if self._is_plain:
             return layout, _predicted(*self._models[0], layout, scored)
@@ -63,52 +46,39 @@ class Finder:
             return layout if unit == self._unit else other_layout(unit)
 
         scored = scored or len(self._models) > 1
-        spans = _joined(
+        spans = joined(
             [
                 _predicted(model, engine, types, layout_in(model.architecture.unit), scored)
                 for model, engine, types in self._models
             ]
         )
-        spans = spans.take(spans.types != _UNWANTED)
-        spans = spans.take((-spans.scores).argsort(kind="stable"))
-        if self._rules:
-            matcher, types = self._rules
-            syllables = layout_in("syllable")
-            matches = _disjoint(_in_characters(matcher.find(syllables), types, syllables), layout)
-            wanted = matches.types != _UNWANTED
-            spans = _joined([matches.take(wanted), _allowed(spans, matches.take(~wanted))])
-        return layout, _disjoint(spans, layout)
+        spans = spans.take(spans.types >= 0)
+        if not self._rules:
+            return layout, in_order(fitting(best_first(spans)))
+        matcher, types = self._rules
+        syllables = layout_in("syllable")
+        matches = in_order(fitting(_in_characters(matcher.find(syllables), types, syllables)))
+        wanted = matches.take(matches.types >= 0)
+        forbidden, unwanted = (matches.take(matches.types == t) for t in (_FORBIDDEN, _UNWANTED))
+        spans = clear_of(forbidden, spans, may_hold=True, may_lie_in=False)
+        spans = clear_of(unwanted, spans, may_hold=True, may_lie_in=spans.depths > 0)
+        spans = clear_of(wanted, spans, may_hold=spans.nests, may_lie_in=spans.depths > 0)
+        return layout, in_order(joined([wanted, fitting(best_first(spans))]))
 
 
 def _predicted(model: Model, engine: Engine, types: Offsets, layout: Layout, scored: bool) -> Spans:
-    found, probabilities = engine.find(layout, scored=scored)
+    found, depths, probabilities = engine.find(layout, scored=scored)
     spans = _in_characters(found, types, layout)
-    return spans._replace(scores=model.calibration(probabilities).round(4)) if scored else spans
+    if scored:
+        spans = spans._replace(scores=model.calibration(probabilities).round(4))
+    if model.architecture.levels > 1:
+        spans = spans._replace(depths=depths, nests=~spans.nests)
+        if scored:
+            spans.scores[depths > 0] = model.inner_calibration(probabilities[depths > 0]).round(4)
+    return spans
 
 
 def _in_characters(found: Offsets, types: Offsets, layout: Layout) -> Spans:
     starts = layout.piece_starts[layout.piece_of_unit[found[:, 0]]]
     ends = layout.piece_ends[layout.piece_of_unit[found[:, 1] - 1]]
-    return Spans(starts, ends, types[found[:, 2]], np.ones(len(found)))
-
-
-def _joined(parts: list[Spans]) -> Spans:
-    return Spans(*map(np.concatenate, zip(_NO_SPANS, *parts, strict=True)))
-
-
-def _disjoint(spans: Spans, layout: Layout) -> Spans:
-    """In order of position, those that overlap none kept from earlier in `spans`."""
-    taken, kept = np.zeros(len(layout.text), np.uint8), np.empty(len(spans.starts), np.int64)
-    kept = kept[: kernels.keep_disjoint(spans.starts, spans.ends, taken, kept)]
-    return spans.take(kept[spans.starts[kept].argsort()])
-
-
-def _allowed(spans: Spans, forbidden: Spans) -> Spans:
-    """Without those that are, lie in or cut a forbidden span. A longer name may hold one."""
-    starts, ends = np.append(forbidden.starts, np.iinfo(np.int64).max), forbidden.ends
-    ends = np.append(ends, starts[-1])
-    # The first forbidden span that ends after each edge.
-    at_start, at_end = (ends.searchsorted(edge, "right") for edge in (spans.starts, spans.ends))
-    cuts = (starts[at_start] < spans.starts) | (starts[at_end] < spans.ends)
-    equals = (starts[at_start] == spans.starts) & (ends[at_start] == spans.ends)
-    return spans.take(~(cuts | equals))
+    return Spans.flat(starts, ends, types[found[:, 2]])

@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 from vnner import kernels
 from vnner.model.keys import Rows
 from vnner.model.lexicon import Segmentation, unpack_vectors
-from vnner.model.trained import LSTMS, Model, Weights
+from vnner.model.trained import LSTMS, Model, Weights, level_prefixes
 from vnner.model.vocabulary import CHARACTERS, PLACE_SIZE, EncodedWords, embedding_name
-from vnner.tagging.decoder import Scores
+from vnner.tagging.decoder import Decoder, Scores
 from vnner.tagging.matrices import GROUP, Floats, Projection, pack_matrix
+from vnner.tagging.nesting import InnerLevel
 from vnner.text.units import Offsets
 
 Gates = NDArray[np.int16]  # [values, directions, 4 × hidden]
@@ -85,17 +86,32 @@ class Network:
             one_hot = np.eye(len(places), dtype=np.float32)
             self._place_gates = self._table(Projection(places, np.zeros_like(places[0]))(one_hot))
 
+        levels = level_prefixes(model.architecture)
+        outputs = [np.vstack([w[f"{level}output.weight"] for level in levels]) for w in members]
         recurrent = [
             pack_matrix(
                 np.hstack([_gate_columns(weights, lstm, "weight_hh"), out.T / len(members)])
             )
-            for weights in members
-            for lstm, out in zip(LSTMS, np.hsplit(weights["output.weight"], 2), strict=True)
+            for weights, output in zip(members, outputs, strict=True)
+            for lstm, out in zip(LSTMS, np.hsplit(output, 2), strict=True)
         ]
         self._matrices = np.stack([packed.panels for packed in recurrent])
         self._scales = np.stack([packed.scales for packed in recurrent])
-        self._bias = np.mean([weights["output.bias"] for weights in members], axis=0)
-        self.transitions: Scores = np.mean([weights["transitions"] for weights in members], axis=0)
+
+        def mean(name: str) -> Scores:
+            return np.mean([weights[name] for weights in members], axis=0)
+
+        self._bias = np.concatenate([mean(f"{level}output.bias") for level in levels])
+        self._tags = tags = len(self._bias) // len(levels)
+        self.decoder = Decoder(mean("transitions"))  # of the outermost level
+        self.inner_levels = [
+            InnerLevel(
+                slice(depth * tags, (depth + 1) * tags),
+                mean(f"{level}parent_scores"),
+                Decoder(mean(f"{level}transitions")),
+            )
+            for depth, level in enumerate(levels[1:], 1)
+        ]
 
     def word_gates(self, words: EncodedWords) -> Gates:
         vectors = []
@@ -104,7 +120,7 @@ class Network:
         return self._table(np.hstack([encode(words, *vectors) for encode in self._encoders]))
 
     def emissions(self, table: Gates, rows: Rows, found: Segmentation, bounds: Offsets) -> Scores:
-        """[units, tags]: the scores of the units whose words have the gates `table[rows]`."""
+        """[units, levels × tags]: the scores of units whose words have the gates `table[rows]`."""
         lengths = bounds[1:] - bounds[:-1]
         order = (-lengths).argsort()
         emissions = np.empty((len(rows), len(self._bias)), np.float32)
@@ -126,6 +142,10 @@ class Network:
             emissions,
         )
         return emissions
+
+    def outermost(self, emissions: Scores) -> Scores:
+        """[units, tags]: the first level's part. That of a flat model is all, and is not copied."""
+        return np.ascontiguousarray(emissions[:, : self._tags])
 
     def _phrase_gates(self, phrases: Rows) -> tuple[Gates, Rows]:
         if not self._lexicon:

@@ -12,10 +12,11 @@ from vnner.document import Document, Entity
 from vnner.errors import DataError, quoted
 from vnner.model.trained import Model
 from vnner.tagging.combination import Combination
-from vnner.tagging.finder import Finder, Spans
+from vnner.tagging.finder import Finder
+from vnner.tagging.overlaps import Spans
 from vnner.tagging.parallel import map_batches, thread_count
 from vnner.text.layout import Layout, batches
-from vnner.text.spans import bio_tags, from_tokens
+from vnner.text.spans import bio_tags, depths_of, from_tokens
 
 
 class Tagger:
@@ -66,9 +67,13 @@ class Tagger:
         documents = (_document(text, paragraphs, row) for row, text in enumerate(texts))
         return self.tag_documents(documents, min_score=min_score)
 
-    def tag_tokens(self, sentences: Iterable[Sequence[str]]) -> list[list[str]]:
-        """The BIO tags of each sentence's tokens."""
-        return list(map_batches(self._bio_tags, batches(map(_sentence, sentences)), self.threads))
+    def tag_tokens(self, sentences: Iterable[Sequence[str]], *, depth: int = 0) -> list[list[str]]:
+        """The BIO tags of each sentence's tokens.
+
+        They are those of the entities that lie inside `depth` others: by default the outermost.
+        """
+        tag = partial(self._bio_tags, depth=depth)
+        return list(map_batches(tag, batches(map(_sentence, sentences)), self.threads))
 
     def tag_documents(
         self,
@@ -90,7 +95,7 @@ class Tagger:
         self, documents: list[Document], min_score: float, scored: bool = True
     ) -> list[Document]:
         check_min_score(min_score)
-        layout, (starts, ends, types, scores) = self._find(documents, scored)
+        layout, (starts, ends, types, scores, _, _) = self._find(documents, scored)
         owners = layout.document_starts.searchsorted(starts, "right") - 1
         offsets = layout.document_starts[owners]
         shown = scores if scored else np.full(len(scores), None)
@@ -103,8 +108,11 @@ class Tagger:
                 entities[owner].append(Entity(start, end, labels[number], text, score))
         return list(map(Document.with_predictions, documents, entities))
 
-    def _bio_tags(self, documents: list[Document]) -> list[list[str]]:
+    def _bio_tags(self, documents: list[Document], depth: int) -> list[list[str]]:
         layout, spans = self._find(documents, scored=False)
+        if depth or spans.nests.any():
+            extents = zip(spans.starts.tolist(), spans.ends.tolist(), strict=True)
+            spans = spans.take(np.fromiter(depths_of(extents), np.int64) == depth)
         firsts = layout.piece_ends.searchsorted(spans.starts, "right").tolist()
         stops = layout.piece_starts.searchsorted(spans.ends).tolist()
         labels = map(self.labels.__getitem__, spans.types.tolist())

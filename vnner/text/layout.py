@@ -49,6 +49,11 @@ class Layout:
         # Sentence i is the units from bounds[i] up to bounds[i + 1]. None is empty.
         self.bounds = self._bounds(breaks)
 
+    @property
+    def record_bounds(self) -> Offsets:
+        """Document i is the units from record_bounds[i] up to record_bounds[i + 1]."""
+        return self.starts.searchsorted(self.document_starts)
+
     def forms(self, units: Offsets | slice) -> list[str]:
         spans = zip(self.starts[units].tolist(), self.ends[units].tolist(), strict=True)
         return [self.text[start:end] for start, end in spans]
@@ -126,3 +131,7 @@ def batches(
             yield []
     if batch:
         yield batch
+
+
+def syllable_layouts(documents: Iterable[Document]) -> Iterator[Layout]:
+    return (Layout(batch, "syllable") for batch in batches(documents))

@@ -1,13 +1,14 @@
 """Moving entities between characters and the tokens or units that cover them."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from vnner.document import Document, Entity
 from vnner.text.schemes import encode
 
+CROSSING = -1  # in place of a depth
 # Common characters that no unit runs across.
 _UNIT_BORDERS = frozenset(" \n,.;:!?()[]/-–\"'“”‘’…")
 
@@ -25,16 +26,20 @@ class Adjustments:
     """Counts of the entities that did not fit tags as they stood, for one message at the end."""
 
     moved: int = 0
-    nested: int = 0
+    nested: int = 0  # where only the outermost fit
+    crossing: int = 0  # this and the next, where inner ones fit too
+    too_deep: int = 0
     empty: int = 0
 
     def __bool__(self) -> bool:
-        return bool(self.moved or self.nested or self.empty)
+        return any(vars(self).values())
 
     def __str__(self) -> str:
         counts = {
             "trimmed or widened to whole units": self.moved,
             "left out for lying inside or across another": self.nested,
+            "left out for crossing another": self.crossing,
+            "left out for lying too deep": self.too_deep,
             "left out for holding no visible text": self.empty,
         }
         return "Entities: " + ", ".join(f"{n:,} {what}" for what, n in counts.items() if n) + "."
@@ -133,10 +138,10 @@ def _plainly_aligned(document: Document) -> bool:
     return True
 
 
-def flat_spans(
+def covering_spans(
     entities: Iterable[Entity], starts: Sequence[int], ends: Sequence[int], tally: Adjustments
 ) -> list[Span]:
-    """The entities as spans that tags can hold: whole pieces, in order, the outermost only."""
+    """The entities as spans of whole pieces, in order, each before those that it holds."""
     spans = []
     for entity in entities:
         span = covering(entity, starts, ends)
@@ -145,13 +150,39 @@ def flat_spans(
         else:
             tally.moved += (starts[span.first], ends[span.stop - 1]) != (entity.start, entity.end)
             spans.append(span)
-    flat: list[Span] = []
-    for span in sorted(spans, key=lambda span: (span.first, -span.stop)):
-        if flat and span.first < flat[-1].stop:
-            tally.nested += 1
-        else:
-            flat.append(span)
+    return sorted(spans, key=lambda span: (span.first, -span.stop))
+
+
+def flat_spans(
+    entities: Iterable[Entity], starts: Sequence[int], ends: Sequence[int], tally: Adjustments
+) -> list[Span]:
+    """The entities as spans that tags can hold: whole pieces, in order, the outermost only."""
+    spans = covering_spans(entities, starts, ends, tally)
+    flat = [span for span, depth in zip(spans, depths_of(spans), strict=True) if depth == 0]
+    tally.nested += len(spans) - len(flat)
     return flat
+
+
+def outer_first(entities: Iterable[Entity]) -> list[Entity]:
+    """In order and without repeats. Of two types on one span, the one given first is the outer."""
+    distinct = {entity.identity: entity for entity in entities}
+    return sorted(distinct.values(), key=lambda entity: (entity.start, -entity.end))
+
+
+def depths_of(spans: Iterable[Sequence[Any]]) -> Iterator[int]:
+    """How many others each span lies in, or `CROSSING` if it starts in one and ends past it.
+
+    A span begins with its start and its end. They are in order, each before those that it holds.
+    """
+    open_ends: list[int] = []
+    for span in spans:
+        while open_ends and open_ends[-1] <= span[0]:
+            open_ends.pop()
+        if open_ends and open_ends[-1] < span[1]:
+            yield CROSSING
+        else:
+            yield len(open_ends)
+            open_ends.append(span[1])
 
 
 def bio_tags(spans: Iterable[tuple[int, int, str]], length: int) -> list[str]:

@@ -45,7 +45,10 @@ class Noise:
 
 
 def swap_mentions(corpus: Corpus, share: float, random: np.random.Generator) -> Corpus:
-    """`share` of the entities give way to others of their type, so that context has to count."""
+    """`share` of the entities give way to others of their type, so that context has to count.
+
+    Only outermost ones do, and each donor brings along those that it holds.
+    """
     first, stop, type_ = corpus.spans.T
     by_type, sizes = type_.argsort(kind="stable"), np.bincount(type_)
     donors = by_type[(sizes.cumsum() - sizes)[type_] + random.integers(sizes[type_])]
@@ -57,9 +60,17 @@ def swap_mentions(corpus: Corpus, share: float, random: np.random.Generator) -> 
     starts[1::2], stops[1::2] = first[donors], stop[donors]
     edges = (stops - starts).cumsum()
     growth = np.concatenate([[0], edges[1::2] - stop])
+
+    def carried(inner: Offsets) -> Offsets:
+        offsets = inner[:, 0].searchsorted(first[donors])
+        counts = inner[:, 0].searchsorted(stop[donors]) - offsets
+        shifts = np.repeat(edges[:-1:2] - first[donors], counts)
+        return inner[ranges(offsets, counts)] + np.outer(shifts, [1, 1, 0])
+
     return Corpus(
         corpus.units[ranges(starts, stops - starts)],
         corpus.bounds + growth[stop.searchsorted(corpus.bounds, "right")],
         np.stack([edges[:-1:2], edges[1::2], type_], axis=1),
         corpus.records,
+        tuple(map(carried, corpus.inner)),
     )

@@ -11,8 +11,9 @@ from vnner.document import Document, Entity
 from vnner.model.config import Architecture
 from vnner.model.vocabulary import Words
 from vnner.text.layout import Layout, batches
-from vnner.text.spans import Adjustments, flat_spans
+from vnner.text.spans import Adjustments, covering_spans
 from vnner.text.units import Offsets
+from vnner.training.nesting import sort_into_levels
 
 log = logging.getLogger(__name__)
 
@@ -37,8 +38,13 @@ class Corpus:
 
     units: NDArray[np.int32]  # word types
     bounds: Offsets  # [sentences + 1]
-    spans: Offsets  # [entities, (first unit, stop unit, type)], in order
+    spans: Offsets  # [entities, (first unit, stop unit, type)]: the outermost, in order
     records: Offsets  # [sentences]: the first sentence of the same record
+    inner: tuple[Offsets, ...] = ()  # likewise the spans of each further level
+
+    @property
+    def levels(self) -> tuple[Offsets, ...]:
+        return self.spans, *self.inner
 
 
 def encode(
@@ -46,8 +52,13 @@ def encode(
     architecture: Architecture,
     labels: Sequence[str],
     word_types: WordTypes,
+    *,
+    drop_sparse_levels: bool = False,
 ) -> Corpus:
-    """New word types are added to `word_types`."""
+    """With the architecture's levels, or those that have enough entities to learn from.
+
+    New word types are added to `word_types`.
+    """
     tally = Adjustments()
     numbers = {label: number for number, label in enumerate(labels)}
     units, bounds, spans, length = [], [], [], 0
@@ -63,8 +74,8 @@ def encode(
             for document, offset in zip(batch, layout.document_starts.tolist(), strict=False)
             for start, end, label, text, _ in document.entities
         ]
-        flat = flat_spans(entities, layout.starts.tolist(), layout.ends.tolist(), tally)
-        rows = [(length + first, length + stop, numbers[label]) for first, stop, label in flat]
+        found = covering_spans(entities, layout.starts.tolist(), layout.ends.tolist(), tally)
+        rows = [(length + first, length + stop, numbers[label]) for first, stop, label in found]
         spans.append(np.array(rows, np.int64).reshape(-1, 3))
         bounds.append(layout.bounds[:-1] + length)
         owners = layout.document_starts.searchsorted(layout.starts[layout.bounds[:-1]], "right")
@@ -72,28 +83,34 @@ def encode(
             layout.starts.searchsorted(layout.document_starts[owners - 1]) + length
         )
         length += len(units[-1])
+    outermost, *inner = sort_into_levels(
+        np.concatenate(spans), architecture.levels, drop_sparse_levels, tally
+    )
     if tally:
         log.info("%s", tally)
-    all_spans, all_bounds = np.concatenate(spans), np.concatenate([*bounds, [length]])
+    all_bounds = np.concatenate([*bounds, [length]])
     # A sentence does not end inside an entity, whatever its punctuation suggests.
     started, ended = (
-        all_spans[:, 0].searchsorted(all_bounds),
-        all_spans[:, 1].searchsorted(all_bounds, "right"),
+        outermost[:, 0].searchsorted(all_bounds),
+        outermost[:, 1].searchsorted(all_bounds, "right"),
     )
     kept = started == ended
     records = all_bounds[kept].searchsorted(np.concatenate(record_starts)[kept[:-1]])
-    return Corpus(np.concatenate(units), all_bounds[kept], all_spans, records)
+    return Corpus(np.concatenate(units), all_bounds[kept], outermost, records, tuple(inner))
 
 
 def joined(*corpora: Corpus) -> Corpus:
     units = np.cumsum([0, *(len(corpus.units) for corpus in corpora)])
     sentences = np.cumsum([0, *(len(corpus.records) for corpus in corpora)])
     parts = list(zip(corpora, units, sentences, strict=False))
+    shifted = ([spans + np.array([unit, unit, 0]) for spans in c.levels] for c, unit, _ in parts)
+    outermost, *inner = map(np.concatenate, zip(*shifted, strict=True))
     return Corpus(
         np.concatenate([corpus.units for corpus in corpora]),
         np.concatenate([[0], *(corpus.bounds[1:] + unit for corpus, unit, _ in parts)]),
-        np.concatenate([corpus.spans + np.array([unit, unit, 0]) for corpus, unit, _ in parts]),
+        outermost,
         np.concatenate([corpus.records + sentence for corpus, _, sentence in parts]),
+        tuple(inner),
     )
 
 

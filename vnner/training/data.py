@@ -55,18 +55,21 @@ def load_data(
             log.warning("%d of the dev records are trained on, so dev F1 will flatter.", shared)
     else:
         (documents, dev), dev_source = _hold_out(documents), None
-    corpus = encode(documents, architecture, labels, word_types := WordTypes())
+    word_types = WordTypes()
+    corpus = encode(documents, architecture, labels, word_types, drop_sparse_levels=True)
     if not len(corpus.spans):
         raise DataError("no entity holds any text. Check the offsets.", Place(named(files)))
+    inner, levels = sum(map(len, corpus.inner)), len(corpus.levels)
     log.info(
-        "Training on %s sentences with %s entities of %d types.",
-        *(f"{count:,}" for count in (len(corpus.bounds) - 1, len(corpus.spans))),
+        "Training on %s sentences with %s entities of %d types%s.",
+        *(f"{count:,}" for count in (len(corpus.bounds) - 1, len(corpus.spans) + inner)),
         len(labels),
+        f", in {levels} levels: {inner:,} lie inside another" if inner else "",
     )
     sources = {"train": train_source, "dev": dev_source, "held_out": 0 if dev_files else len(dev)}
     raw: list[Document] = []
     if raw_files:
-        raw, sources["raw"] = read_raw(raw_files, options, [*documents, *dev])
+        raw, sources["raw"] = read_raw(raw_files, options, gold_options, [*documents, *dev])
     dev = [aligned_to_units(document, Adjustments()) for document in dev]
     return Data(corpus, word_types, labels, dev, raw, sources)
 

@@ -9,6 +9,7 @@ from vnner.model.features import LEXICAL
 from vnner.model.keys import UNKNOWN
 from vnner.model.trained import LSTMS
 from vnner.model.vocabulary import CHARACTERS, PLACE_SIZE, Vocabulary
+from vnner.tagging.nesting import Parents
 from vnner.training.batches import Batch
 
 EMBEDDING_SPREAD = 0.1  # the standard deviation of a new embedding
@@ -42,6 +43,23 @@ class CharacterCNN(nn.Module):
         return torch.cat(features, dim=1).tanh()
 
 
+class InnerLevel(nn.Module):
+    """The tags of the entities that lie inside others. See `vnner.tagging.nesting`."""
+
+    def __init__(self, state_size: int, tags: int) -> None:
+        super().__init__()
+        self.output = nn.Linear(state_size, tags)
+        self.transitions = nn.Parameter(torch.zeros(tags, tags))  # [from, to]
+        self.parent_scores = nn.Parameter(torch.zeros(tags, tags))  # [parent's tag, tag]
+
+    def forward(self, states: list[Tensor], parents: Parents) -> Tensor:
+        """The tags' scores [the parents' units, tags], from each direction's states."""
+        device = self.transitions.device
+        units, tags = (torch.from_numpy(a).to(device) for a in (parents.units, parents.tags))
+        inside = torch.cat([embedding(units, state) for state in states], dim=1)
+        return self.output(inside) + embedding(tags, self.parent_scores)
+
+
 class Network(nn.Module):
     def __init__(self, vocabulary: Vocabulary, tags: int, dropout_rate: float) -> None:
         super().__init__()
@@ -70,9 +88,12 @@ class Network(nn.Module):
         self.transitions = nn.Parameter(torch.zeros(tags, tags))  # [from, to]
         # Only for the side loss: from a state to the embedding of the word that comes next.
         self.neighbours = nn.ModuleList(nn.Linear(net.hidden_size, net.word_size) for _ in LSTMS)
+        self.inner = nn.ModuleList(
+            InnerLevel(2 * net.hidden_size, tags) for _ in range(net.levels - 1)
+        )
 
     def forward(self, batch: Batch) -> tuple[Tensor, list[Tensor]]:
-        """The tags' scores [units, tags], and each direction's states [units, hidden]."""
+        """The outermost tags' scores [units, tags], and each direction's states [units, hidden]."""
         vectors = self._dropout(self._inputs(batch), batch)  # [units, input size]
         states = []
         lstms = (self.forward_lstm, self.backward_lstm)

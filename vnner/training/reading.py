@@ -4,18 +4,21 @@ import hashlib
 import heapq
 import logging
 import sys
-import unicodedata
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from vnner.arguments import as_list
 from vnner.document import Document, Entity
-from vnner.errors import DataError, Place, VnnerError
+from vnner.errors import DataError, Place
 from vnner.formats import Reading, ReadOptions, Role
+from vnner.formats.attempts import successes
 from vnner.formats.findings import Findings
 from vnner.formats.unlabelled import without_copies
+from vnner.rules.keys import fingerprints
+from vnner.text.layout import syllable_layouts
 from vnner.training.provenance import describe_file
 
 log = logging.getLogger(__name__)
@@ -31,13 +34,15 @@ def named(files: Files) -> str:
 
 def options_for_gold(files: Files, options: ReadOptions) -> ReadOptions:
     """Beside raw text, --text-field may be meant for that alone."""
-    paths = [files] if isinstance(files, str | Path) else files
-    if options.text_field and all(Path(p).is_file() or Path(p).is_dir() for p in paths):  # no pipe
-        try:
-            next(iter(Reading(files, Role.INPUT, options)), None)
-        except VnnerError:
-            return replace(options, text_field=None)
-    return options
+    is_pipe = not all(Path(path).is_file() or Path(path).is_dir() for path in as_list(files))
+    if is_pipe or not options.text_field:
+        return options
+
+    def tried(way: ReadOptions) -> ReadOptions:
+        next(iter(Reading(files, Role.INPUT, way)), None)
+        return way
+
+    return next(successes(tried, [options, replace(options, text_field=None)]))
 
 
 def read_gold(files: Files, options: ReadOptions) -> tuple[list[Document], dict[str, Any]]:
@@ -55,25 +60,27 @@ def read_gold(files: Files, options: ReadOptions) -> tuple[list[Document], dict[
 
 
 def read_raw(
-    files: Files, options: ReadOptions, known: Iterable[Document]
+    files: Files, options: ReadOptions, gold_options: ReadOptions, known: Iterable[Document]
 ) -> tuple[list[Document], dict[str, Any]]:
     """The distinct texts that are not `known`, or an even sample of them if they are too many.
 
-    Of the options, those that describe the labelled files' layout do not apply.
+    Of the options, those that describe the labelled files' layout do not apply. A --text-field
+    that is not among their `gold_options` must be of use here.
     """
     own = ReadOptions(None, options.encoding, options.text_field, columns=options.columns)
-    reading = Reading(files, Role.INPUT, own, borrowed=True)
-    taken = {_letters(document) for document in known} | {""}
-    sample: list[tuple[int, str, Document]] = []  # a heap, which keeps the highest hashes
+    borrowed = ["encoding", "text_field"] if gold_options.text_field else ["encoding"]
+    reading = Reading(files, Role.INPUT, own, borrowed=borrowed)
+    taken = {key for key, _ in _fingerprinted(known)} | {0}
+    sample: list[tuple[int, int, Document]] = []  # a heap, which keeps the highest hashes
     size = dropped = 0
-    for document in reading:
-        if (letters := _letters(document)) not in taken:
-            taken.add(letters)
+    for key, document in _fingerprinted(reading):
+        if key not in taken:
+            taken.add(key)
             size += len(document.text)
-            heapq.heappush(sample, (zlib.crc32(repr(letters).encode()), letters, _lean(document)))
+            heapq.heappush(sample, (zlib.crc32(key.to_bytes(8)), key, _lean(document)))
         while size > MOST_RAW_CHARACTERS and len(sample) > 1:
-            _, letters, document = heapq.heappop(sample)
-            taken.remove(letters)
+            _, key, document = heapq.heappop(sample)
+            taken.remove(key)
             size, dropped = size - len(document.text), dropped + 1
     if not sample:
         message = "there is no text here that is not labelled already. Give more, or no --raw."
@@ -84,9 +91,9 @@ def read_raw(
     return documents, describe_data(reading.files, documents)
 
 
-def _letters(document: Document) -> str:
-    """What a record has in common with itself as another tool has tokenised it."""
-    return "".join(unicodedata.normalize("NFC", document.text).replace("_", "").split())
+def _fingerprinted(documents: Iterable[Document]) -> Iterator[tuple[int, Document]]:
+    for layout in syllable_layouts(documents):
+        yield from zip(fingerprints(layout), layout.documents, strict=True)
 
 
 def _lean(document: Document) -> Document:

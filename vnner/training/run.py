@@ -12,6 +12,7 @@ from typing import Any, get_args
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 
 from vnner import metrics
 from vnner.errors import ModelError, Place, UsageError
@@ -19,10 +20,13 @@ from vnner.model.calibration import Calibration
 from vnner.model.config import Device, require_one_of
 from vnner.model.trained import Model, Weights
 from vnner.tagging import Tagger
+from vnner.text.spans import depths_of
 from vnner.training.checkpoint import read_checkpoint, write_checkpoint
 from vnner.training.trainer import Trainer
 
 log = logging.getLogger(__name__)
+
+Flags = NDArray[np.bool_]
 
 
 @contextmanager
@@ -122,21 +126,27 @@ class Run:
         model = Model(
             trainer.vocabulary, trainer.data.labels, self._best, record=self._record | outcome
         )
-        return replace(model, calibration=Calibration.fit(*self._judge(model)))
+        scores, correct, inner = self._judge(model)
+        return replace(
+            model,
+            calibration=Calibration.fit(scores[~inner].tolist(), correct[~inner].tolist()),
+            inner_calibration=Calibration.fit(scores[inner].tolist(), correct[inner].tolist()),
+        )
 
-    def _judge(self, model: Model) -> tuple[list[float], list[bool]]:
-        """The score of each entity that `model` finds in the dev set, and whether it is right."""
-        scores, correct = [], []
+    def _judge(self, model: Model) -> tuple[NDArray[np.float64], Flags, Flags]:
+        """Of each entity found in the dev set: its score, if it is right, and if it is inner."""
+        scores, correct, inner = [], [], []
         tagged = Tagger(model, self._threads).tag_documents(self._dev)
         for gold, predicted in zip(self._dev, tagged, strict=True):
             truths = {entity.identity for entity in gold.entities}
             scores += [entity.score or 0.0 for entity in predicted.entities]
             correct += [entity.identity in truths for entity in predicted.entities]
-        return scores, correct
+            inner += [depth > 0 for depth in depths_of(predicted.entities)]
+        return np.array(scores), np.array(correct, bool), np.array(inner, bool)
 
     def _dev_f1(self, model: Model) -> float:
-        _, correct = self._judge(model)
-        return metrics.f1(sum(correct), len(correct) + self._support)
+        _, correct, _ = self._judge(model)
+        return metrics.f1(int(correct.sum()), len(correct) + self._support)
 
 
 def _differences(then: dict[str, Any], now: dict[str, Any]) -> list[str]:

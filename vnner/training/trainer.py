@@ -8,15 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from vnner.kernels.tags import encode_spans, tags_for
 from vnner.model.config import Recipe, Schedule
-from vnner.model.keys import UNKNOWN, rows_of
+from vnner.model.keys import UNKNOWN, Rows, rows_of
 from vnner.model.trained import TOP_LAYERS, Model
 from vnner.model.vocabulary import Vocabulary, embedding_name, key_words
 from vnner.tagging import Tagger
 from vnner.tagging.decoder import Counts
+from vnner.tagging.nesting import Parents
+from vnner.text.units import Offsets
 from vnner.training.augment import Noise, swap_mentions
 from vnner.training.batches import Batch, make_batch, plan_batches
 from vnner.training.checkpoint import Groups
@@ -47,6 +49,13 @@ def model_of(networks: Sequence[Network], labels: tuple[str, ...]) -> Model:
     state = nn.ModuleList(networks).state_dict()
     weights = {name: state[name].numpy(force=True).copy() for name in model.weight_shapes()}
     return replace(model, weights=weights)
+
+
+class Targets(NamedTuple):
+    """What a batch should be tagged as."""
+
+    counts: list[Counts]  # for each level
+    parents: list[Parents]  # for each inner level
 
 
 class Stage(NamedTuple):
@@ -122,7 +131,8 @@ class Trainer:
         epochs, total, units = stage.schedule.epochs, 0.0, 0
         for member, network in enumerate(stage.networks):
             corpus = swap_mentions(originals, self.recipe.swap, random)
-            gold = encode_spans(corpus.spans, len(corpus.units), len(self.data.labels))
+            types = len(self.data.labels)
+            gold = [encode_spans(spans, len(corpus.units), types) for spans in corpus.levels]
             all_lengths = np.diff(corpus.bounds)
             plan = plan_batches(all_lengths, stage.schedule.batch_units, random)
             for step, sentences in enumerate(plan):
@@ -130,11 +140,10 @@ class Trainer:
                 positions = ranges(corpus.bounds[sentences], lengths)
                 retyped = self._noise(corpus.units[positions], lengths, random)
                 batch = make_batch(retyped, lengths, self.words, self.vocabulary, self.device)
-                target = path_counts(gold[positions], batch.bounds, self._tags)
-                if teacher:
-                    target = target.mixed(teacher(retyped, batch.bounds), _TEACHERS_SHARE)
+                paths = [path[positions] for path in gold]
+                targets = self._targets(paths, retyped, batch.bounds, teacher)
                 share = (step + 0.5) / len(plan)
-                total += self._step(network, batch, target, stage, (earlier + share) / epochs)
+                total += self._step(network, batch, targets, stage, (earlier + share) / epochs)
                 if not math.isfinite(total):
                     return math.nan
                 units += len(positions)
@@ -174,14 +183,37 @@ class Trainer:
             corpora.append(encode(tagged, model.architecture, data.labels, data.word_types))
         return Teacher(model, self.words), joined(*corpora)
 
+    def _targets(
+        self, paths: list[Offsets], units: Rows, bounds: Offsets, teacher: Teacher | None
+    ) -> Targets:
+        """From the gold tags of each level."""
+        parents = [Parents.of(path, len(self.data.labels)) for path in paths[:-1]]
+        counts = [path_counts(paths[0], bounds, self._tags)]
+        for path, own in zip(paths[1:], parents, strict=True):
+            counts.append(path_counts(path[own.units], own.bounds, self._tags))
+        if teacher:
+            taught = teacher.counts_by_level(units, bounds, parents)
+            counts = [a.mixed(b, _TEACHERS_SHARE) for a, b in zip(counts, taught, strict=True)]
+        return Targets(counts, parents)
+
+    def _tag_loss(
+        self, emissions: Tensor, transitions: Tensor, target: Counts, bounds: Offsets
+    ) -> Tensor:
+        if self.vocabulary.architecture.decoder == "crf":
+            return crf_loss(emissions, transitions, target, bounds)
+        return softmax_loss(emissions, target)
+
     def _step(
-        self, network: Network, batch: Batch, target: Counts, stage: Stage, done: float
+        self, network: Network, batch: Batch, targets: Targets, stage: Stage, done: float
     ) -> float:
         emissions, states = network(batch)
-        if self.vocabulary.architecture.decoder == "crf":
-            loss = tag_loss = crf_loss(emissions, network.transitions, target, batch.bounds)
-        else:
-            loss = tag_loss = softmax_loss(emissions, target)
+        loss = self._tag_loss(emissions, network.transitions, targets.counts[0], batch.bounds)
+        for level, own, counts in zip(
+            network.inner, targets.parents, targets.counts[1:], strict=True
+        ):
+            transitions = level.get_parameter("transitions")
+            loss = loss + self._tag_loss(level(states, own), transitions, counts, own.bounds)
+        tag_loss = loss
         if self.recipe.language_loss:
             loss = loss + self.recipe.language_loss * language_loss(network, states, batch)
         torch.autograd.backward(loss * _UNITS_IN_A_SENTENCE / stage.schedule.batch_units)

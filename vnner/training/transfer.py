@@ -28,7 +28,8 @@ def initialise(networks: Sequence[Network], start: Start, labels: Sequence[str])
 def _transfer(parent: Model, member: int, network: Network, labels: Sequence[str]) -> None:
     """Copies the corner that each of the parent's arrays has in common with the network's.
 
-    The parent's words must all be among the network's. Of its types, those that remain are kept.
+    The parent's words must all be among the network's. Of its types and its levels, those
+    that remain are kept.
     """
     old, new = parent.vocabulary, network.vocabulary
     tables = {embedding_name(table): table for table in old.tables if table in new.tables}
@@ -58,7 +59,7 @@ def _transfer(parent: Model, member: int, network: Network, labels: Sequence[str
                     _copy_corner(own[..., columns], values[..., theirs[part]])
         elif not name.startswith(TOP_LAYERS):
             _copy_corner(own, values)
-        elif parent.labels and name == "transitions":
+        elif parent.labels and name.endswith(("transitions", "parent_scores")):
             own[np.ix_(tags, tags)] = values[np.ix_(old_tags, old_tags)]
         elif parent.labels:
             own[tags] = values[old_tags]
