@@ -16,6 +16,7 @@ _PATHS = {
     "phoner": "PhoNER_COVID19/data/syllable/{split}_syllable.conll",
     "phoner-words": "PhoNER_COVID19/data/word/{split}_word.conll",
     "vietbioner": "vietbioner/{split}.txt",
+    "germeval": "germeval2014/{split}.tsv.xz",
 }
 _SPACE_THAT_PRINT_LACKS = re.compile(r" (?=[,.;:!?)%])|(?<=\() ")
 

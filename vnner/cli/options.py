@@ -81,7 +81,8 @@ _READING: dict[str, Any] = {
         str | None, _option(metavar="COLUMN", help="The tokens' column (from 1) or JSON key.")
     ],
     "tag_column": Annotated[
-        str | None, _option(metavar="COLUMN", help="The tags' column (from 1) or JSON key.")
+        str | None,
+        _option(metavar="COLUMN", help="The tags' column (from 1) or JSON key; 4,5 for nested."),
     ],
     "labels": Annotated[
         str | None,

@@ -3,19 +3,20 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from vnner.document import Document
+from vnner.document import Document, Entity
 from vnner.errors import DataError
-from vnner.formats.layers import Author, Entry, Layer, as_given, choose
+from vnner.formats.layers import Author, Entry, Layer, choose
 from vnner.formats.offsets import Claim, OffsetReader
 from vnner.formats.options import Role
 from vnner.formats.source import Source
 from vnner.formats.tags import TagReader
-from vnner.text.spans import token_entities
+from vnner.text.spans import outer_first, token_entities
 
 # How much is read ahead, to see how a file writes its tags and counts its offsets.
 _WINDOW = 1 << 16  # characters
 
-_Chosen = tuple[Document, Layer, Sequence[Claim]]
+_Read = tuple[Layer, Sequence[Claim]]
+_Chosen = tuple[Document, list[_Read]]
 
 
 class Labelling:
@@ -27,6 +28,7 @@ class Labelling:
         self._labels = source.companion or source
         self._offsets = OffsetReader(self._labels, scored=self._predicted)
         self._tags: TagReader | None = None
+        self._named = len(source.options.tag_columns)
         self.layers_taken: dict[str, None] = {}
 
     def __str__(self) -> str:
@@ -47,10 +49,10 @@ class Labelling:
                 continue
             if chosen is None:
                 continue
-            _, layer, claims = chosen
-            unsure = claims and layer.unit and self._offsets.observe(document.text, claims)
-            if room <= 0 and (unsure or not (layer.claims or self._tags)):
-                room = _WINDOW
+            for layer, claims in chosen[1]:
+                unsure = claims and layer.unit and self._offsets.observe(document.text, claims)
+                if room <= 0 and (unsure or not (layer.claims or self._tags)):
+                    room = _WINDOW
             if room <= 0:
                 yield self._labelled(*chosen)
                 continue
@@ -62,47 +64,62 @@ class Labelling:
     def _choose(self, document: Document, layers: Sequence[Layer]) -> _Chosen | None:
         options, findings, place = self._source.options, self._source.findings, document.place
         assert place
-        layer = choose(layers, self._predicted, options.tag_column is not None)
-        if layer is None and (self._predicted or options.unlabelled != "drop"):
+        chosen = choose(layers, self._predicted, self._named)
+        if not chosen and (self._predicted or options.unlabelled != "drop"):
             if self._predicted or not options.unlabelled or any(e.holds_labels for e in layers):
                 raise DataError(_lack(layers, self._predicted))
-            return document, Layer("", (), claims=as_given), ()
-        if layer is None or (values := layer.values) is None:
+            return document, []
+        if not chosen or chosen[0].values is None:
             findings.leave_out("this record has no finished annotation", place)
             return None
-        self.layers_taken[layer.name] = None
-        if len(layers) > 1 and not self._predicted:
+        if len(layers) > len(chosen) and not self._predicted:
             for other in layers:
-                if other is not layer and other.holds_labels and other.author is not Author.NOBODY:
-                    findings.note(f"the labels in {other.name} are not read as gold.", place)
-        if layer.claims:
-            return document, layer, layer.claims(values, document) if values else ()
-        if document.tokens is None:
-            document = replace(document, tokens=document.text.split())
-        if (count := len(document.tokens or ())) != len(values):
-            cause = f"there are {count} tokens but {len(values)} tags in {layer.name}"
-            raise DataError(f"{cause}. Give one for each token.")
-        return document, layer, ()
+                if other not in chosen and other.holds_labels and other.author is not Author.NOBODY:
+                    findings.note(_unread(other), place)
+        read: list[_Read] = []
+        for layer in chosen:
+            self.layers_taken[layer.name], values = None, layer.values or ()
+            if not layer.claims:
+                if document.tokens is None:
+                    document = replace(document, tokens=document.text.split())
+                if (count := len(document.tokens or ())) != len(values):
+                    cause = f"there are {count} tokens but {len(values)} tags in {layer.name}"
+                    raise DataError(f"{cause}. Give one for each token.")
+            read.append((layer, layer.claims(values, document) if layer.claims and values else ()))
+        return document, read
 
     def _emptied(self, window: list[_Chosen]) -> list[Document]:
         if self._tags is None:
-            sample = [each.values for _, each, _ in window if each.values and not each.claims]
+            layers = (layer for _, read in window for layer, _ in read)
+            sample = [each.values for each in layers if each.values and not each.claims]
             self._tags = TagReader(sample, self._labels) if sample else None
         documents = [self._labelled(*chosen) for chosen in window]
         window.clear()
         self._offsets.check_fit()
         return documents
 
-    def _labelled(self, document: Document, layer: Layer, claims: Sequence[Claim]) -> Document:
+    def _labelled(self, document: Document, read: list[_Read]) -> Document:
+        if len(read) == 1:
+            entities = self._entities(document, *read[0])
+        else:
+            entities = outer_first(e for each in read for e in self._entities(document, *each))
+        return document.with_entities(entities) if entities else document
+
+    def _entities(self, document: Document, layer: Layer, claims: Sequence[Claim]) -> list[Entity]:
         line, tags = document.place.line if document.place else 0, layer.values
         if claims:
-            entities = self._offsets.entities(document.text, claims, layer.unit, line)
-        elif self._tags and tags and not layer.claims and tags.count("O") < len(tags):
+            return self._offsets.entities(document.text, claims, layer.unit, line)
+        if self._tags and tags and not layer.claims and tags.count("O") < len(tags):
             spans = self._tags.spans(tags, document.token_lines or [line] * len(tags))
-            entities = token_entities(document, spans)
-        else:
-            return document
-        return document.with_entities(entities)
+            return token_entities(document, spans)
+        return []
+
+
+def _unread(layer: Layer) -> str:
+    message = f"the labels in {layer.name} are not read as gold."
+    if layer.author is Author.MODEL:
+        return message
+    return f"{message} If they are nested entities, name each layer, as in --tag-column 4,5."
 
 
 def _lack(layers: Sequence[Layer], predicted: bool) -> str:

@@ -26,7 +26,7 @@ class Layer(NamedTuple):
     # As the file has them. None if the tool says that nobody finished the record.
     values: Sequence[Any] | None
     author: Author = Author.UNKNOWN
-    # Whether this is the one that --tag-column names.
+    # Whether this is one that --tag-column names.
     named: bool = False
     # Reads `values` as spans in the record's text. Without it, they are a tag for each token.
     claims: Callable[[Any, Document], Sequence[Claim]] | None = None
@@ -49,10 +49,16 @@ def as_given(claims: Sequence[Claim], _: Document) -> Sequence[Claim]:
     return claims
 
 
-def choose(layers: Sequence[Layer], predicted: bool, named: bool) -> Layer | None:
-    """Gold is the first layer that no model made. Predictions are a model's, or else the last."""
+def choose(layers: Sequence[Layer], predicted: bool, named: int) -> list[Layer]:
+    """The layers to read: all that are named, of which there must be `named`, or else one."""
     if named:
-        return next((layer for layer in layers if layer.named), None)
+        chosen = [layer for layer in layers if layer.named]
+        return chosen[:named] if len(chosen) >= named else []
+    return [layer] if (layer := _unnamed(layers, predicted)) else []
+
+
+def _unnamed(layers: Sequence[Layer], predicted: bool) -> Layer | None:
+    """Gold is the first layer that no model made. Predictions are a model's, or else the last."""
     if predicted:
         models = [layer for layer in layers if layer.author is Author.MODEL]
         others = [layer for layer in layers if layer.author in (Author.UNKNOWN, Author.DOUBTFUL)]

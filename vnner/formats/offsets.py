@@ -9,6 +9,7 @@ from typing import NamedTuple
 from vnner.document import Entity
 from vnner.errors import quoted
 from vnner.formats.source import Source
+from vnner.text.spans import outer_first
 
 CODE_POINTS, UTF16 = "code points", "UTF-16 units"
 
@@ -111,8 +112,7 @@ class OffsetReader:
         self._spans += len(claims)
         if in_order:
             return entities
-        distinct = {(entity.start, -entity.end, entity.label): entity for entity in entities}
-        return [distinct[key] for key in sorted(distinct)]
+        return outer_first(entities)
 
     def _in_code_points(
         self, text: str, claims: Sequence[Claim], usual: str, line: int

@@ -11,6 +11,11 @@ from vnner.errors import UsageError
 OF_FIELDS = ("text_field", "token_column", "tag_column", "labels")
 
 
+def column_names(given: str | int | None) -> tuple[str, ...]:
+    """Each of those that `4,5` names, once."""
+    return () if given is None else tuple(dict.fromkeys(map(str.strip, str(given).split(","))))
+
+
 class Role(Enum):
     """Which of a file's labels the caller wants."""
 
@@ -31,6 +36,7 @@ class ReadOptions:
     text_field: str | None = None
     # A column's heading or number (from 1), a CoNLL-U field or a JSON key. So is each of `columns`.
     token_column: str | int | None = None
+    # Several, with commas between them, hold the levels of nested entities.
     tag_column: str | int | None = None
     # The tags that the integers 0, 1, 2... stand for.
     labels: tuple[str, ...] = ()
@@ -48,6 +54,10 @@ class ReadOptions:
     def __post_init__(self) -> None:
         if self.unlabelled not in (None, "keep", "drop"):
             raise UsageError(f"--unlabelled is keep or drop, not {self.unlabelled!r}.")
+
+    @property
+    def tag_columns(self) -> tuple[str, ...]:
+        return column_names(self.tag_column)
 
     def given(self, *names: str) -> list[str]:
         """Those of the named fields that differ from their defaults."""

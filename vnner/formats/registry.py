@@ -104,6 +104,7 @@ WRITERS = {
     "parquet": Writer(records.parquet, (".parquet",), has_fields=True, joins=lambda _: False),
     "csv": Writer(entity_table.write, (".csv",), holds=lambda d: d.entities, names_files=True),
     "html": Writer(html.write, (".html", ".htm"), takes_plain_text=True, joins=lambda _: False),
+    "enamex": Writer(enamex.write, (".muc",), part_extension=".muc"),
     "highlight": Writer(terminal.write, takes_plain_text=True, part_extension=".txt"),
     "text": Writer(text.write, takes_plain_text=True, part_extension=".txt"),
 }

@@ -27,7 +27,8 @@ def tagged(
             joined += sum((a.stop, a.label) == (b.first, b.label) for a, b in pairwise(spans))
         yield document, tokens, encode(spans, len(tokens), scheme)
     if tally:
-        logger.warning("%s", tally)
+        remedy = " Tags hold the outermost; jsonl, csv and enamex hold nested ones too."
+        logger.warning("%s%s", tally, remedy * bool(tally.nested))
     if joined:
         logger.warning("IO tags join %d entities to the one before. BIO keeps them apart.", joined)
 

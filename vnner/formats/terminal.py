@@ -1,28 +1,36 @@
-"""Highlighted text for a terminal: `Lan ở [Huế LOC]`."""
+"""Highlighted text for a terminal: `Lan ở [Huế LOC]`, or `[UBND [Huế LOC] ORG]`."""
 
+import logging
 import os
 import zlib
 from collections.abc import Iterable
+from itertools import groupby
+from operator import itemgetter
 from typing import TextIO
 
 from vnner.document import Document
+from vnner.formats.inline import marked_up
 from vnner.formats.options import WriteOptions
 from vnner.text.escaping import escape_control_characters
+from vnner.text.spans import Adjustments
+
+logger = logging.getLogger(__name__)
 
 _COLOURS = (31, 32, 33, 34, 35, 36)
 
 
 def write(documents: Iterable[Document], out: TextIO, _: WriteOptions) -> None:
     coloured = out.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    tally = Adjustments()
     for document in documents:
-        parts, position = [], 0
-        for start, end, label, text, _score in document.entities:
-            if start < position:
-                continue  # Only the outermost of nested entities is shown.
-            mark = escape_control_characters(f"[{text} {label}]")
-            if coloured:
-                colour = _COLOURS[zlib.crc32(label.encode(errors="replace")) % len(_COLOURS)]
-                mark = f"\x1b[1;{colour}m{mark}\x1b[0m"
-            parts += [escape_control_characters(document.text[position:start]), mark]
-            position = end
-        out.write("".join(parts) + escape_control_characters(document.text[position:]) + "\n")
+        parts = []
+        stretches = marked_up(document, lambda _: "[", lambda e: f" {e.label}]", tally)
+        for entity, run in groupby(stretches, itemgetter(1)):
+            part = escape_control_characters("".join(stretch for stretch, _ in run))
+            if entity and coloured:
+                colour = _COLOURS[zlib.crc32(entity.label.encode(errors="replace")) % len(_COLOURS)]
+                part = f"\x1b[1;{colour}m{part}\x1b[0m"
+            parts.append(part)
+        out.write("".join(parts) + "\n")
+    if tally:
+        logger.warning("%s", tally)

@@ -17,7 +17,7 @@ from vnner.formats.tags import is_tag
 def read(source: Source, shape: ColumnShape) -> Iterator[Entry]:
     """Lines that are in no sentence come as documents without tokens."""
     entities = [index for index, author in shape.tags if author is not Author.NOBODY]
-    gold = next(iter(entities), None) if shape.named is None else shape.named
+    gold = next(iter(shape.named or entities), None)
     for lines, columns in _sentences(source, shape):
         tokens, rows = columns[shape.token], lines.rows
         if shape.language:
@@ -32,16 +32,16 @@ def _layers(columns: Columns, gold: int | None, shape: ColumnShape, source: Sour
     if gold is None and not source.options.unlabelled:
         remedy = "Put one such as O or B-LOC after each token, or give --tag-column"
         raise source.error(f"the tag is missing. {remedy}.", shape.preamble + 1)
-    if shape.interleaved and shape.named is None:
+    if shape.interleaved and not shape.named:
         raise source.error("words stand between the tags. Give each token a line of its own.")
-    if shape.extras:
-        refuse_tags_as_input(shape.extras, gold, source)
+    for column in (shape.named or [gold]) if shape.extras else ():
+        refuse_tags_as_input(shape.extras, column, source)
     layers = []
     for index, author in shape.tags:
         # A column that began empty, or with chunks, may yet turn out to be the gold.
         if gold and index < gold and (types := types_in(columns[index])) and not types & CHUNKS:
             author = Author.DOUBTFUL
-        layers.append(Layer(f"column {index + 1}", columns[index], author, index == shape.named))
+        layers.append(Layer(f"column {index + 1}", columns[index], author, index in shape.named))
     return layers
 
 

@@ -44,7 +44,7 @@ class ColumnShape:
     # False if a column so headed says it, as an empty row is then a slip.
     blank_lines_break: bool
     tags: tuple[tuple[int, Author], ...]
-    named: int | None
+    named: tuple[int, ...]
     # Whether further words follow a tag and have tags themselves, as in a sentence on one line.
     interleaved: bool
     extras: tuple[tuple[str, int], ...]
@@ -80,8 +80,8 @@ def inspect(source: Source) -> ColumnShape:
         raise source.error("no column holds the tokens. Add one, or give --token-column.", heading)
     tags = meaning.tag_columns(columns, names, token)
     tags |= {i: Author.MODEL for i in tags if is_predicted(names[i])}
-    if (named := None if options.tag_column is None else index(options.tag_column)) is not None:
-        tags.setdefault(named, Author.UNKNOWN)
+    named = tuple(sorted(map(index, options.tag_columns)))
+    tags = dict.fromkeys(named, Author.UNKNOWN) | tags
     inner = range(min(tags, default=0), max(tags, default=0))
     between = [columns[i] for i in inner if i not in tags and not names[i]]
     sentence = meaning.sentence_column(columns, names, token)
@@ -115,7 +115,7 @@ def _is_heading(cells: Sequence[str], options: ReadOptions) -> bool:
         any(pattern.fullmatch(name) or name == heading_key(given or "") for name in names)
         for pattern, given in [
             (meaning.TOKEN_HEADING, options.token_column),
-            (meaning.TAG_HEADING, options.tag_column),
+            (meaning.TAG_HEADING, next(iter(options.tag_columns), None)),
         ]
     )
 
