@@ -38,7 +38,7 @@ class ConlluShape:
     form: str = "FORM"
     # Each layer's field, or its key in MISC.
     layers: tuple[tuple[str, Author], ...] = ()
-    named: str | None = None
+    named: tuple[str, ...] = ()
     extras: tuple[tuple[str, int], ...] = ()
 
     def __str__(self) -> str:
@@ -117,13 +117,11 @@ def inspect(source: Source) -> ConlluShape:
     miscs = (_misc(word.get("MISC", "_")) for word in words)
     keys = list(dict.fromkeys(key for misc in miscs for key in misc))
     layers = _authors(shape, keys, words)
-    named = options.tag_column and str(options.tag_column)
-    if named and (named not in (*keys, *_KEYS) or "MISC" not in fields):
-        named = fields[index(named)]
-    if named:
-        layers.setdefault(named, Author.UNKNOWN)
+    in_misc = (*keys, *_KEYS) if "MISC" in fields else ()
+    named = tuple(name if name in in_misc else fields[index(name)] for name in options.tag_columns)
+    layers = dict.fromkeys(named, Author.UNKNOWN) | layers
     extras = tuple((name, index(name)) for name in options.columns)
-    return replace(shape, layers=tuple(layers.items()), named=named or None, extras=extras)
+    return replace(shape, layers=tuple(layers.items()), named=named, extras=extras)
 
 
 def _authors(shape: ConlluShape, keys: list[str], words: list[Token]) -> dict[str, Author]:
@@ -174,10 +172,10 @@ def _layers(words: list[Token], shape: ConlluShape, source: Source) -> list[Laye
         remedy = "Put them in MISC, as in NER=B-LOC, or name their key with --tag-column"
         raise source.error(f"the start of this has no entity tags. {remedy}.")
     if shape.extras and shape.layers:
-        gold = shape.named or shape.layers[0][0]
+        gold = shape.layers[0][0]
         field = gold if gold in shape.fields else "MISC"
         meaning.refuse_tags_as_input(shape.extras, shape.fields.index(field), source)
-    return [Layer(n, shape.values(n, words), by, n == shape.named) for n, by in shape.layers]
+    return [Layer(n, shape.values(n, words), by, n in shape.named) for n, by in shape.layers]
 
 
 def _parse(

@@ -9,6 +9,7 @@ from vnner.document import Document, Record
 from vnner.formats.headings import ORIGINAL, TOKEN_KEYS, is_predicted, matching
 from vnner.formats.layers import Author, Layer
 from vnner.formats.offsets import CODE_POINTS, UTF16
+from vnner.formats.options import column_names
 from vnner.formats.records import label_studio, spans
 from vnner.formats.records.fields import Fields, as_list, as_strings, text_of
 from vnner.formats.tags import is_tag
@@ -23,12 +24,12 @@ _UNKNOWN = Author.UNKNOWN
 @lru_cache(256)
 def _candidates(
     keys: tuple[str, ...], name: str | int | None
-) -> tuple[tuple[str, ...], str | None]:
-    """The keys that may hold labels, and the one that is called `name`."""
-    named = () if name is None else matching(keys, (str(name),))
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The keys that may hold labels, and those that `name` stands for."""
+    named = matching(keys, column_names(name))
     originals = [ORIGINAL + key for key in _KEYS]
     known = matching(keys, (*named, *originals, *_KEYS, *filter(is_predicted, keys)))
-    return known, next(iter(named), None)
+    return known, named
 
 
 def layers_of(document: Document, record: Record, names: Sequence[str] = ()) -> list[Layer]:
@@ -40,7 +41,7 @@ def layers_of(document: Document, record: Record, names: Sequence[str] = ()) -> 
     if "data" in fields and label_studio.is_task(fields):
         claims = partial(spans.claims, names)
         for key, values, author in label_studio.answers(fields):
-            found.append(Layer(key, values, author, key == named, claims, CODE_POINTS))
+            found.append(Layer(key, values, author, key in named, claims, CODE_POINTS))
         keys = tuple(key for key in keys if key not in ("annotations", "predictions"))
     for key in keys:
         values = fields[key]
@@ -48,9 +49,9 @@ def layers_of(document: Document, record: Record, names: Sequence[str] = ()) -> 
             continue
         if isinstance(values[0], (list, dict, tuple)) if values else not key.endswith(_TAG_KEYS):
             read, unit = _way_to_read(key, values, record)
-            found.append(Layer(key, values, _UNKNOWN, key == named, partial(read, names), unit))
+            found.append(Layer(key, values, _UNKNOWN, key in named, partial(read, names), unit))
         elif _are_tags(key, tags := as_strings(values), document, named):
-            found.append(Layer(key, tags, _UNKNOWN, key == named))
+            found.append(Layer(key, tags, _UNKNOWN, key in named))
     if len(found) == 1 and not (found[0].values or named):  # The labels may be under another key.
         others = [Layer(k, v, claims=found[0].claims) for k, v in fields.items() if spans.fits(v)]
         if others:
@@ -82,16 +83,17 @@ def _as_labels(key: str, value: Any, record: Record) -> list[Any] | None:
         return value if isinstance(value, list) else None
     if "entities" in value:  # spaCy's
         return as_list(value["entities"])
-    if key == record.tag_key or key.endswith("entities"):  # Elsewhere, strings are just remarks.
+    if key in column_names(record.tag_key) or key.endswith("entities"):
+        # Elsewhere, strings are just remarks.
         value = {k: [v] if v and type(v) is str else v or [] for k, v in value.items()}
     if all(isinstance(names, list) for names in value.values()):
         return [[name, kind] for kind, names in value.items() for name in names]
     return None
 
 
-def _are_tags(key: str, values: list[str], document: Document, named: str | None) -> bool:
+def _are_tags(key: str, values: list[str], document: Document, named: Sequence[str]) -> bool:
     """`["E-commerce"]` and `[3]` are categories, unless there is one for each token."""
-    if key == named or key.lower().endswith(_TAG_KEYS):
+    if key in named or key.lower().endswith(_TAG_KEYS):
         return True
     if len(values) == len(document.tokens or ()):
         return any(map(is_tag, values)) or "".join(values).isdigit()

@@ -92,10 +92,11 @@ def inspect(source: Source) -> TableShape:
 
 def read(source: Source, shape: TableShape) -> Iterator[Entry]:
     given, names = source.options, shape.names
-    text, tokens, tags = (
+    text, tokens, *layers = (
         None if name is None else names[column_index(name, names, source)]
-        for name in (given.text_field, given.token_column, given.tag_column)
+        for name in (given.text_field, given.token_column, *given.tag_columns)
     )
+    tags = ",".join(filter(None, layers)) or None
     source.options = replace(given, text_field=text, token_column=tokens, tag_column=tags)
     return entries(_records(source, shape), source)
 
