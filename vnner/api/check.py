@@ -12,7 +12,8 @@ from vnner.errors import DataError, Place
 from vnner.formats import Reading, ReadOptions, Role
 from vnner.formats.containers import Paths
 from vnner.formats.findings import Findings
-from vnner.text.spans import Adjustments, flat_spans, piece_offsets
+from vnner.model.config import MOST_LEVELS
+from vnner.text.spans import CROSSING, Adjustments, covering_spans, depths_of, piece_offsets
 
 
 def check(files: Paths, options: ReadOptions | None = None) -> Checked:
@@ -77,11 +78,13 @@ class _Collected(Findings):
 def _misfits(document: Document) -> Iterator[str]:
     if document.tokens is None and document.entities:
         tally = Adjustments()
-        flat_spans(document.entities, *piece_offsets(document), tally)
+        depths = set(depths_of(covering_spans(document.entities, *piece_offsets(document), tally)))
         if tally.moved:
             yield "a span has a space at its edge or cuts a word; training takes whole words."
-        if tally.nested:
-            yield "a span lies inside or across another; training takes the outermost."
+        if CROSSING in depths:
+            yield "a span crosses another; training takes the first."
+        if max(depths, default=0) > 0:
+            yield f"a span lies inside another; training learns up to {MOST_LEVELS} levels."
         if tally.empty:
             yield "a span holds no visible text; training leaves it out."
 
