@@ -83,3 +83,15 @@ def test_a_warning_that_repeats_is_spelled_out_once(save):
     assert text.count("not well-formed") == 1
     assert "a.conll:20" in text
     assert "a.conll:23" in text
+
+
+def test_words_are_counted_once_whatever_spans_lie_on_them(save):
+    spans = [[0, 9, "ORG"], [5, 9, "LOC"], [5, 13, "LOC"], [17, 18, "PER"]]
+    result = check(save("a.json", json.dumps({"text": "UBND tỉnh Huế và Lan.", "label": spans})))
+    assert result.files[0].tokens == 6
+    assert "a.json:1: a span crosses another" in summary(result)
+
+
+def test_a_phrase_is_not_found_across_an_entity(save):
+    usual = "Hà B-LOC\nNam I-LOC\n\n" * 3
+    assert not check(save("a.conll", usual + "Hà O\nLan B-PER\nNam O\n")).conflicts

@@ -9,14 +9,14 @@ from seqeval.metrics import classification_report
 
 import vnner
 
-# Fails if the command has imported torch by the time it ends.
+# Fails if the command has imported torch or scikit-learn by the time it ends.
 MAIN = """
 import sys
 from vnner.cli import main
 try:
     main()
 finally:
-    assert "torch" not in sys.modules
+    assert "torch" not in sys.modules and "sklearn" not in sys.modules
 """
 
 
@@ -90,3 +90,14 @@ def test_two_files_get_a_verdict_and_types_cannot_steer_the_terminal(jsonl):
 )
 def test_contradictory_options_are_a_usage_error(conll, options):
     assert run(conll("gold", "Huế/B-LOC"), *options.split(), status=2).stdout == ""
+
+
+def test_without_seqeval_the_error_names_what_to_install(conll, tmp_path):
+    hidden = "import sys; sys.modules['seqeval'] = None\n"
+    arguments = ["evaluate", conll("gold", "Huế/B-LOC"), "--report", tmp_path / "report.html"]
+    command = [sys.executable, "-c", hidden + MAIN, *arguments]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
+    [message] = done.stderr.splitlines()
+    assert done.returncode == 1
+    assert message.startswith("Error: evaluating needs seqeval") and "pip install" in message
+    assert not (tmp_path / "report.html").exists()

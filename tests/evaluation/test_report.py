@@ -11,7 +11,7 @@ import pytest
 
 from vnner import ReadOptions
 from vnner.api.evaluate import evaluate
-from vnner.evaluation.passages import FOR_EACH_KIND, FOR_EACH_OUTCOME, MOST_CONFIDENT
+from vnner.evaluation.report.passages import FOR_EACH_KIND, FOR_EACH_OUTCOME, MOST_CONFIDENT
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 FLAGS = [

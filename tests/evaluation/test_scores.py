@@ -104,5 +104,17 @@ def test_the_curve_gives_what_min_score_gives(guesses, percent):
     guesses = [*guesses, (100, True)]
     records = [(gold, [Entity(0, 1, "A" if hit else "B", "x", n / 100)]) for n, hit in guesses]
     micro = tally(records, percent / 100).micro
-    expected = (percent / 100, micro.precision, micro.recall, micro.f1)
-    assert tally(records).thresholds[percent] == pytest.approx(expected)
+    assert tally(records).thresholds[percent / 100] == micro
+
+
+@given(span_sets, span_sets, st.text("x ", min_size=17, max_size=17))
+def test_spans_that_nest_or_cross_are_counted_exactly(gold, predicted, text):
+    def on_text(spans):
+        return [Entity(a, a + n, label, text[a : a + n]) for a, n, label in sorted(spans)]
+
+    result = tally([(Document(text, on_text(gold)), on_text(predicted))])
+    expected = [len(gold), len(predicted), len(gold & predicted)]
+    for rows in ([result.micro], result.types.values(), result.depths.values() or [result.micro]):
+        names = ("support", "predicted", "correct")
+        assert [sum(getattr(row, name) for row in rows) for name in names] == expected
+    assert result.record_counts == [(len(gold & predicted), len(gold) + len(predicted))]

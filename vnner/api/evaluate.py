@@ -1,30 +1,28 @@
 """Scoring a model, or a file of predictions, against gold labels."""
 
-import logging
-from collections.abc import Iterator, Mapping, Sequence
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
-from itertools import tee
+from functools import partial
+from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from vnner.arguments import as_list, check_min_score, type_names
-from vnner.document import Document, Entity
 from vnner.errors import UsageError
-from vnner.evaluation import Comparison, Evaluation
-from vnner.evaluation.bootstrap import paired_test
-from vnner.evaluation.labels import Renaming, no_shared_type, sharing_a_type
-from vnner.evaluation.report import write_report
-from vnner.evaluation.sources import Gold, training_phrases
+from vnner.evaluation import Evaluation
+from vnner.evaluation.renaming import DROP, Renaming
+from vnner.evaluation.sources import GoldFiles, training_phrases
+from vnner.evaluation.systems import Predict, System, score, tagging, warn_if_no_shared_type
 from vnner.evaluation.tally import Tally
 from vnner.files import atomic_text
-from vnner.formats import ReadOptions, Role
-from vnner.formats.reading import Reading
-from vnner.model.folder import GENERAL
-from vnner.tagging import Tagger, load
-from vnner.tagging.loading import ModelNames, RulesFiles, Types, source_files
+from vnner.formats import Reading, ReadOptions, Role
 
-logger = logging.getLogger(__name__)
+if TYPE_CHECKING:
+    from vnner.tagging import Tagger
+    from vnner.tagging.loading import ModelNames, RulesFiles, Types
 
 File = str | Path
 
@@ -54,7 +52,8 @@ def evaluate(
         pred: A file of predictions in place of a model, or two to compare.
         also: Further models, which run beside each `model`.
         rules: Tables of phrases and patterns, which run beside each `model`.
-        types: The entity types to score, by default all. Others are left out of the gold too.
+        types: The entity types to score, which the gold is cut down to as well. By default all,
+            but for those of the bundled model that the gold never uses.
         strict: Whether a predicted span that is ill-formed in its tag scheme is no entity.
         label_map: New names for types on both sides. A type renamed to "O" is left out.
         train: Training data. Entities seen there are scored apart from unseen ones.
@@ -64,81 +63,75 @@ def evaluate(
         options: How to read the files.
     """
     gold_files, pred_files, train_files = as_list(gold), as_list(pred), as_list(train)
-    models = as_list(model) or ([] if pred_files else [GENERAL])
-    _check_arguments(gold_files, models, pred_files, min_score)
-    also, rules = as_list(also), as_list(rules)
-    if pred_files and (also or rules):
-        raise UsageError("--also and --rules run beside a model. Leave them out, or give -m.")
+    models, also, rules = as_list(model), as_list(also), as_list(rules)
+    _check_arguments(gold_files, models, pred_files, [*also, *rules], min_score)
     types = None if types is None else type_names(types)
-    taggers = [load(each, threads, also=also, rules=rules, types=types) for each in models]
+    renaming = Renaming(label_map or {}, types)
+    taggers, model_files = [], []
+    if not pred_files:
+        # Imported here so that scoring a file does not wait for the kernels.
+        from vnner.model.folder import GENERAL
+        from vnner.tagging.loading import load, source_files
+
+        models = models or [GENERAL]
+        taggers = [load(each, threads, also=also, rules=rules) for each in models]
+        model_files = source_files([*models, *also], rules)
     options = options or ReadOptions()
     columns = tuple(dict.fromkeys(column for tagger in taggers for column in tagger.columns))
     options = replace(options, columns=columns, strict=strict or options.strict)
-    renaming = Renaming(label_map or {}, types)
 
     # Opened first, so that a report that cannot be written fails before the work is done.
-    read = Reading([*gold_files, *pred_files, *train_files], Role.GOLD).files if report else ()
-    inputs = [*read, *source_files([*models, *also], rules)]
-    with atomic_text(Path(report), inputs) if report else nullcontext() as page:
+    read = Reading([*gold_files, *pred_files, *train_files], Role.GOLD).files if report else []
+    with atomic_text(Path(report), read + model_files) if report else nullcontext() as page:
         trained_on = training_phrases(train_files, options, renaming) if train_files else None
         tallies = [
             Tally(_name(system, index), min_score, trained_on, keep_wrong=bool(page) and not index)
             for index, system in enumerate(models or pred_files)
         ]
-        reference = Gold(gold_files, options, renaming)
-        records, *copies = tee(reference.records(), 1 + len(tallies))
-        predictions = [
-            _tagged(system, copy, renaming)
-            if isinstance(system, Tagger)
-            else reference.predictions(system, copy)
-            for system, copy in zip(taggers or pred_files, copies, strict=True)
-        ]
-        # The gold comes last, so that predictions that outlast it raise their own error.
-        for *found, record in zip(*predictions, records, strict=True):
-            for tally, entities in zip(tallies, found, strict=True):
-                tally.add(record, entities)
-        results = [tally.result("strict" if options.strict else "conlleval") for tally in tallies]
-        for scored in results if pred_files else ():
-            _warn_if_no_shared_type(scored)
-        result = results[0]
-        if len(results) == 2:
-            difference = paired_test(tallies[0].records, tallies[1].records)
-            result = replace(result, comparison=Comparison(results[1], difference))
+        source = GoldFiles(gold_files, options, renaming)
+        predictors = [_predictor(tagger, types, source, renaming) for tagger in taggers]
+        predictors += [partial(source.predictions, file) for file in pred_files]
+        mode = "strict" if options.strict else "conlleval"
+        result = score(source.records, list(map(System, predictors, tallies)), mode)
         if page:
-            write_report(
-                result, list(map(str, gold_files)), taggers[0].record if taggers else {}, page
-            )
-    for label in sorted(renaming.unused):
-        logger.warning("--map names the type %r, which occurs nowhere.", label)
-    for label in sorted(renaming.unmet):
-        logger.warning("--types names the type %r, which occurs nowhere.", label)
+            from vnner.evaluation.report import write_report
+
+            write_report(result, gold_files, taggers[0].record if taggers else {}, page)
+    if pred_files:
+        warn_if_no_shared_type(result)
+    renaming.warn_of_absent_types()
     return result
 
 
-def _check_arguments(gold: list[Any], models: list[Any], pred: list[Any], min_score: float) -> None:
+def _check_arguments(
+    gold: list[Any], models: list[Any], pred: list[Any], additions: list[Any], min_score: float
+) -> None:
     if not gold:
         raise UsageError("give at least one gold file.")
     if models and pred:
         raise UsageError("give -m or --pred, not both.")
     if len(models or pred) > 2:
         raise UsageError("give -m or --pred once to score it, or twice to compare the two.")
+    if pred and additions:
+        raise UsageError("--also and --rules run beside a model. Leave them out, or give -m.")
     check_min_score(min_score)
 
 
 def _name(system: File | Tagger, index: int) -> str:
-    return f"model {index + 1}" if isinstance(system, Tagger) else str(system)
+    return str(system) if isinstance(system, str | PathLike) else f"model {index + 1}"
 
 
-def _tagged(
-    tagger: Tagger, gold: Iterator[Document], renaming: Renaming
-) -> Iterator[Sequence[Entity]]:
-    tagged = tagger.tag_documents(sharing_a_type(gold, renaming.labels(tagger.labels)))
-    return (document.entities for document in renaming.apply(tagged))
+def _predictor(
+    tagger: Tagger, types: Sequence[str] | None, gold: GoldFiles, renaming: Renaming
+) -> Predict:
+    """Types go before tagging and not after, or their spans would displace those that count."""
+    from vnner.evaluation.bundled import bundled_types, types_to_score
+    from vnner.tagging import load
 
-
-def _warn_if_no_shared_type(result: Evaluation) -> None:
-    """Unlike a model, a file does not say which types it could hold, so this is no error."""
-    gold = [label for label, scores in result.types.items() if scores.support]
-    predicted = [label for label, scores in result.types.items() if scores.predicted]
-    if gold and predicted and set(gold).isdisjoint(predicted):
-        logger.warning("%s: %s", result.name, no_shared_type(gold, predicted))
+    if types:
+        types = [label for label in tagger.labels if renaming.name(label) != DROP] or types
+    elif bundled := bundled_types(tagger.combination.models):
+        types = types_to_score(tagger.labels, bundled, gold.types(), renaming)
+    if types and tuple(types) != tagger.labels:
+        tagger = load(tagger, types=types)
+    return tagging(tagger.tag_documents, tagger.labels, renaming)

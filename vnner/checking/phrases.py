@@ -1,77 +1,87 @@
 """Phrases that are labelled in different ways."""
 
-import re
-from collections import Counter, defaultdict
-from functools import lru_cache
+from collections import defaultdict
+from collections.abc import Set
+from itertools import compress, count, pairwise
 
 from vnner.checking.result import Conflict, Use
 from vnner.document import Document
 from vnner.errors import Place
-from vnner.text.normal import spelling
+from vnner.text.phrases import Phrase, Speller
 
-_WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+|[^\w\s]")
 _LONGEST_SOUGHT = 8  # words
-
-Phrase = tuple[str, ...]
-
-_spelling = lru_cache(100_000)(spelling)
+_GAP = " \0 "  # in place of an entity, so that no phrase is found across one
 
 
-def words(text: str) -> Phrase:
-    """The same for a text however it was tokenised, normalised or given its tone marks."""
-    return tuple(map(_spelling, _WORD.findall(text)))
+class PhraseUses:
+    """The labels that each entity's words have anywhere in the data, no label among them."""
 
-
-class Phrases:
-    def __init__(self) -> None:
-        self._labels: defaultdict[Phrase, Counter[str | None]] = defaultdict(Counter)
-        self._firsts: dict[tuple[Phrase, str | None], Place] = {}
-        self._written: dict[Phrase, str] = {}
-        # The stretches between entities, to be searched once every phrase is known.
+    def __init__(self, speller: Speller) -> None:
+        self._speller = speller
+        # Where each text has each label, in the order of their first uses.
+        self._places: defaultdict[tuple[str, str], list[Place]] = defaultdict(list)
+        # Each record without its entities, to be searched once every phrase is known.
         self._outside: list[tuple[Phrase, Place]] = []
 
-    def add(self, document: Document, place: Place) -> None:
-        position = 0
-        for entity in document.entities:
-            phrase = words(entity.text)
-            self._count(phrase, entity.label, place)
-            self._written.setdefault(phrase, entity.text)
-            self._outside.append((words(document.text[position : entity.start]), place))
-            position = max(position, entity.end)
-        self._outside.append((words(document.text[position:]), place))
+    def add(self, document: Document, place: Place) -> int:
+        """Take in a record whose entities cut no word. Returns its length in tokens or words."""
+        text, position, outside, inside = document.text, 0, [], []
+        for start, end, label, quote, _ in document.entities:
+            self._places[quote, label].append(place)
+            if end > position:
+                outside.append(text[position:start])
+                inside.append(quote if start >= position else text[position:end])
+                position = end
+        outside.append(text[position:])
+        words = self._speller.phrase(_GAP.join(outside))
+        self._outside.append((words, place))
+        if document.tokens is not None:
+            return len(document.tokens)
+        # The words are counted here because spelling them out twice would be slow.
+        return len(words) - len(inside) + len(self._speller.phrase(" ".join(inside)))
 
     def conflicts(self) -> list[Conflict]:
         """Those with the most uses against their usual label come first."""
-        self._count_unlabelled()
-        found = []
-        for phrase, labels in self._labels.items():
-            # A phrase that mostly has no label is an ordinary word that is sometimes a name.
-            if labels[None] * 3 > labels.total():
-                del labels[None]
-            if phrase and len(labels) > 1:
-                uses = [
-                    Use(label, n, self._firsts[phrase, label]) for label, n in labels.most_common()
-                ]
-                found.append(Conflict(self._written[phrase], uses))
+        uses: defaultdict[Phrase, dict[str | None, Use]] = defaultdict(dict)
+        written: dict[Phrase, str] = {}
+        times: defaultdict[Phrase, int] = defaultdict(int)
+        for (quote, label), places in self._places.items():
+            phrase = self._speller.phrase(quote)
+            written.setdefault(phrase, quote)
+            _, before, first = uses[phrase].get(label) or (label, 0, places[0])
+            uses[phrase][label] = Use(label, before + len(places), first)
+            times[phrase] += len(places)
+        sought = {each for each, n in times.items() if n > 1 and 0 < len(each) <= _LONGEST_SOUGHT}
+        for phrase, places in self._unlabelled(sought).items():
+            # A phrase that often has no label is an ordinary word that is sometimes a name.
+            if 2 * len(places) <= times[phrase]:
+                uses[phrase][None] = Use(None, len(places), places[0])
+        found = [
+            Conflict(written[phrase], sorted(by_label.values(), key=lambda use: -use.times))
+            for phrase, by_label in uses.items()
+            if phrase and len(by_label) > 1
+        ]
         return sorted(found, key=lambda conflict: -sum(use.times for use in conflict.uses[1:]))
 
-    def _count(self, phrase: Phrase, label: str | None, place: Place) -> None:
-        self._labels[phrase][label] += 1
-        self._firsts.setdefault((phrase, label), place)
+    def _unlabelled(self, sought: Set[Phrase]) -> dict[Phrase, list[Place]]:
+        """Where each phrase stands outside all entities.
 
-    def _count_unlabelled(self) -> None:
-        sought = {
-            phrase
-            for phrase, labels in self._labels.items()
-            if labels.total() > 1 and 0 < len(phrase) <= _LONGEST_SOUGHT
-        }
-        lengths = defaultdict(set)
+        Longer phrases are looked up by their first two words, since one alone is too common.
+        """
+        singles = {phrase[0] for phrase in sought if len(phrase) == 1}
+        lengths: defaultdict[Phrase, set[int]] = defaultdict(set)
         for phrase in sought:
-            lengths[phrase[0]].add(len(phrase))
-        for stretch, place in self._outside:
-            for start, word in enumerate(stretch):
-                for length in lengths.get(word, ()):
-                    phrase = stretch[start : start + length]
-                    if len(phrase) == length and phrase in sought:
-                        self._count(phrase, None, place)
-        self._outside.clear()
+            lengths[phrase[:2]].add(len(phrase))
+        openings = set(lengths)
+        places: defaultdict[Phrase, list[Place]] = defaultdict(list)
+        for words, place in self._outside:
+            if not singles.isdisjoint(words):
+                for word in filter(singles.__contains__, words):
+                    places[word,].append(place)
+            if not openings.isdisjoint(pairwise(words)):
+                for start in compress(count(), map(openings.__contains__, pairwise(words))):
+                    for length in lengths[words[start : start + 2]]:
+                        phrase = words[start : start + length]
+                        if len(phrase) == length and phrase in sought:
+                            places[phrase].append(place)
+        return places

@@ -1,6 +1,7 @@
 """What `check` finds."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -12,6 +13,8 @@ FEW_EXAMPLES = 20
 
 @dataclass
 class FileSummary:
+    """How a file was read, and what it holds. `types` counts its entities."""
+
     name: str
     format: str = "unread"
     records: int = 0
@@ -20,7 +23,16 @@ class FileSummary:
     types: Counter[str] = field(default_factory=Counter)
 
 
-class Remark(NamedTuple):
+def count_types(files: Iterable[FileSummary]) -> Counter[str]:
+    total: Counter[str] = Counter()
+    for file in files:
+        total.update(file.types)
+    return total
+
+
+class Note(NamedTuple):
+    """A warning, and every place that it is about."""
+
     message: str
     places: list[Place]
 
@@ -34,6 +46,8 @@ class Use(NamedTuple):
 
 
 class Conflict(NamedTuple):
+    """A phrase that is labelled in different ways, the usual way first."""
+
     phrase: str
     uses: list[Use]
 
@@ -50,26 +64,33 @@ class Overlap:
 
 
 @dataclass
-class Checked:
+class CheckResult:
+    """What `check` returns. The data can be trained on if there are no `faults`."""
+
     files: list[FileSummary]
     # Lines that would stop training.
     faults: list[tuple[Place, str]]
     # What was read on an assumption, or would be changed to fit tags.
-    notes: list[Remark]
+    notes: list[Note]
     conflicts: list[Conflict]
     overlaps: list[Overlap]
 
     @property
     def types(self) -> Counter[str]:
-        return sum((file.types for file in self.files), Counter())
+        """The number of entities of each type, in all files."""
+        return count_types(self.files)
 
     @property
     def rare_types(self) -> dict[str, int]:
         """The types with too few examples in the file that has most of them."""
-        most = {label: max(file.types[label] for file in self.files) for label in self.types}
+        most: dict[str, int] = {}
+        for file in self.files:
+            for label, count in file.types.items():
+                most[label] = max(most.get(label, 0), count)
         return {label: count for label, count in sorted(most.items()) if count < FEW_EXAMPLES}
 
     def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
         return {
             "files": [vars(file) for file in self.files],
             "types": dict(self.types.most_common()),

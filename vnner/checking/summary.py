@@ -1,8 +1,8 @@
-"""The findings of `check` as text for a terminal."""
+"""The result of `check` as text for a terminal."""
 
 from collections.abc import Iterator, Sequence
 
-from vnner.checking.result import FEW_EXAMPLES, Checked, Use
+from vnner.checking.result import FEW_EXAMPLES, CheckResult, Use
 from vnner.errors import quoted
 from vnner.text.escaping import escape_control_characters
 
@@ -10,32 +10,32 @@ _SHOWN = 10
 _MOST_COLUMNS = 6
 
 
-def summary(checked: Checked) -> str:
+def summary(result: CheckResult) -> str:
     sections = (_files, _types, _overlaps, _conflicts, _rare_types, _notes, _faults)
-    texts = ("\n".join(section(checked)) for section in sections)
+    texts = ("\n".join(section(result)) for section in sections)
     return escape_control_characters("\n\n".join(filter(None, texts)))
 
 
-def _files(checked: Checked) -> Iterator[str]:
-    for file in checked.files:
+def _files(result: CheckResult) -> Iterator[str]:
+    for file in result.files:
         yield f"{file.name}: {file.format}"
         yield f"  {file.records:,} records, {file.tokens:,} tokens, {file.types.total():,} entities"
 
 
-def _types(checked: Checked) -> Iterator[str]:
-    columns = [(file.name.rpartition("/")[2], file.types) for file in checked.files]
+def _types(result: CheckResult) -> Iterator[str]:
+    columns = [(file.name.rpartition("/")[2], file.types) for file in result.files]
     if len(columns) > _MOST_COLUMNS:
-        columns = [("all files", checked.types)]
+        columns = [("all files", result.types)]
     rows = [["Type", *(name for name, _ in columns)]]
-    for label, _ in checked.types.most_common():
+    for label, _ in result.types.most_common():
         rows.append([label, *(f"{counts[label]:,}" for _, counts in columns)])
     first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-    for label, *cells in rows if checked.types else ():
+    for label, *cells in rows if result.types else ():
         yield "  ".join([label.ljust(first), *map(str.rjust, cells, widths)])
 
 
-def _overlaps(checked: Checked) -> Iterator[str]:
-    for overlap in checked.overlaps[:_SHOWN]:
+def _overlaps(result: CheckResult) -> Iterator[str]:
+    for overlap in result.overlaps[:_SHOWN]:
         places = overlap.places
         identical = f" ({overlap.identical:,} letter for letter)" * (
             overlap.identical < len(places)
@@ -44,41 +44,41 @@ def _overlaps(checked: Checked) -> Iterator[str]:
         yield f"Shared: {shared}{identical}"
         yield from (f"  {here} = {there}" for here, there in places[:3])
         yield from _rest(places, 3)
-    yield from _rest(checked.overlaps, _SHOWN)
+    yield from _rest(result.overlaps, _SHOWN)
 
 
-def _conflicts(checked: Checked) -> Iterator[str]:
-    if checked.conflicts:
-        yield f"Phrases labelled in different ways: {len(checked.conflicts):,}"
-    for phrase, (usual, *others) in checked.conflicts[:_SHOWN]:
+def _conflicts(result: CheckResult) -> Iterator[str]:
+    if result.conflicts:
+        yield f"Phrases labelled in different ways: {len(result.conflicts):,}"
+    for phrase, (usual, *others) in result.conflicts[:_SHOWN]:
         against = (f"{_times(use)} (first at {use.first})" for use in others)
         yield f"  {quoted(phrase)}: {', '.join([_times(usual), *against])}"
-    yield from _rest(checked.conflicts, _SHOWN)
+    yield from _rest(result.conflicts, _SHOWN)
 
 
 def _times(use: Use) -> str:
     return f"{use.label or 'no label'} {use.times:,}"
 
 
-def _rare_types(checked: Checked) -> Iterator[str]:
-    if rare := checked.rare_types:
+def _rare_types(result: CheckResult) -> Iterator[str]:
+    if rare := result.rare_types:
         yield f"Types with too few examples (under {FEW_EXAMPLES}). Label more, or merge them:"
         yield "  " + ", ".join(f"{label} {count}" for label, count in rare.items())
 
 
-def _notes(checked: Checked) -> Iterator[str]:
-    if checked.notes:
+def _notes(result: CheckResult) -> Iterator[str]:
+    if result.notes:
         yield "Warnings:"
-    for message, places in checked.notes:
+    for message, places in result.notes:
         yield from (f"  {place}: {message}" for place in places[:1])
         if others := places[1:_SHOWN]:
             yield f"  also at {', '.join(map(str, others))}"
         yield from _rest(places, _SHOWN)
 
 
-def _faults(checked: Checked) -> Iterator[str]:
-    yield f"Broken lines: {len(checked.faults):,}" if checked.faults else "No broken lines."
-    yield from (f"  {place}: {message}" for place, message in checked.faults)
+def _faults(result: CheckResult) -> Iterator[str]:
+    yield f"Broken lines: {len(result.faults):,}" if result.faults else "No broken lines."
+    yield from (f"  {place}: {message}" for place, message in result.faults)
 
 
 def _rest(items: Sequence[object], shown: int) -> Iterator[str]:

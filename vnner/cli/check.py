@@ -15,7 +15,7 @@ def check(
     files: Annotated[
         list[str], Argument(metavar="FILE...", help="Annotated files or folders, train first.")
     ],
-    as_json: Annotated[bool, Option("--json", help="Print every finding, as JSON.")] = False,
+    as_json: Annotated[bool, Option("--json", help="Print everything found, as JSON.")] = False,
     quiet: Quiet = False,
     *,
     options: ReadOptions,
@@ -27,7 +27,7 @@ def check(
     from vnner.api.check import check
     from vnner.checking.summary import summary
 
-    checked = check(files, options)
-    print(json.dumps(checked.to_dict(), indent=2) if as_json else summary(checked))
-    if checked.faults:
+    result = check(files, options)
+    print(json.dumps(result.to_dict(), indent=2) if as_json else summary(result))
+    if result.faults:
         raise Exit(1)

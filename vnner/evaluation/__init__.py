@@ -1,4 +1,4 @@
-"""Scores, mistakes and the report. Works on gold and predicted documents, and knows no model."""
+"""Scores, mistakes and the report. Works on gold and predicted documents, and runs no model."""
 
 from vnner.evaluation.bootstrap import Difference
 from vnner.evaluation.confidence import calibration_error

@@ -7,8 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from vnner import metrics
+
 RESAMPLES = 2000
-# With fewer records, resampling gives intervals far narrower than the reference.
+_AT_ONCE = 100  # resamples; it bounds the memory that their draws take
+# With fewer records, resampling gives intervals far narrower than they should be.
 MIN_RECORDS = 10
 SIGNIFICANCE = 0.05
 
@@ -53,22 +56,23 @@ def paired_test(first: Sequence[RecordCounts], second: Sequence[RecordCounts]) -
 
 
 def _resampled_f1(*systems: Sequence[RecordCounts]) -> NDArray[np.float64]:
-    """F1 by resample and system.
+    """F1 as [resample, system].
 
     Records with equal counts are interchangeable, so a resample draws only how many of each
     group it holds. That is the same distribution at a cost that hardly grows with the data.
     """
     groups = Counter(zip(*systems, strict=True))
-    counts = np.array(list(groups))  # group, system, count
+    counts = np.array(list(groups))  # [group, system, 2]
     size = groups.total()
     shares = np.array(list(groups.values())) / size
     random = np.random.default_rng(0)
-    draws = (random.multinomial(size, shares) for _ in range(RESAMPLES))
-    return _f1(np.array([np.tensordot(draw, counts, 1) for draw in draws]))
+    # Each draw is [resample, group], and the totals are [resample, system, 2].
+    draws = (random.multinomial(size, shares, _AT_ONCE) for _ in range(RESAMPLES // _AT_ONCE))
+    return _f1(np.concatenate([np.tensordot(draw, counts, 1) for draw in draws]))
 
 
 def _f1(counts: NDArray[np.int64]) -> NDArray[np.float64]:
-    return np.asarray(2 * counts[..., 0] / np.maximum(counts[..., 1], 1))
+    return metrics.f1(counts[..., 0], counts[..., 1])
 
 
 def _middle(values: NDArray[np.float64]) -> Interval:

@@ -1,42 +1,55 @@
 """What the predictions' scores are worth: calibration, and the effect of `--min-score`."""
 
-from typing import NamedTuple
+from array import array
+from bisect import bisect_left
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import compress
 
-import numpy as np
-from numpy.typing import ArrayLike
+from vnner.evaluation.scores import Scores
 
 BINS = 10
 
 
-class Threshold(NamedTuple):
-    """The micro figures that `--min-score` would give."""
+@dataclass(frozen=True)
+class Confidences:
+    """The score of every prediction, also below `--min-score`, and whether it is correct."""
 
-    min_score: float
-    precision: float
-    recall: float
-    f1: float
+    scores: "array[float]" = field(default_factory=lambda: array("d"))
+    correct: bytearray = field(default_factory=bytearray)
+
+    def add(self, scores: Iterable[float], correct: Iterable[bool]) -> None:
+        self.scores.extend(scores)
+        self.correct.extend(correct)
+
+    def calibration_error(self, min_score: float) -> float | None:
+        """That of the predictions which reach `min_score`, if any do."""
+        kept = [score >= min_score for score in self.scores]
+        scores, correct = compress(self.scores, kept), compress(self.correct, kept)
+        return calibration_error(scores, correct) if any(kept) else None
+
+    def thresholds(self, support: int) -> dict[float, Scores]:
+        """Micro scores at a `--min-score` of 0, 0.01, ... 0.99, while any prediction is left."""
+        sides = sorted(self.scores), sorted(compress(self.scores, self.correct))
+        curve = {}
+        for min_score in (percent / 100 for percent in range(100)):
+            predicted, correct = (len(side) - bisect_left(side, min_score) for side in sides)
+            if predicted:
+                curve[min_score] = Scores.from_counts(support, predicted, correct)
+        return curve
 
 
-def calibration_error(scores: ArrayLike, correct: ArrayLike) -> float:
+def calibration_error(scores: Iterable[float], correct: Iterable[int]) -> float:
     """The expected calibration error of predicted entities, over ten bins of equal width.
 
     That is the gap between a bin's mean score and its precision, weighted by the bin's size.
+
+    Args:
+        scores: Each prediction's score, from 0 to 1.
+        correct: Whether each is right.
     """
-    values = np.asarray(scores, np.float64)
-    bins = np.clip(values * BINS, 0, BINS - 1).astype(np.int64)
-    gaps = np.bincount(bins, values - np.asarray(correct, np.float64))
-    return float(np.abs(gaps).sum() / max(len(values), 1))
-
-
-def thresholds(scores: ArrayLike, correct: ArrayLike, support: int) -> list[Threshold]:
-    """The figures at 0, 0.01, ... 0.99, for as long as any prediction is left."""
-    values, hits = np.asarray(scores, np.float64), np.asarray(correct, np.bool_)
-    curve = []
-    for percent in range(100):
-        kept = hits[values >= percent / 100]
-        if not len(kept):
-            break
-        found = int(kept.sum())
-        f1 = 2 * found / (len(kept) + support)
-        curve.append(Threshold(percent / 100, found / len(kept), found / max(support, 1), f1))
-    return curve
+    gaps, count = [0.0] * BINS, 0
+    for score, hit in zip(scores, correct, strict=True):
+        gaps[min(max(int(score * BINS), 0), BINS - 1)] += score - hit
+        count += 1
+    return float(sum(map(abs, gaps))) / max(count, 1)

@@ -10,24 +10,22 @@ from vnner.text.units import units
 REMEDY = "Gold and predictions must hold the same text in the same order."
 
 
-def first_difference(reference: Document, prediction: Document) -> DataError | None:
+def first_difference(gold: Document, prediction: Document) -> DataError | None:
     """The first token that differs. Unless both sides have tokens, it is the first such unit."""
-    if reference.text == prediction.text and (
-        reference.tokens is None
-        or prediction.tokens is None
-        or reference.tokens == prediction.tokens
+    if gold.text == prediction.text and (
+        gold.tokens is None or prediction.tokens is None or gold.tokens == prediction.tokens
     ):
         return None
-    by_token = reference.tokens is not None and prediction.tokens is not None
+    by_token = gold.tokens is not None and prediction.tokens is not None
     expected, found = (
-        side.tokens or () if by_token else units(side.text) for side in (reference, prediction)
+        side.tokens or () if by_token else units(side.text) for side in (gold, prediction)
     )
     for index, (wanted, got) in enumerate(zip_longest(expected, found)):
         if wanted is None or got is None or spelling(wanted) != spelling(got):
             here, there = (
                 quoted(w) if w is not None else "the record's end" for w in (got, wanted)
             )
-            gold_place, place = (_place(side, index, by_token) for side in (reference, prediction))
+            gold_place, place = (_place(side, index, by_token) for side in (gold, prediction))
             return DataError(f"this has {here} where {gold_place} has {there}. {REMEDY}", place)
     return None
 

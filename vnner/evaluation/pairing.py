@@ -8,6 +8,8 @@ from vnner.document import Entity
 
 
 class Kind(StrEnum):
+    """How an entity fared: it is correct, or one of the four kinds of mistake."""
+
     CORRECT = "correct"
     MISSED = "missed"
     SPURIOUS = "spurious"
@@ -51,52 +53,72 @@ class Pair(NamedTuple):
         return self.predicted.score if self.predicted else None
 
 
-def pair_up(gold: Sequence[Entity], predicted: Sequence[Entity]) -> list[Pair]:
+# The gold and the predicted entities of a run in which each overlaps another, or one lone entity.
+Stretch = tuple[Sequence[Entity], Sequence[Entity]]
+
+
+def stretches(gold: Sequence[Entity], predicted: Sequence[Entity]) -> Iterator[Stretch]:
+    """A record in parts that can be scored apart. Both sides are in order of their starts."""
+    i = j = 0
+    golds, predictions = len(gold), len(predicted)
+    while i < golds or j < predictions:
+        first_i, first_j = i, j
+        gold_opens = j == predictions or (i < golds and gold[i].start <= predicted[j].start)
+        reach = (gold[i] if gold_opens else predicted[j]).end
+        while True:
+            if i < golds and gold[i].start < reach:
+                end, i = gold[i].end, i + 1
+            elif j < predictions and predicted[j].start < reach:
+                end, j = predicted[j].end, j + 1
+            else:
+                break
+            if end > reach:
+                reach = end
+        yield gold[first_i:i], predicted[first_j:j]
+
+
+def pair_up(gold_entities: Sequence[Entity], predictions: Sequence[Entity]) -> list[Pair]:
     """Every entity in exactly one pair. Neither side may hold the same span and type twice.
 
     Exact matches pair first. Of the others that overlap, the same span goes before the same type,
     and that before the longest overlap.
     """
-    missed = {entity.identity: entity for entity in gold}
+    missed = {entity.identity: entity for entity in gold_entities}
     spurious = {}
     pairs = []
-    for prediction in predicted:
-        if reference := missed.pop(prediction.identity, None):
-            pairs.append(Pair(Kind.CORRECT, reference, prediction))
+    for prediction in predictions:
+        if gold := missed.pop(prediction.identity, None):
+            pairs.append(Pair(Kind.CORRECT, gold, prediction))
         else:
             spurious[prediction.identity] = prediction
     if missed and spurious:
         overlaps = _overlaps(list(missed.values()), list(spurious.values()))
-        for reference, prediction in sorted(overlaps, key=lambda overlap: _distance(*overlap)):
-            if reference.identity in missed and prediction.identity in spurious:
-                kind = (
-                    Kind.WRONG_BOUNDARY if reference.label == prediction.label else Kind.WRONG_TYPE
-                )
+        for gold, prediction in sorted(overlaps, key=lambda overlap: _distance(*overlap)):
+            if gold.identity in missed and prediction.identity in spurious:
+                kind = Kind.WRONG_BOUNDARY if gold.label == prediction.label else Kind.WRONG_TYPE
                 pairs.append(
-                    Pair(kind, missed.pop(reference.identity), spurious.pop(prediction.identity))
+                    Pair(kind, missed.pop(gold.identity), spurious.pop(prediction.identity))
                 )
-    pairs += [Pair(Kind.MISSED, reference, None) for reference in missed.values()]
+    pairs += [Pair(Kind.MISSED, gold, None) for gold in missed.values()]
     pairs += [Pair(Kind.SPURIOUS, None, prediction) for prediction in spurious.values()]
     return pairs
 
 
-def _overlaps(gold: list[Entity], predicted: list[Entity]) -> Iterator[tuple[Entity, Entity]]:
+def _overlaps(missed: list[Entity], spurious: list[Entity]) -> Iterator[tuple[Entity, Entity]]:
     """One sweep from left to right, so that a record of any length takes linear time."""
-    ahead = sorted(predicted, key=lambda prediction: -prediction.start)
+    ahead = sorted(spurious, key=lambda prediction: -prediction.start)
     near: list[Entity] = []
-    for reference in sorted(gold, key=lambda reference: reference.start):
-        while ahead and ahead[-1].start < reference.end:
+    for gold in sorted(missed, key=lambda gold: gold.start):
+        while ahead and ahead[-1].start < gold.end:
             near.append(ahead.pop())
-        near = [prediction for prediction in near if prediction.end > reference.start]
-        yield from (
-            (reference, prediction) for prediction in near if prediction.start < reference.end
-        )
+        near = [prediction for prediction in near if prediction.end > gold.start]
+        yield from ((gold, prediction) for prediction in near if prediction.start < gold.end)
 
 
-def _distance(reference: Entity, prediction: Entity) -> tuple[bool, bool, int]:
-    shared = min(reference.end, prediction.end) - max(reference.start, prediction.start)
+def _distance(gold: Entity, prediction: Entity) -> tuple[bool, bool, int]:
+    shared = min(gold.end, prediction.end) - max(gold.start, prediction.start)
     return (
-        (reference.start, reference.end) != (prediction.start, prediction.end),
-        reference.label != prediction.label,
+        (gold.start, gold.end) != (prediction.start, prediction.end),
+        gold.label != prediction.label,
         -shared,
     )

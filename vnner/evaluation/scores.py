@@ -1,16 +1,22 @@
-"""Precision, recall and F1, through seqeval."""
+"""Precision, recall and F1, and the counts that they come from."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from statistics import fmean
+from math import fsum
+from typing import Generic, TypeVar
 
-from vnner.evaluation.pairing import Kind, Outcome
+from vnner import metrics
+
+Group = TypeVar("Group", str, int, bool)
 
 
 @dataclass(frozen=True)
 class Scores:
-    """Figures from 0 to 1, then the numbers of gold, predicted and correct entities."""
+    """How well some entities were found: those of one type, of one depth, or all.
+
+    The figures run from 0 to 1. `support` counts the gold entities.
+    """
 
     precision: float = 0.0
     recall: float = 0.0
@@ -19,57 +25,47 @@ class Scores:
     predicted: int = 0
     correct: int = 0
 
-
-def scores_by_type(outcomes: Mapping[Outcome, int]) -> dict[str, Scores]:
-    support: Counter[str] = Counter()
-    predicted: Counter[str] = Counter()
-    correct: Counter[str] = Counter()
-    for outcome, count in outcomes.items():
-        if outcome.gold is not None:
-            support[outcome.gold] += count
-            correct[outcome.gold] += count * (outcome.kind is Kind.CORRECT)
-        if outcome.predicted is not None:
-            predicted[outcome.predicted] += count
-    return {
-        label: _scores(support[label], predicted[label], correct[label])
-        for label in sorted(support | predicted)
-    }
+    @classmethod
+    def from_counts(cls, support: int, predicted: int, correct: int) -> "Scores":
+        precision, recall = correct / max(predicted, 1), correct / max(support, 1)
+        f1 = metrics.f1(correct, support + predicted)
+        return cls(precision, recall, f1, support, predicted, correct)
 
 
-def micro_average(outcomes: Mapping[Outcome, int]) -> Scores:
-    support = sum(count for outcome, count in outcomes.items() if outcome.gold is not None)
-    predicted = sum(count for outcome, count in outcomes.items() if outcome.predicted is not None)
-    correct = sum(count for outcome, count in outcomes.items() if outcome.kind is Kind.CORRECT)
-    return _scores(support, predicted, correct)
+class Counts(Generic[Group]):
+    """The gold, predicted and correct entities of each group, such as a type or a depth."""
+
+    def __init__(self) -> None:
+        self.support: Counter[Group] = Counter()
+        self.predicted: Counter[Group] = Counter()
+        self.correct: Counter[Group] = Counter()
+
+    def scores(self, group: Group) -> Scores:
+        return Scores.from_counts(self.support[group], self.predicted[group], self.correct[group])
+
+    def by_group(self) -> Mapping[Group, Scores]:
+        return {group: self.scores(group) for group in sorted(self.support | self.predicted)}
 
 
-def macro_average(types: Mapping[str, Scores]) -> Scores:
+def micro_average(types: Collection[Scores]) -> Scores:
+    """The scores of all entities together, so that a common type weighs more."""
+    return Scores.from_counts(*_totals(types))
+
+
+def macro_average(types: Collection[Scores]) -> Scores:
     """The mean over all types, with those that occur only in predictions, as seqeval takes it."""
-    if not types:
-        return Scores()
-    rows = types.values()
+    count = max(len(types), 1)
     return Scores(
-        fmean(row.precision for row in rows),
-        fmean(row.recall for row in rows),
-        fmean(row.f1 for row in rows),
-        sum(row.support for row in rows),
-        sum(row.predicted for row in rows),
-        sum(row.correct for row in rows),
+        fsum(scores.precision for scores in types) / count,
+        fsum(scores.recall for scores in types) / count,
+        fsum(scores.f1 for scores in types) / count,
+        *_totals(types),
     )
 
 
-def _scores(support: int, predicted: int, correct: int) -> Scores:
-    """seqeval's figures, from tags with one position for each entity and none for other tokens.
-
-    Tags of whole sentences could not hold nested gold, would have seqeval parse the user's
-    labels, and would cost time for every O.
-    """
-    from seqeval.metrics.sequence_labeling import precision_recall_fscore_support
-
-    missed, spurious = support - correct, predicted - correct
-    gold_tags = ["B-X"] * correct + ["B-X"] * missed + ["O"] * spurious
-    predicted_tags = ["B-X"] * correct + ["O"] * missed + ["B-X"] * spurious
-    precision, recall, f1, _ = precision_recall_fscore_support(
-        [gold_tags], [predicted_tags], average="micro", zero_division=0
+def _totals(types: Collection[Scores]) -> tuple[int, int, int]:
+    return (
+        sum(scores.support for scores in types),
+        sum(scores.predicted for scores in types),
+        sum(scores.correct for scores in types),
     )
-    return Scores(float(precision), float(recall), float(f1), support, predicted, correct)

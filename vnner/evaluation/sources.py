@@ -8,16 +8,17 @@ from pathlib import Path
 from vnner.document import Document, Entity
 from vnner.errors import DataError, Place
 from vnner.evaluation.alignment import predictions_for
-from vnner.evaluation.labels import Renaming
-from vnner.evaluation.tally import phrase
+from vnner.evaluation.renaming import Renaming
+from vnner.evaluation.seen import phrases_in
 from vnner.files import among
 from vnner.formats import Reading, ReadOptions, Role
+from vnner.text.phrases import Phrase
 from vnner.text.spans import Adjustments, aligned_to_units
 
 logger = logging.getLogger(__name__)
 
 
-class Gold:
+class GoldFiles:
     """The gold files, and the files of predictions that are read alongside them."""
 
     def __init__(
@@ -26,9 +27,12 @@ class Gold:
         self._name, self._options, self._renaming = ", ".join(map(str, paths)), options, renaming
         # Strictness is a demand on predictions. Gold in IO or IOB1 must keep its entities.
         self._reading = Reading(paths, Role.GOLD, replace(options, strict=False))
+        self.records: Iterable[Document] = _comparable(renaming.apply(self._reading), self._name)
 
-    def records(self) -> Iterator[Document]:
-        return _comparable(self._renaming.apply(self._reading), self._name)
+    def types(self) -> set[str]:
+        """Those in use. The records are then held in memory, as a pipe cannot be read again."""
+        self.records = list(self.records)
+        return {entity.label for record in self.records for entity in record.entities}
 
     def predictions(self, path: str | Path, gold: Iterable[Document]) -> Iterator[Sequence[Entity]]:
         """The entities that the file gives each record of `gold`."""
@@ -52,14 +56,13 @@ class Gold:
 
 def training_phrases(
     paths: Sequence[str | Path], options: ReadOptions, renaming: Renaming
-) -> set[str]:
+) -> set[Phrase]:
     options = replace(options, strict=False, columns=(), unlabelled="keep")
-    documents = renaming.apply(Reading(paths, Role.GOLD, options, borrowed=True))
-    return {phrase(entity.text) for document in documents for entity in document.entities}
+    return phrases_in(renaming.apply(Reading(paths, Role.GOLD, options, borrowed=True)))
 
 
 def _comparable(documents: Iterable[Document], name: str) -> Iterator[Document]:
-    """Entities on whole pieces, and no blank records, which some formats keep and others lack."""
+    """Entities on whole tokens or units and no blank records, which only some formats keep."""
     adjustments = Adjustments()
     empty = True
     for document in documents:

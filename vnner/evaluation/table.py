@@ -43,6 +43,7 @@ def _one_system(result: Evaluation) -> str:
     groups = [
         [(_one_line(label), scores) for label, scores in result.types.items()],
         [("micro", result.micro), ("macro", result.macro)],
+        [(f"depth {depth}", scores) for depth, scores in result.depths.items()],
     ]
     if result.seen and result.unseen:
         groups.append([("seen in training", result.seen), ("unseen", result.unseen)])

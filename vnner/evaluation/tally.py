@@ -1,111 +1,149 @@
 """Counting one system's hits and mistakes, a record at a time."""
 
-from array import array
 from collections import Counter
 from collections.abc import Sequence, Set
-from functools import lru_cache
-
-import numpy as np
+from operator import itemgetter
 
 from vnner.document import Document, Entity
 from vnner.errors import Place, UsageError
-from vnner.evaluation.alignment import spelled_units
-from vnner.evaluation.bootstrap import RecordCounts, f1_interval
-from vnner.evaluation.confidence import calibration_error, thresholds
-from vnner.evaluation.pairing import Kind, Outcome, Pair, pair_up
+from vnner.evaluation.bootstrap import RecordCounts
+from vnner.evaluation.confidence import Confidences
+from vnner.evaluation.pairing import Kind, Outcome, Pair, Stretch, pair_up, stretches
 from vnner.evaluation.result import Evaluation, WrongRecord
-from vnner.evaluation.scores import macro_average, micro_average, scores_by_type
+from vnner.evaluation.scores import Counts, Scores, macro_average, micro_average
+from vnner.evaluation.seen import phrase_of
+from vnner.evaluation.sequences import TagSequences
+from vnner.text.phrases import Phrase
+from vnner.text.spans import depths_of
 
-
-@lru_cache(maxsize=1 << 16)
-def phrase(text: str) -> str:
-    """The form in which an entity counts as seen: without regard to case, spacing or spelling."""
-    return " ".join(spelled_units(text)).casefold()
+_identity = itemgetter(slice(3))  # `Entity.identity`, without a call of Python code
 
 
 class Tally:
+    """What becomes an `Evaluation` once every record has been added."""
+
     def __init__(
-        self, name: str, min_score: float, trained_on: Set[str] | None, keep_wrong: bool
+        self,
+        name: str,
+        min_score: float = 0.0,
+        trained_on: Set[Phrase] | None = None,
+        keep_wrong: bool = False,
     ) -> None:
-        """`trained_on` holds the `phrase` of each entity in the training data."""
-        self.name = name
-        self.records: list[RecordCounts] = []
-        self._min_score = min_score
-        self._trained_on = trained_on
-        self._keep_wrong = keep_wrong
-        self._outcomes: Counter[Outcome] = Counter()
-        self._by_seen: dict[bool, Counter[Outcome]] = {True: Counter(), False: Counter()}
+        """
+        Args:
+            name: The model or the file that the predictions come from.
+            min_score: Predictions with a lower score do not count.
+            trained_on: The entities of the training data, to score those apart from others.
+            keep_wrong: Whether to keep the records with mistakes, for a report.
+        """
+        self._name, self._min_score = name, min_score
+        self._trained_on, self._keep_wrong = trained_on, keep_wrong
+        self._sequences = TagSequences()
+        self._records: list[RecordCounts] = []
+        self._mistakes: Counter[Outcome] = Counter()
+        self._inner: Counts[int] = Counts()  # by depth, from 2
+        self._by_seen: Counts[bool] = Counts()
         self._wrong: list[WrongRecord] = []
-        # Of all predictions, also those below `min_score`, so that the report can plot them.
-        self._scores = array("d")
-        self._hits = array("b")
-        self._lacks_scores = False
+        self._confidences: Confidences | None = Confidences()
 
-    def add(self, gold: Document, predicted: Sequence[Entity]) -> None:
-        """Count a record, with `predicted` given as offsets into its text."""
-        self._note_scores(gold, predicted)
+    def add(self, document: Document, predicted: Sequence[Entity]) -> None:
+        """Count a gold record. `predicted` is in order, with offsets into its text."""
+        gold = document.entities
+        if predicted and self._confidences:
+            self._count_scores(self._confidences, gold, predicted)
         if self._min_score:
-            predicted = [
-                prediction for prediction in predicted if (prediction.score or 0) >= self._min_score
-            ]
-        pairs = pair_up(gold.entities, predicted)
+            predicted = [each for each in predicted if (each.score or 0) >= self._min_score]
         correct = 0
-        for pair in pairs:
-            self._outcomes[pair.outcome] += 1
-            correct += pair.kind is Kind.CORRECT
-        self.records.append((correct, len(gold.entities) + len(predicted)))
+        for stretch in stretches(gold, predicted):
+            self._sequences.add(document.text, stretch)
+            correct += self._count_stretch(stretch)
+        entities = len(gold) + len(predicted)
+        self._records.append((correct, entities))
         if self._trained_on is not None:
-            self._note_seen(pairs, self._trained_on)
-        if self._keep_wrong and correct < len(pairs):
-            self._wrong.append(WrongRecord(gold.place, gold.text, pairs))
+            self._count_seen(pair_up(gold, predicted), self._trained_on)
+        if self._keep_wrong and 2 * correct < entities:
+            self._wrong.append(WrongRecord(document.place, document.text, pair_up(gold, predicted)))
 
-    def _note_scores(self, gold: Document, predicted: Sequence[Entity]) -> None:
-        for prediction in predicted:
-            if prediction.score is None:
-                if self._min_score:
-                    message = "these predictions have no scores. Leave out --min-score."
-                    raise UsageError(message, Place(self.name))
-                self._lacks_scores = True
-        if not self._lacks_scores:
-            expected = {reference.identity for reference in gold.entities}
-            self._scores.extend([prediction.score or 0 for prediction in predicted])
-            self._hits.extend([prediction.identity in expected for prediction in predicted])
+    def _count_stretch(self, stretch: Stretch) -> int:
+        """Count its mistakes and inner entities. Returns how many entities are correct."""
+        gold, predicted = stretch
+        if len(gold) > 1 or len(predicted) > 1:
+            self._count_inner(gold, predicted)
+        elif gold and predicted and gold[0][:3] == predicted[0][:3]:
+            return 1
+        pairs = pair_up(gold, predicted)
+        mistakes = [pair.outcome for pair in pairs if pair.kind is not Kind.CORRECT]
+        for outcome in mistakes:
+            self._mistakes[outcome] += 1
+        return len(pairs) - len(mistakes)
 
-    def _note_seen(self, pairs: Sequence[Pair], trained_on: Set[str]) -> None:
-        def count(entity: Entity, outcome: Outcome) -> None:
-            self._by_seen[phrase(entity.text) in trained_on][outcome] += 1
+    def _count_scores(
+        self, confidences: Confidences, gold: Sequence[Entity], predicted: Sequence[Entity]
+    ) -> None:
+        scores = [entity.score for entity in predicted if entity.score is not None]
+        if len(scores) == len(predicted):
+            right = set(map(_identity, gold)).__contains__
+            confidences.add(scores, map(right, map(_identity, predicted)))
+        elif self._min_score:
+            message = "these predictions have no scores. Leave out --min-score."
+            raise UsageError(message, Place(self._name))
+        else:
+            self._confidences = None
 
+    def _count_inner(self, gold: Sequence[Entity], predicted: Sequence[Entity]) -> None:
+        """A right prediction counts at the gold's depth, and a wrong one at its own."""
+        gold_depths, predicted_depths = _depths(gold), _depths(predicted)
+        for identity, depth in (predicted_depths | gold_depths).items():
+            if depth > 1:
+                in_gold, in_predicted = identity in gold_depths, identity in predicted_depths
+                self._inner.support[depth] += in_gold
+                self._inner.predicted[depth] += in_predicted
+                self._inner.correct[depth] += in_gold and in_predicted
+
+    def _count_seen(self, pairs: Sequence[Pair], trained_on: Set[Phrase]) -> None:
+        counts = self._by_seen
         # The two sides of a mistake can differ in text, so each goes by its own.
-        for pair in pairs:
-            if pair.gold and pair.kind is Kind.CORRECT:
-                count(pair.gold, pair.outcome)
-                continue
-            if pair.gold:
-                count(pair.gold, Outcome(Kind.MISSED, pair.gold.label, None))
-            if pair.predicted:
-                count(pair.predicted, Outcome(Kind.SPURIOUS, None, pair.predicted.label))
+        for kind, gold, predicted in pairs:
+            if gold:
+                counts.support[seen := phrase_of(gold.text) in trained_on] += 1
+                counts.correct[seen] += kind is Kind.CORRECT
+            if predicted:
+                counts.predicted[phrase_of(predicted.text) in trained_on] += 1
 
     def result(self, mode: str) -> Evaluation:
-        types, micro = scores_by_type(self._outcomes), micro_average(self._outcomes)
-        scores, hits = np.array(self._scores), np.array(self._hits)
-        kept = scores >= self._min_score
-        scored = not self._lacks_scores
+        """The scores so far. `mode` says how predicted tags were read."""
+        types = self._sequences.scores_by_type()
+        micro = micro_average(types.values())
+        right = {Outcome(Kind.CORRECT, label, label): row.correct for label, row in types.items()}
         split = self._trained_on is not None
         return Evaluation(
-            name=self.name,
+            name=self._name,
             mode=mode,
             min_score=self._min_score,
-            records=len(self.records),
+            records=len(self._records),
             micro=micro,
-            macro=macro_average(types),
+            macro=macro_average(types.values()),
             types=types,
-            interval=f1_interval(self.records),
-            outcomes=dict(self._outcomes.most_common()),
-            seen=micro_average(self._by_seen[True]) if split else None,
-            unseen=micro_average(self._by_seen[False]) if split else None,
-            calibration_error=(
-                calibration_error(scores[kept], hits[kept]) if scored and kept.any() else None
-            ),
-            thresholds=thresholds(scores, hits, micro.support) if scored else (),
+            depths=self._by_depth(micro),
+            seen=self._by_seen.scores(True) if split else None,
+            unseen=self._by_seen.scores(False) if split else None,
+            outcomes=dict((Counter(right) + self._mistakes).most_common()),
+            record_counts=self._records,
+            confidences=self._confidences,
             wrong=self._wrong,
         )
+
+    def _by_depth(self, micro: Scores) -> dict[int, Scores]:
+        inner = self._inner
+        outermost = Scores.from_counts(
+            micro.support - inner.support.total(),
+            micro.predicted - inner.predicted.total(),
+            micro.correct - inner.correct.total(),
+        )
+        return {1: outermost, **deeper} if (deeper := inner.by_group()) else {}
+
+
+def _depths(entities: Sequence[Entity]) -> dict[tuple[int, int, str], int]:
+    """From 1 for the outermost, which those that cross another count as."""
+    ordered = sorted(map(_identity, entities), key=lambda span: (span[0], -span[1]))
+    return {span: max(d, 0) + 1 for span, d in zip(ordered, depths_of(ordered), strict=True)}

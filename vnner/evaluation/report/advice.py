@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from vnner import metrics
 from vnner.evaluation.pairing import Kind, Pair
 from vnner.evaluation.result import Evaluation
 from vnner.evaluation.scores import Scores
@@ -34,7 +35,7 @@ def gain_if_fixed(scores: Scores, micro: Scores) -> float:
     """How far micro F1 would rise if the type with these `scores` had no mistakes."""
     correct = micro.correct - scores.correct + scores.support
     total = micro.support + micro.predicted - scores.predicted + scores.support
-    return max(2 * correct / total - micro.f1, 0.0) if total else 0.0
+    return max(metrics.f1(correct, total) - micro.f1, 0.0)
 
 
 def _costliest_type(result: Evaluation, mistakes: Sequence[Pair]) -> Iterator[Advice]:
@@ -105,9 +106,10 @@ def _unseen(result: Evaluation, _: Sequence[Pair]) -> Iterator[Advice]:
 
 
 def _threshold(result: Evaluation, _: Sequence[Pair]) -> Iterator[Advice]:
-    best = max(result.thresholds, key=lambda threshold: threshold.f1, default=None)
-    if best and best.f1 - result.micro.f1 >= _MIN_THRESHOLD_GAIN:
+    curve = result.thresholds
+    best = max(curve, key=lambda min_score: curve[min_score].f1, default=None)
+    if best is not None and curve[best].f1 - result.micro.f1 >= _MIN_THRESHOLD_GAIN:
         yield Advice(
-            f"--min-score {best.min_score:g} would give an F1 of {percent(best.f1)} here",
+            f"--min-score {best:g} would give an F1 of {percent(curve[best].f1)} here",
             "Choose the threshold on a dev set, since one chosen on the test set flatters it.",
         )

@@ -5,13 +5,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from vnner.evaluation.confidence import Threshold
+from vnner.evaluation.scores import Scores
 
 Point = tuple[float, float]
 
 
 @dataclass(frozen=True)
 class Axis:
+    """A linear scale, from its first tick to its last."""
+
     ticks: Sequence[float]
 
     @classmethod
@@ -32,6 +34,8 @@ class Axis:
 
 @dataclass(frozen=True)
 class Plot:
+    """Some named lines over two axes."""
+
     title: str
     x_name: str
     lines: Mapping[str, Sequence[Point]]
@@ -41,19 +45,19 @@ class Plot:
     rule: tuple[float, str] | None
 
 
-def threshold_plot(curve: Sequence[Threshold], min_score: float) -> Plot | None:
+def threshold_plot(curve: Mapping[float, Scores], min_score: float) -> Plot | None:
     lines = {
-        "F1": [(point.min_score, 100 * point.f1) for point in curve],
-        "precision": [(point.min_score, 100 * point.precision) for point in curve],
-        "recall": [(point.min_score, 100 * point.recall) for point in curve],
+        "F1": [(x, 100 * scores.f1) for x, scores in curve.items()],
+        "precision": [(x, 100 * scores.precision) for x, scores in curve.items()],
+        "recall": [(x, 100 * scores.recall) for x, scores in curve.items()],
     }
     rule = (min_score, "in use") if min_score else None
     return _plot("Precision and recall against --min-score", "--min-score", lines, 0.1, rule)
 
 
-def learning_plots(record: Mapping[str, Any]) -> list[Plot | None]:
-    """The learning curve in a model's training record: dev F1, and the loss."""
-    epochs, best = record.get("curve", ()), record.get("best_epoch")
+def learning_plots(training_record: Mapping[str, Any]) -> list[Plot | None]:
+    """The learning curve in a model's `training.json`: dev F1, and the loss."""
+    epochs, best = training_record.get("curve", ()), training_record.get("best_epoch")
     rule = None if best is None else (best, "kept")
 
     def points(key: str, scale: int) -> list[Point]:

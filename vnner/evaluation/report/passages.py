@@ -84,7 +84,9 @@ def _cut(record: WrongRecord) -> Iterator[Passage]:
     opened = reached = 0
     for pair in pairs:
         start, end = _extent([pair])
-        if not groups or start - reached > CONTEXT or end - opened > WHOLE - 2 * CONTEXT:
+        # An entity that lies inside the group so far stays with it, however long that is.
+        too_long = end > reached and end - opened > WHOLE - 2 * CONTEXT
+        if not groups or start - reached > CONTEXT or too_long:
             groups.append([])
             opened = start
         groups[-1].append(pair)

@@ -1,4 +1,4 @@
-"""The error analysis as one self-contained HTML page."""
+"""Filling the templates."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -6,12 +6,14 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import Any, NamedTuple, TextIO
 
+import jinja2
+
 from vnner import highlight
 from vnner.evaluation import table
-from vnner.evaluation.advice import advice_on, gain_if_fixed
 from vnner.evaluation.pairing import Kind, Outcome, Pair
-from vnner.evaluation.passages import ranked_passages, selection
-from vnner.evaluation.plots import learning_plots, threshold_plot
+from vnner.evaluation.report.advice import advice_on, gain_if_fixed
+from vnner.evaluation.report.passages import ranked_passages, selection
+from vnner.evaluation.report.plots import learning_plots, threshold_plot
 from vnner.evaluation.result import Evaluation
 
 # A larger matrix cannot be read, so it keeps the types with the most mistakes.
@@ -30,10 +32,16 @@ class Repeated(NamedTuple):
 def write_report(
     result: Evaluation, gold_names: Sequence[str], training_record: Mapping[str, Any], out: TextIO
 ) -> None:
-    import jinja2
+    """Write the page.
 
+    Args:
+        result: An evaluation that kept its wrong records.
+        gold_names: The gold files.
+        training_record: The model's `training.json`, for its learning curve.
+        out: Where the page goes.
+    """
     templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("vnner.evaluation"),
+        loader=jinja2.PackageLoader("vnner.evaluation.report"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
