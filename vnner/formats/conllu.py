@@ -188,7 +188,7 @@ def _parse(
     def parse_id(cells: list[str], index: int) -> Any:
         return cells[index] if cells[index].isdecimal() else parse_id_value(cells[index][:20])
 
-    fields, parsers = shape.fields, {"ID": parse_id}
+    fields = shape.fields
     comments: list[str] = []
     tokens: dict[int, Token] = {}
     for number, line in lines:
@@ -200,7 +200,7 @@ def _parse(
             # The library would pass over a field too many or too few, and refuses a lone one.
             if (width := line.count("\t") + 1) != len(fields):
                 raise ParseException(f"this line has {width} fields, and not {len(fields)}.")
-            tokens[number] = parse_line(f"{line}\t", fields, parsers)
+            tokens[number] = parse_line(f"{line}\t", fields, {"ID": parse_id})
         except ParseException as error:
             remedy = "Give a number and then every field, with tabs between and _ for none."
             fault(f"{error} {remedy}", number)
