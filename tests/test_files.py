@@ -1,6 +1,7 @@
 """An output harms no other file."""
 
 import gzip
+import io
 import lzma
 import os
 import signal
@@ -12,7 +13,7 @@ import pytest
 
 import vnner
 from vnner import DataError
-from vnner.files import atomic_text
+from vnner.files import atomic_text, is_pipe
 
 COMMAND = [sys.executable, "-m", "vnner"]
 COLUMNS = "Huế\tB-LOC\n\n"
@@ -94,3 +95,14 @@ def test_an_output_that_fails_is_named(source, tmp_path, name):
     (tmp_path / "loop").symlink_to("loop")
     with pytest.raises(DataError, match=f"{name}: this cannot be written"):
         vnner.convert(source, "conll", tmp_path / name)
+
+
+def test_a_pipe_is_known_though_it_claims_to_be_seekable(source):
+    class AsOnWindows(io.FileIO):
+        def seekable(self):
+            return True
+
+    reading, writing = os.pipe()
+    os.close(writing)
+    with AsOnWindows(reading) as pipe, source.open("rb") as file:
+        assert list(map(is_pipe, (pipe, file, io.BytesIO()))) == [True, False, False]

@@ -36,6 +36,14 @@ def regular_status(file: File) -> os.stat_result | None:
     return status if stat.S_ISREG(status.st_mode) else None
 
 
+def is_pipe(stream: IO[bytes]) -> bool:
+    """Whether this is a pipe, a socket or a terminal. On Windows they claim to be seekable."""
+    try:
+        return not stat.S_ISREG(os.fstat(stream.fileno()).st_mode)
+    except OSError:  # It is in memory, or in a zip.
+        return not stream.seekable()
+
+
 def is_empty_file(file: File) -> bool:
     return (status := regular_status(file)) is not None and not status.st_size
 

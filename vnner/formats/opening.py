@@ -7,7 +7,7 @@ from functools import partial
 from typing import IO
 
 from vnner.errors import DataError, Place
-from vnner.files import STANDARD_INPUT
+from vnner.files import STANDARD_INPUT, is_pipe
 from vnner.formats.containers import Member
 from vnner.formats.detect import Detected, detect, is_settled
 from vnner.formats.findings import Findings
@@ -35,7 +35,7 @@ def sources_of(
                 sources[0].companion = Source(labels[0], options, findings)
         found, refused = [], []
         for source in sources:
-            source.live = not raw.seekable() or raw.isatty()
+            source.live = is_pipe(raw)
             source.look_ahead(bool if needs_labels else partial(_has_enough, source, raw, named))
             try:
                 if source.sample.strip() or len(sources) == 1:

@@ -9,7 +9,7 @@ from itertools import chain
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 from vnner.errors import DataError, Place, VnnerError
-from vnner.files import plain_extension
+from vnner.files import is_pipe, plain_extension
 
 if TYPE_CHECKING:
     from zipfile import ZipFile
@@ -61,7 +61,7 @@ def streams_of(raw: Any, name: str) -> list[Stream]:
     first, extension = raw.read1(CHUNK), plain_extension(name)
     if not first.startswith((*_COMPRESSED, _ZIP, _PARQUET)):
         return [Stream(name, chain([first], iter(partial(raw.read1, CHUNK), b"")), extension)]
-    if not raw.seekable():
+    if is_pipe(raw):
         raw = io.BytesIO(first + raw.read())
     size = raw.seek(0, io.SEEK_END)
     raw.seek(0)
