@@ -1,6 +1,9 @@
+import pickle
+
 import pytest
 import spacy
 from spacy.tokens import Span
+from spacy.training import Example
 
 TEXT = "Thầy Nguyễn Văn Hòa dạy ở cơ sở Thủ Đức phải không ạ?"
 
@@ -34,3 +37,16 @@ def test_earlier_entities_stay(nlp):
 def test_a_saved_pipeline_loads(nlp, tmp_path):
     nlp.to_disk(tmp_path)
     assert entities(spacy.load(tmp_path)(TEXT)) == entities(nlp(TEXT))
+
+
+def test_scores_come_back_from_other_processes(nlp, tagger):
+    sent = pickle.dumps(nlp)
+    Span.remove_extension("score")  # as in a process that has made no component yet
+    docs = pickle.loads(sent).pipe([TEXT] * 2, n_process=2, batch_size=1)
+    assert list(map(entities, docs)) == [tagger(TEXT).entities] * 2
+
+
+def test_evaluate_scores_the_entities(nlp, tagger):
+    gold = [entity.identity for entity in tagger(TEXT).entities[1:]]
+    scores = nlp.evaluate([Example.from_dict(nlp.make_doc(TEXT), {"entities": gold})])
+    assert (scores["ents_p"], scores["ents_r"]) == (0.5, 1)

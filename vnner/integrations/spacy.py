@@ -2,16 +2,19 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import tee
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from vnner.document import Document
 from vnner.errors import missing_extra
 
 if TYPE_CHECKING:
+    from spacy.training import Example
+
     from vnner.tagging import Tagger
 
 try:
     from spacy.language import Language
+    from spacy.scorer import get_ner_prf
     from spacy.tokens import Doc, Span
     from spacy.util import filter_spans
 except ModuleNotFoundError as error:
@@ -24,6 +27,12 @@ class Component:
     def __init__(self, tagger: "Tagger", min_score: float) -> None:
         self.tagger = tagger
         self.min_score = min_score
+        # Here, as with `n_process` only other processes call the component.
+        if not Span.has_extension("score"):
+            Span.set_extension("score", default=None)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Component, (self.tagger, self.min_score)
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -38,10 +47,12 @@ class Component:
         results = self.tagger.tag_many((doc.text for doc in ahead), min_score=self.min_score)
         return map(_annotate, docs, results)
 
+    def score(self, examples: Iterable["Example"], **_: Any) -> dict[str, Any]:
+        """What `nlp.evaluate` reports for spaCy's own recogniser: `ents_f` and its like."""
+        return get_ner_prf(examples)
+
 
 def _annotate(doc: Doc, result: Document) -> Doc:
-    if not Span.has_extension("score"):
-        Span.set_extension("score", default=None)
     spans = []
     for start, end, label, _, score in result.entities:
         span = doc.char_span(start, end, label, alignment_mode="expand")
@@ -56,6 +67,7 @@ def _annotate(doc: Doc, result: Document) -> Doc:
 @Language.factory(
     "vnner",
     assigns=["doc.ents", "token.ent_iob", "token.ent_type"],
+    default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
     default_config={
         "model": "general",
         "min_score": 0.0,
