@@ -147,6 +147,29 @@ def test_a_scheduler_that_does_not_answer_is_one_error(tagger, data, tmp_path, m
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.parametrize(
+    ("node", "version", "message"),
+    [("scheduler", "", "has no vnner"), ("worker", "0.0.1", r"at tcp:\S+ has vnner 0\.0\.1")],
+)
+def test_a_machine_without_this_vnner_is_named(dask, data, tmp_path, node, version, message):
+    def start_node(*arguments):
+        if arguments[0] == node:  # What is in its working folder hides what is installed.
+            (other := tmp_path / "elsewhere" / "vnner.dist-info").mkdir()
+            (other / "METADATA").write_text(f"Name: vnner\nVersion: {version}\n")
+        dask(*arguments)
+
+    start_node("scheduler", "--port", 0, "--scheduler-file", contact := tmp_path / "scheduler.json")
+    address = json.loads(wait_for(lambda: contact.exists() and contact.read_text()))["address"]
+    if node == "worker":
+        with distributed.Client(address, set_as_default=False) as observer:
+            observer.get_versions(packages=["vnner"])  # The scheduler remembers its first answer.
+            start_node("worker", address, "--nthreads", 1, "--no-nanny")
+            observer.wait_for_workers(1, timeout=120)
+    with pytest.raises(vnner.VnnerError, match=f"^the {node} {message}. Install vnner"):
+        vnner.predict(data / "dev.conll", output="out", scheduler=address)
+    assert not (tmp_path / "out").exists()
+
+
 def test_only_workers_need_dask(start, model_folder, tmp_path):
     write_questions(tmp_path / "in.txt", 1)
     script = f"""

@@ -155,12 +155,14 @@ def test_an_error_names_the_line_of_the_file(tagger, tmp_path, out, broken):
     assert [entry.name for entry in out.iterdir()] == [".vnner.json"]
 
 
-def test_notes_of_all_shards_are_given_as_one(tagger, tmp_path, out, caplog):
-    (path := tmp_path / "a.conll").write_text((rows("{1}\tO") + "\tO\n\n") * 4, "utf-8")
-    alone(tagger, path)
+@pytest.mark.parametrize(("ending", "to"), [("\tO\n\n", None), ("Huế\tB-LOC\n\n", "jsonl")])
+def test_notes_of_all_shards_are_given_as_one(tagger, tmp_path, out, caplog, ending, to):
+    """On a line with no token, and on gold that the output has no room for."""
+    (path := tmp_path / "a.conll").write_text((rows("{1}\tO") + ending) * 4, "utf-8")
+    alone(tagger, path, to=to)
     expected, findings = list(caplog.messages), Findings()
     caplog.clear()
-    for _, notes in reversed(tag_in_shards(tagger, path, out, 10)):
+    for _, notes in reversed(tag_in_shards(tagger, path, out, 10, to)):
         findings.add(notes)
     findings.summarise()
     assert caplog.messages == expected != []

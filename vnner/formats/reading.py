@@ -134,7 +134,7 @@ class Reading:
         if reader.may_be_unfinished:
             self._exports.add(source.name)
         if self._role is Role.INPUT:
-            yield from self._without_labels(entries)
+            yield from without_labels(entries, self._carries_labels, self.findings)
         elif detected.format != "text":
             labelling = Labelling(source, self._role)
             yield from labelling.documents(entries)
@@ -154,14 +154,18 @@ class Reading:
                 "If it holds no entities, give `--unlabelled keep`."
             )
 
-    def _without_labels(self, entries: Iterable[Entry]) -> Iterator[Document]:
-        for document, layers in entries:
-            if layers is not tuple and not self._carries_labels(document) and document.place:
-                with suppress(DataError):
-                    if any(layer.holds_labels for layer in layers()):
-                        message = "the output has no room for the labels of this record."
-                        self.findings.note(message, document.place)
-            yield document
+
+def without_labels(
+    entries: Iterable[Entry], carries_labels: Callable[[Document], bool], findings: Findings
+) -> Iterator[Document]:
+    """The documents to tag. Those whose labels will not come out with them are counted."""
+    for document, layers in entries:
+        if layers is not tuple and not carries_labels(document) and document.place:
+            with suppress(DataError):
+                if any(layer.holds_labels for layer in layers()):
+                    message = "the output has no room for the labels of this record."
+                    findings.note(message, document.place)
+        yield document
 
 
 def _using_labels(documents: Iterator[Document], options: ReadOptions) -> Iterator[Document]:

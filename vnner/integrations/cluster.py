@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
 from multiprocessing import resource_tracker
+from typing import Any
 
 import dask
 from distributed import Client, KilledWorker, LocalCluster
@@ -35,6 +36,7 @@ def connected(workers: int, scheduler: str | None) -> Iterator[Client]:
             dask_log.setLevel(_SILENT)
         client = stack.enter_context(_client(scheduler or _start_cluster(workers, stack)))
         try:
+            _check_versions(client)
             if not client.nthreads():
                 logger.warning("the scheduler has no workers yet. Start some with `dask worker`.")
             yield client
@@ -54,6 +56,20 @@ def _client(address: str) -> Client:
             f"no Dask scheduler answers at {address}. Start one with `dask scheduler`, "
             "and give the address that it prints, such as tcp://127.0.0.1:8786."
         ) from None
+
+
+def _check_versions(client: Client) -> None:
+    """Otherwise a task fails to unpickle, which looks like a crash or a lost connection."""
+    versions: Any = client.get_versions(packages=["vnner"])
+    nodes = {f"the worker at {address}": each for address, each in versions["workers"].items()}
+    for node, found in {"the scheduler": versions["scheduler"], **nodes}.items():
+        for package in ("vnner", "distributed"):
+            theirs, ours = found["packages"][package], versions["client"]["packages"][package]
+            if theirs != ours:
+                has = f"{package} {theirs}" if theirs else f"no {package}"
+                raise VnnerError(
+                    f"{node} has {has}. Install {package} {ours} there, and restart it."
+                )
 
 
 def _start_cluster(workers: int, stack: ExitStack) -> str:

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, islice
 
 from vnner.document import Document
 from vnner.errors import UsageError
 from vnner.formats import ReadOptions, WriteOptions, write
 from vnner.formats.findings import Findings
+from vnner.formats.reading import without_labels
 from vnner.formats.registry import WRITERS
-from vnner.formats.writing import belongs_in
+from vnner.formats.writing import belongs_in, carries_labels
 from vnner.integrations.shards.cutting import Shard
 from vnner.integrations.shards.folder import Folder
 from vnner.tagging import Tagger
@@ -52,5 +54,6 @@ class Job:
         return count, findings
 
     def _documents(self, shard: Shard, findings: Findings) -> Iterator[Document]:
-        documents = chain.from_iterable(r.documents(self.reading, findings) for r in shard.ranges)
+        entries = chain.from_iterable(r.entries(self.reading, findings) for r in shard.ranges)
+        documents = without_labels(entries, partial(carries_labels, self.to), findings)
         return (joinable(self.to, each) for each in documents if belongs_in(self.to, each))

@@ -65,7 +65,7 @@ def _first_record(
 ) -> tuple[int, Document | None]:
     """The first record that is written in the format `to`, and the number of its file."""
     for file in files:
-        for document in file.whole().documents(options, Findings()):
+        for document, _ in file.whole().entries(options, Findings()):
             if to is None or belongs_in(to, document):
                 return file.number, document
     return 0, None

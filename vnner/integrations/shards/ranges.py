@@ -6,13 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from vnner.document import Document
 from vnner.errors import DataError, Place, UsageError
 from vnner.files import STANDARD_INPUT, regular_status
 from vnner.formats import ReadOptions, Role
 from vnner.formats.containers import Member
 from vnner.formats.detect import Detected
 from vnner.formats.findings import Findings
+from vnner.formats.layers import Entry
 from vnner.formats.opening import sources_of
 from vnner.formats.registry import READERS
 from vnner.formats.source import Source
@@ -56,14 +56,13 @@ class ByteRange(NamedTuple):
     # Known once the lines of the ranges before it are counted.
     first_line: int = 1
 
-    def documents(self, options: ReadOptions, findings: Findings) -> Iterator[Document]:
+    def entries(self, options: ReadOptions, findings: Findings) -> Iterator[Entry]:
         for source, detected in self.file.sources(options, findings):
             if self.encoding:
                 stream = source.stream._replace(chunks=self._chunks())
                 own = replace(options, encoding=self.encoding)
                 source = Source(stream, own, findings, self.first_line)
-            for document, _ in READERS[detected.format].read(source, detected.shape):
-                yield document
+            yield from READERS[detected.format].read(source, detected.shape)
 
     def count_lines(self) -> int:
         # A line end is the same bytes in every encoding that is cut, and any byte is valid in this.
