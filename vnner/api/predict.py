@@ -12,6 +12,7 @@ from vnner.errors import Place, UsageError
 from vnner.formats import Reading, ReadOptions, Role, WriteOptions, write
 from vnner.formats.containers import Paths
 from vnner.formats.options import OF_FIELDS
+from vnner.formats.progress import Progress
 from vnner.formats.writing import Output, carries_labels, output_format, own_format
 from vnner.model.folder import GENERAL
 from vnner.tagging import Tagger, load
@@ -33,6 +34,7 @@ def predict(
     workers: int | None = None,
     scheduler: str | None = None,
     options: ReadOptions | None = None,
+    progress: Progress | None = None,
 ) -> int:
     """Tag `files` or one `text`, write the records in order, and return how many there were.
 
@@ -52,6 +54,7 @@ def predict(
             only those that it lacks are written, and only their records are counted.
         scheduler: The same on the Dask cluster at this address.
         options: How to read the files.
+        progress: Is told the share of the files that has been read, unless workers read them.
     """
     if (text is None) == (not files):
         raise UsageError("give either files or --text.")
@@ -76,7 +79,9 @@ def predict(
     if text is not None and options.given("format", "encoding", *OF_FIELDS):
         raise UsageError("--text is tagged as it stands. Leave out the options for reading files.")
     carries = partial(carries_labels, to)
-    reading = Reading(files, Role.INPUT, options, output=output, carries_labels=carries)
+    reading = Reading(
+        files, Role.INPUT, options, output=output, carries_labels=carries, progress=progress
+    )
     given = Document(text or "", paragraphs=options.paragraphs, place=Place("--text", 1))
     documents = iter(reading if text is None else [given])
     first = list(islice(documents, 1))

@@ -11,6 +11,7 @@ from vnner.document import Document
 from vnner.errors import UsageError
 from vnner.formats import Reading, ReadOptions, Role, WriteOptions, write
 from vnner.formats.containers import Paths
+from vnner.formats.progress import Progress
 from vnner.formats.writing import Output, output_format
 from vnner.selection.choice import choose
 from vnner.selection.labelled import read_labelled
@@ -40,6 +41,7 @@ def select(
     to: str | None = None,
     threads: int | None = None,
     options: ReadOptions | None = None,
+    progress: Progress | None = None,
 ) -> int:
     """Write the records most worth labelling, with predictions, and return how many there were.
 
@@ -55,6 +57,7 @@ def select(
         to: The format to write. By default that of the output's extension, or JSON Lines.
         threads: The most CPU threads to use.
         options: How to read the pool.
+        progress: Is told the share of the pool that has been read.
     """
     if n < 1 or not files:
         raise UsageError("give files to pick from, and -n of 1 or more.")
@@ -67,7 +70,7 @@ def select(
     also, rules, exclude = as_list(also), as_list(rules), as_list(exclude)
     tagger = Tagger(combine(model, also, rules, types), threads)
     options = replace(options or ReadOptions(), columns=tagger.columns)
-    pool = Reading(files, Role.INPUT, options, output=output)
+    pool = Reading(files, Role.INPUT, options, output=output, progress=progress)
     inputs: list[str | Path] = [*pool.files, *source_files([model, *also], rules)]
     inputs += Reading(exclude, Role.INPUT).files
 

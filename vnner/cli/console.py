@@ -1,11 +1,14 @@
-"""Messages on standard error, and the option that silences them."""
+"""Messages on standard error, the progress bar, and the option that silences them."""
 
 import logging
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated
 
 from typer import Option
 
+from vnner.formats.progress import Progress
 from vnner.text.escaping import escape_control_characters
 
 _log = logging.getLogger("vnner")
@@ -18,6 +21,26 @@ def say(message: str) -> None:
         progress_bars.tqdm.write(text, file=sys.stderr)
     else:
         print(text, file=sys.stderr)
+
+
+@contextmanager
+def progress_bar(work: str, *, prints_results: bool = False) -> Iterator[Progress | None]:
+    """A bar that appears after a second and goes at the end. None if quiet or off a terminal.
+
+    Args:
+        work: The word before the bar.
+        prints_results: Whether standard output is written meanwhile. On a terminal that shows
+            progress enough, and a bar would garble it.
+    """
+    is_wanted = _log.isEnabledFor(logging.INFO) and sys.stderr.isatty()
+    if not is_wanted or (prints_results and sys.stdout.isatty()):
+        yield None
+        return
+    from tqdm import tqdm
+
+    layout = work + " {percentage:3.0f}% |{bar}| {elapsed}, {remaining} to go"
+    with tqdm(total=1, bar_format=layout, leave=False, delay=1) as bar:
+        yield lambda done: bar.update(done - bar.n) if done < 1 else bar.close()
 
 
 class _Messages(logging.Handler):

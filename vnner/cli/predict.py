@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from vnner.cli.console import Quiet
+from vnner.cli.console import Quiet, progress_bar
 from vnner.cli.options import (
     Also,
     Model,
@@ -55,18 +55,20 @@ def predict(
     from vnner.api.predict import predict
 
     name = one_model(model)
-    predict(
-        files or (["-"] if text is None else []),
-        "general" if name is None else name,
-        output,
-        text=text,
-        also=also or (),
-        rules=rules or (),
-        types=joined(types),
-        to=to,
-        min_score=min_score,
-        threads=threads,
-        workers=workers,
-        scheduler=scheduler,
-        options=options,
-    )
+    with progress_bar("Tagging", prints_results=output is None) as progress:
+        predict(
+            files or (["-"] if text is None else []),
+            "general" if name is None else name,
+            output,
+            text=text,
+            also=also or (),
+            rules=rules or (),
+            types=joined(types),
+            to=to,
+            min_score=min_score,
+            threads=threads,
+            workers=workers,
+            scheduler=scheduler,
+            options=options,
+            progress=progress,
+        )

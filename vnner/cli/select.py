@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from vnner.cli.console import Quiet
+from vnner.cli.console import Quiet, progress_bar
 from vnner.cli.options import Also, Output, Rules, Threads, To, Types, joined, one_model, reading
 from vnner.formats import ReadOptions
 
@@ -42,16 +42,18 @@ def select(
     """
     from vnner.api.select import select
 
-    select(
-        files,
-        one_model(model),
-        output,
-        n=count,
-        exclude=exclude or (),
-        also=also or (),
-        rules=rules or (),
-        types=joined(types),
-        to=to,
-        threads=threads,
-        options=options,
-    )
+    with progress_bar("Reading") as progress:
+        select(
+            files,
+            one_model(model),
+            output,
+            n=count,
+            exclude=exclude or (),
+            also=also or (),
+            rules=rules or (),
+            types=joined(types),
+            to=to,
+            threads=threads,
+            options=options,
+            progress=progress,
+        )

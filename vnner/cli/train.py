@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from vnner.cli.console import Quiet
+from vnner.cli.console import Quiet, progress_bar
 from vnner.cli.options import Threads, reading
 from vnner.formats import ReadOptions
 
@@ -91,8 +91,6 @@ def train(
 
     Example: vnner train train.conll --dev dev.conll -o model
     """
-    from tqdm import tqdm
-
     from vnner.api.train import train
 
     settings: dict[str, Any] = {
@@ -113,9 +111,7 @@ def train(
         "char_size": char_size,
         "char_filters": char_filters,
     }
-    layout = "Training {percentage:3.0f}% |{bar}| {elapsed}, {remaining} to go"
-    # None shows the bar on a terminal only.
-    with tqdm(total=1, bar_format=layout, disable=quiet or None, leave=False, delay=1) as bar:
+    with progress_bar("Training") as progress:
         train(
             files,
             output,
@@ -132,6 +128,6 @@ def train(
             threads=threads,
             device=device,
             options=options,
-            progress=lambda done: bar.update(done - bar.n),
+            progress=progress or bool,
             **settings,
         )

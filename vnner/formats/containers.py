@@ -1,9 +1,10 @@
 """From the paths that a user gives to the files that they stand for: in folders, and in zips."""
 
+import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, NamedTuple
@@ -38,10 +39,23 @@ class Member(NamedTuple):
 
     def open(self) -> AbstractContextManager[IO[bytes]]:
         if self.entry is not None:
-            return _zip(self.path, Path(self.path).stat().st_mtime_ns).open(self.entry)
+            return self._archive().open(self.entry)
         if self.path == STANDARD_INPUT:
             return nullcontext(sys.stdin.buffer)
         return Path(self.path).open("rb")
+
+    def size(self) -> int:
+        """In bytes. It is 0 for a pipe, and for a file whose fault will show when it is opened."""
+        with suppress(OSError):
+            if self.entry is not None:
+                return self._archive().getinfo(self.entry).file_size
+            if self.path == STANDARD_INPUT:
+                return os.fstat(sys.stdin.fileno()).st_size
+            return Path(self.path).stat().st_size
+        return 0
+
+    def _archive(self) -> "ZipFile":
+        return _zip(self.path, Path(self.path).stat().st_mtime_ns)
 
 
 def members_of(paths: Paths, with_labels: bool, findings: Findings) -> list[Member]:

@@ -12,6 +12,7 @@ from vnner.formats.containers import Member
 from vnner.formats.detect import Detected, detect, is_settled
 from vnner.formats.findings import Findings
 from vnner.formats.options import ReadOptions, Role
+from vnner.formats.progress import Progress
 from vnner.formats.source import Source
 from vnner.formats.unpacking import readable, streams_of
 
@@ -19,7 +20,11 @@ _PAUSE = 0.25  # seconds
 
 
 def sources_of(
-    member: Member, role: Role, options: ReadOptions, findings: Findings
+    member: Member,
+    role: Role,
+    options: ReadOptions,
+    findings: Findings,
+    progress: Progress | None = None,
 ) -> Iterator[tuple[Source, Detected]]:
     """The text of a file with its format. A workbook gives each sheet that holds a table."""
     name = "<stdin>" if member.path == STANDARD_INPUT else member.name
@@ -29,7 +34,8 @@ def sources_of(
     with ExitStack() as stack:
         with readable(name):
             raw = stack.enter_context(member.open())
-            sources = [Source(stream, options, findings) for stream in streams_of(raw, name)]
+            streams = streams_of(raw, name, member.size() if progress else 0, progress)
+            sources = [Source(stream, options, findings) for stream in streams]
             if member.labels and needs_labels:
                 labels = streams_of(stack.enter_context(member.labels.open()), member.labels.name)
                 sources[0].companion = Source(labels[0], options, findings)

@@ -15,6 +15,7 @@ from vnner.formats.labelling import Labelling
 from vnner.formats.layers import Entry
 from vnner.formats.opening import sources_of
 from vnner.formats.options import OF_FIELDS, ReadOptions, Role
+from vnner.formats.progress import Progress, in_parts
 from vnner.formats.registry import READERS, reader_named
 from vnner.formats.source import Source
 from vnner.formats.unlabelled import without_copies, without_unreached
@@ -36,7 +37,7 @@ class Reading:
     An option that none of the files uses is refused, unless it is `borrowed` from other files: all
     are, or those listed. A file that the shell has just made for `output` is no input. Records
     whose labels are not read are counted, unless `carries_labels` says that these come out with
-    the record.
+    the record. `progress` is told the share of the files' bytes that has been read.
     """
 
     def __init__(
@@ -49,6 +50,7 @@ class Reading:
         borrowed: bool | Collection[str] = False,
         output: File | None = None,
         carries_labels: Callable[[Document], bool] = bool,
+        progress: Progress | None = None,
     ) -> None:
         options = options or ReadOptions()
         self.options = replace(options, format=options.format and reader_named(options.format))
@@ -59,7 +61,7 @@ class Reading:
             self.members = [each for each in self.members if each.path not in own] or self.members
         # The name of each layer that labels were taken from.
         self.layers_taken: set[str] = set()
-        self._role, self._carries_labels = role, carries_labels
+        self._role, self._carries_labels, self._progress = role, carries_labels, progress
         excused = _PARTICULAR if borrowed is True else borrowed or ()
         self._unused = [name for name in options.given(*_PARTICULAR) if name not in excused]
         self._exports: set[str] = set()
@@ -101,17 +103,23 @@ class Reading:
             pass
 
     def _documents(self) -> Iterator[Document]:
-        for member in self.members:
+        sizes = [member.size() if self._progress else 0 for member in self.members]
+        for member, progress in zip(self.members, in_parts(self._progress, sizes), strict=True):
             try:
-                for source, detected in self._sources([member]):
+                for source, detected in self._sources([member], progress):
                     self._source = source
                     yield from self._read(source, detected, member)
             except DataError as error:
                 self.findings.fault(error)
+        if self._progress:
+            self._progress(1.0)
 
-    def _sources(self, members: list[Member]) -> Iterator[tuple[Source, Detected]]:
+    def _sources(
+        self, members: list[Member], progress: Progress | None = None
+    ) -> Iterator[tuple[Source, Detected]]:
         for member in members:
-            for source, detected in sources_of(member, self._role, self.options, self.findings):
+            sources = sources_of(member, self._role, self.options, self.findings, progress)
+            for source, detected in sources:
                 used = READERS[detected.format].options
                 used += () if source.stream.converted else ("encoding",)
                 if self.options.columns and "columns" not in used and source.sample.strip():

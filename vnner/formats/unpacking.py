@@ -10,6 +10,7 @@ from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 from vnner.errors import DataError, Place, VnnerError
 from vnner.files import is_pipe, plain_extension
+from vnner.formats.progress import Progress, in_parts
 
 if TYPE_CHECKING:
     from zipfile import ZipFile
@@ -56,11 +57,17 @@ def open_zip(file: str | IO[bytes], size: int, name: str) -> "ZipFile":
     return archive
 
 
-def streams_of(raw: Any, name: str) -> list[Stream]:
-    """One stream, or one for each sheet of a workbook. `raw` is a buffered binary file."""
+def streams_of(
+    raw: Any, name: str, size: int = 0, progress: Progress | None = None
+) -> list[Stream]:
+    """One stream, or one for each sheet of a workbook. `raw` is a buffered binary file.
+
+    As their chunks are taken, `progress` is told what share that is of the file's `size` in bytes.
+    """
     first, extension = raw.read1(CHUNK), plain_extension(name)
     if not first.startswith((*_COMPRESSED, _ZIP, _PARQUET)):
-        return [Stream(name, chain([first], iter(partial(raw.read1, CHUNK), b"")), extension)]
+        plain = chain([first], iter(partial(raw.read1, CHUNK), b""))
+        return [Stream(name, _counted(plain, 0, size, progress), extension)]
     if is_pipe(raw):
         raw = io.BytesIO(first + raw.read())
     size = raw.seek(0, io.SEEK_END)
@@ -69,15 +76,16 @@ def streams_of(raw: Any, name: str) -> list[Stream]:
         from vnner.formats.parquet import json_lines
 
         lines, labels = json_lines(raw)
-        return [Stream(name, _bounded(lines, lambda: size, name), ".jsonl", True, True, labels)]
+        lines = _bounded(lines, lambda: size, size, name, progress)
+        return [Stream(name, lines, ".jsonl", True, True, labels)]
     if first.startswith(_ZIP):
-        return _office(raw, size, name)
+        return _office(raw, size, name, progress)
     module = next(module for magic, module in _COMPRESSED.items() if first.startswith(magic))
     chunks = iter(partial(import_module(module).open(raw).read, CHUNK), b"")
-    return [Stream(name, _bounded(chunks, raw.tell, name), extension, True)]
+    return [Stream(name, _bounded(chunks, raw.tell, size, name, progress), extension, True)]
 
 
-def _office(raw: IO[bytes], size: int, name: str) -> list[Stream]:
+def _office(raw: IO[bytes], size: int, name: str, progress: Progress | None) -> list[Stream]:
     from vnner.formats import office
 
     archive = open_zip(raw, size, name)
@@ -88,23 +96,43 @@ def _office(raw: IO[bytes], size: int, name: str) -> list[Stream]:
         raise DataError(f"this is {kind}. Unpack it, or save its text as .txt.", Place(name))
     sheets = office.sheets(raw)
     names = [f"{name}[{title}]" for title in sheets] if len(sheets) > 1 else [name]
+    parts = in_parts(progress, [size] * len(sheets))
     return [
-        Stream(own, _bounded(rows, lambda: size, name), ".xlsx", True, True)
-        for own, rows in zip(names, sheets.values(), strict=True)
+        Stream(own, _bounded(rows, lambda: size, size, name, part), ".xlsx", True, True)
+        for own, rows, part in zip(names, sheets.values(), parts, strict=True)
     ]
 
 
-def _bounded(chunks: Iterable[bytes], packed: Callable[[], int], name: str) -> Iterator[bytes]:
-    """Holds the first chunks back, so that a bomb fails before any work is done on it."""
-    held, size = [], 0
+def _bounded(
+    chunks: Iterable[bytes],
+    packed: Callable[[], int],
+    file_size: int,
+    name: str,
+    progress: Progress | None,
+) -> Iterator[bytes]:
+    """Holds the first chunks back, so that a bomb fails before any work is done on it.
+
+    `packed` says how many of the file's bytes the chunks so far have come from.
+    """
+    held, given, size = [], 0, 0
     for chunk in chunks:
         held.append(chunk)
         if (size := size + len(chunk)) > _FREE:
             if size > _MOST_TIMES * packed():
                 raise DataError(_BOMB, Place(name))
-            yield from held
-            held.clear()
-    yield from held
+            yield from _counted(held, given, size * file_size // packed(), progress)
+            held, given = [], size
+    yield from _counted(held, given, size, progress)
+
+
+def _counted(
+    chunks: Iterable[bytes], done: int, total: int, progress: Progress | None
+) -> Iterator[bytes]:
+    for chunk in chunks:
+        if progress and done < total:
+            progress(done / total)
+        done += len(chunk)
+        yield chunk
 
 
 def binary_kind(start: bytes, extension: str) -> str | None:
