@@ -54,20 +54,25 @@ $(FIRST)/model.json: $(BASE)/lexicon.safetensors | $(BASE)/real
 	$(BIN)/python -m recipe.first $(data) $< $(FIRST)
 
 # Left to itself, glibc gives each step's memory back to the system, which costs a sixth of the time.
+base general: export MALLOC_MMAP_MAX_ = 0
+base general: export MALLOC_TRIM_THRESHOLD_ = 2000000000
+
 base: $(FIRST)/model.json
-	MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=2000000000 $(BIN)/python -m recipe.base.pretrain $(BASE) $(FIRST) vnner/base
+	$(BIN)/python -m recipe.base.pretrain $(BASE) $(FIRST) vnner/base
 
 .teacher/installed: pyproject.toml requirements.txt
 	$(PYTHON) -m venv .teacher
-	.teacher/bin/pip install --quiet -c requirements.txt -e . gensim==4.4.0 openpyxl==3.1.5 transformers==5.27.1
+	.teacher/bin/pip install --quiet -c requirements.txt -e . openpyxl transformers==5.27.1
 	touch $@
 
-general: .teacher/installed
+$(GENERAL)/teacher/config.json: $(FIRST)/model.json | .teacher/installed
 	test -d $(data)/general || $(RECIPE).texts $(data)
-	$(RECIPE).wikipedia $(data) $(GENERAL)/wikipedia.jsonl $(GENERAL)/chosen.jsonl
-	$(RECIPE).vectors $(GENERAL)/wikipedia.jsonl $(GENERAL)/words.vec
-	$(RECIPE).teacher train $(data) $(GENERAL)/teacher
-	$(RECIPE).teacher label $(GENERAL)/chosen.jsonl $(GENERAL)/teacher $(GENERAL)/taught.jsonl
-	$(RECIPE).student $(data) $(GENERAL)/taught.jsonl $(GENERAL)/words.vec $(GENERAL) vnner/general
-	$(RECIPE).real $(data)
+	$(RECIPE).general.teacher $(data) $(FIRST) $(@D)
+
+$(GENERAL)/lessons/done: $(GENERAL)/teacher/config.json
+	$(RECIPE).general.lessons $(data) $(FIRST) $(<D) $(@D)
+	touch $@
+
+general: $(GENERAL)/lessons/done
+	$(RECIPE).general.student $(data) $(FIRST) $(<D) $(GENERAL) vnner/general
 	$(RECIPE).score $(data)

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import safetensors.numpy
 import typer
 
-from recipe.labelled import MAIN_KINDS, real_text
+from recipe.labelled import real_text
 from recipe.records import save
 from vnner import ReadOptions
 from vnner.model.config import Architecture, Recipe
@@ -28,7 +28,7 @@ _RECIPE = Recipe(steps=2600, learning_rate=0.008, top_rate=2.0, noise=0.2, swap=
 def main(data: Path, lexicon: Path, output: Path) -> None:
     architecture = Architecture()
     with TemporaryDirectory() as scratch:
-        save(real_text(data, random.Random(0), MAIN_KINDS), file := Path(scratch, "real.jsonl"))
+        save(real_text(data, random.Random(0)), file := Path(scratch, "real.jsonl"))
         labelled = load_data(file, None, None, ReadOptions(unlabelled="keep"), architecture)
     tables = Start().vocabulary(architecture).tables
     known = Vocabulary(architecture, tables, Lexicon(**safetensors.numpy.load_file(lexicon)))

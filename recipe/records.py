@@ -14,6 +14,7 @@ Record = dict[str, Any]
 HERE = Path(__file__).parent
 NAMES = ("PER", "ORG", "LOC")
 PATTERNS = ("DATE", "TIME", "MONEY", "PHONE", "EMAIL", "URL", "ID", "DOC", "HOUSE")
+LABELS = tuple(sorted(NAMES + PATTERNS))  # in the order that a model has them
 
 
 def load(*paths: Path) -> list[Record]:

@@ -1,17 +1,20 @@
 """Scores a model from raw text on each kind of real text, for the model card."""
 
+import re
+from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 import typer
 
 import vnner
 from benchmarks.table import heading, row
-from recipe.records import Record, load, save
+from recipe.labelled import KINDS
+from recipe.records import LABELS, NAMES, PATTERNS, Record, load, save
 
-NAMES = ("PER", "ORG", "LOC")
-PATTERNS = ("DATE", "TIME", "MONEY", "PHONE", "EMAIL", "URL", "ID", "DOC", "HOUSE")
-KINDS = ("news", "papers", "listings", "comments")
+PERSONAL = ("PER", "PHONE", "EMAIL", "ID", "HOUSE")
+_WORD = re.compile(r"\w+")
 
 
 def _lowered(records: list[Record]) -> list[Record]:
@@ -23,47 +26,69 @@ def _lowered(records: list[Record]) -> list[Record]:
 
 
 def _figures(tagger: vnner.Tagger, records: list[Record], types: tuple[str, ...]) -> list[str]:
-    """Micro F1 of these types alone, its interval, and the F1 of each name among them."""
-    if set(types).isdisjoint(tagger.labels):  # which `evaluate` refuses
-        return ["0.0", "", *("" for _ in NAMES)]
-    present = {label for record in records for _, _, label in record["label"]}
-    others = present.union(tagger.labels).difference(types)
+    """The count of these types, their micro F1, its interval, and each name's F1."""
     with TemporaryDirectory() as scratch:
         save(records, gold := Path(scratch, "gold.jsonl"))
-        result = vnner.evaluate(
-            gold,
-            tagger,
-            label_map=dict.fromkeys(others, "O"),
-            options=vnner.ReadOptions(unlabelled="keep"),
-        ).to_dict()
+        options = vnner.ReadOptions(unlabelled="keep")
+        result = vnner.evaluate(gold, tagger, types=types, options=options).to_dict()
+    named = {name: result["types"][name]["f1"] for name in NAMES if name in types}
     return [
+        f"{sum(label in types for record in records for *_, label in record['label']):,}",
         f"{100 * result['micro']['f1']:.1f}",
         " to ".join(f"{100 * end:.1f}" for end in result["micro"]["interval"]),
-        *(f"{100 * result['types'][name]['f1']:.1f}" if name in types else "" for name in NAMES),
+        *(f"{100 * named[name]:.1f}" if name in named and len(named) > 1 else "" for name in NAMES),
     ]
+
+
+def masking_counts(tagger: vnner.Tagger, records: list[Record]) -> Counter[str]:
+    """Of personal mentions and those wholly hidden, and of ordinary words and those lost."""
+    counts: Counter[str] = Counter()
+    for record in records:
+        text = record["text"]
+        hidden, labelled = np.zeros((2, len(text)), bool)
+        (batch,) = tagger.masker().hidden([[text]])
+        for mention in batch.mentions:
+            hidden[mention.start : mention.end] = True
+        shown = ~hidden & np.array([letter.isalnum() for letter in text])
+        for start, end, label in record["label"]:
+            labelled[start:end] = True
+            if label in PERSONAL:
+                counts.update(["mentions", label])
+                counts.update([] if shown[start:end].any() else ["hidden", f"hidden {label}"])
+        for word in (slice(*found.span()) for found in _WORD.finditer(text)):
+            if not labelled[word].any():
+                counts.update(["words", "lost"] if hidden[word].any() else ["words"])
+    return counts
+
+
+def _masking_row(name: str, counts: Counter[str]) -> None:
+    hidden, lost = counts["hidden"] / counts["mentions"], counts["lost"] / counts["words"]
+    row(name, f"{counts['mentions']:,}", f"{hidden:.1%}", f"{lost:.1%}")
 
 
 def main(data: Path, model: str = "general", split: str = "test") -> None:
     """`python -m recipe.real` makes the sets of real text in the data folder."""
-    news, papers, listings, comments = (
-        load(data / "real" / f"{split}-{kind}.jsonl") for kind in KINDS
-    )
-    sets = [
-        ("News articles", news, NAMES),
-        ("News, lower-cased", _lowered(news), NAMES),
-        ("Papers", papers, NAMES),
-        ("Listings", listings, NAMES),
-        ("Papers and listings", papers + listings, NAMES),
-        ("Comments", comments, NAMES),
-        ("Comments, PER alone", comments, ("PER",)),
-        ("All four, the nine other types", news + papers + listings + comments, PATTERNS),
-        ("Public sentences", load(data / "general" / f"{split}.jsonl"), NAMES),
-    ]
+    sets = {kind: load(data / "real" / f"{split}-{kind}.jsonl") for kind in KINDS}
+    everything = [record for records in sets.values() for record in records]
     tagger = vnner.load(model)
     heading("Set", "Entities", "Micro F1", "95% interval", *NAMES)
-    for name, records, types in sets:
-        entities = sum(label in types for record in records for _, _, label in record["label"])
-        row(name, f"{entities:,}", *_figures(tagger, records, types))
+    for name, records, types in [
+        *((kind, records, NAMES) for kind, records in sets.items()),
+        ("news, lower-cased", _lowered(sets["news"]), NAMES),
+        ("papers and listings", sets["papers"] + sets["listings"], NAMES),
+        ("public sentences", load(data / "general" / f"{split}.jsonl"), NAMES),
+        ("all eight, the nine other types", everything, PATTERNS),
+        *((f"all eight, {label}", everything, (label,)) for label in LABELS),
+    ]:
+        row(name, *_figures(tagger, records, types))
+
+    heading("Masked", "Personal mentions", "Wholly hidden", "Ordinary words lost")
+    counts = {kind: masking_counts(tagger, records) for kind, records in sets.items()}
+    total = sum(counts.values(), Counter[str]())
+    for name, own in (counts | {"all": total}).items():
+        _masking_row(name, own)
+    for label in PERSONAL:
+        row(label, f"{total[label]:,}", f"{total[f'hidden {label}'] / total[label]:.1%}", "")
 
 
 if __name__ == "__main__":

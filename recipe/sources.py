@@ -113,9 +113,10 @@ def customers(data: Path) -> Texts:
 
 
 def comments(data: Path) -> Texts:
-    for address, content in _files(data / "principle_BD", "*/**/*.json"):
-        for number, comment in enumerate(json.loads(content)):
-            yield f"{address}/{number}", comment.get("text") or ""
+    for folder in ("duy/FilteredDetails", "huy", "thien", "thinh"):
+        for address, content in _files(data / "principle_BD" / folder, "*.json"):
+            for number, comment in enumerate(json.loads(content)):
+                yield f"{folder}/{address}/{number}", comment.get("text") or ""
 
 
 def scans(data: Path) -> Texts:
