@@ -22,7 +22,9 @@ def test_version():
     assert run("--version").stdout == f"vnner {vnner.__version__}\n"
 
 
-@pytest.mark.parametrize("command", ["train", "evaluate", "predict", "select", "convert", "check"])
+@pytest.mark.parametrize(
+    "command", ["train", "evaluate", "predict", "select", "mask", "convert", "check"]
+)
 def test_help_has_an_example(command):
     assert f"Example: vnner {command} " in run(command, "--help", NO_COLOR="1").stdout
 

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from vnner.api.check import check
     from vnner.api.convert import convert
     from vnner.api.evaluate import evaluate
+    from vnner.api.mask import mask
     from vnner.api.predict import predict
     from vnner.api.select import select
     from vnner.api.train import train
@@ -36,6 +37,7 @@ __all__ = [
     "convert",
     "evaluate",
     "load",
+    "mask",
     "predict",
     "read",
     "select",

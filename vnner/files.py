@@ -103,7 +103,14 @@ def _copy_access(target: os.stat_result, draft: Path) -> None:
 
 @contextmanager
 def atomic_text(path: Path, inputs: Iterable[str | Path] = ()) -> Iterator[TextIO]:
-    """A UTF-8 stream that becomes the file `path` on success, unless that is one of `inputs`.
+    """As `atomic_bytes`, in UTF-8."""
+    with atomic_bytes(path, inputs) as raw, io.TextIOWrapper(raw, "utf-8", newline="") as out:
+        yield out
+
+
+@contextmanager
+def atomic_bytes(path: Path, inputs: Iterable[str | Path] = ()) -> Iterator[Any]:
+    """A stream that becomes the file `path` on success, unless that is one of `inputs`.
 
     A name that ends in .gz, .xz or .bz2 is compressed.
     """
@@ -113,8 +120,8 @@ def atomic_text(path: Path, inputs: Iterable[str | Path] = ()) -> Iterator[TextI
         else:
             raw = stack.enter_context(path.open("ab"))
         if module := COMPRESSIONS.get(path.suffix.lower()):
-            raw = import_module(module).open(raw, "wb")
-        yield stack.enter_context(io.TextIOWrapper(raw, "utf-8", newline=""))
+            raw = stack.enter_context(import_module(module).open(raw, "wb"))
+        yield raw
 
 
 def _is_replaceable(path: Path) -> bool:

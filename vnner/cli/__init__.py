@@ -13,6 +13,7 @@ from vnner.cli.check import check
 from vnner.cli.console import say
 from vnner.cli.convert import convert
 from vnner.cli.evaluate import evaluate
+from vnner.cli.mask import mask
 from vnner.cli.predict import predict
 from vnner.cli.select import select
 from vnner.cli.train import train
@@ -23,7 +24,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (predict, train, evaluate, select, check, convert):
+for command in (predict, mask, train, evaluate, select, check, convert):
     app.command()(command)
 
 

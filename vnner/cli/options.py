@@ -113,15 +113,15 @@ _COMMON = ("format", "encoding", "text_field", "token_column", "tag_column", "la
 Command = Callable[..., None]
 
 
-def reading(*extra: str) -> Callable[[Command], Command]:
+def reading(*extra: str, common: tuple[str, ...] = _COMMON) -> Callable[[Command], Command]:
     """Show a command's keyword parameter `options: ReadOptions` as an option for each field.
 
-    `extra` names the fields that the command takes beyond those common to all:
+    `extra` names the fields that the command takes beyond the `common` ones:
 
         @reading("columns", "unlabelled")
         def train(files: list[str], *, options: ReadOptions) -> None: ...
     """
-    names = (*_COMMON, *extra)
+    names = (*common, *extra)
 
     def expand(command: Command) -> Command:
         @functools.wraps(command)

@@ -1,6 +1,7 @@
 """A stream of bytes as chunks, lines or paragraphs of text, each with its line number."""
 
 import re
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import chain
@@ -34,8 +35,13 @@ class Source:
         self.live = self.drained = False
         # The file with this text's labels, in a format that has two.
         self.companion: Source | None = None
+        self.has_bom = False
         self._decoded = self._decode()
         self._ahead = ""
+
+    @property
+    def has_carriage_returns(self) -> bool:
+        return "\r\n" in self._ahead
 
     def error(self, message: str, line: int = 0) -> DataError:
         return DataError(message, Place(self.name, line))
@@ -143,6 +149,7 @@ class Source:
         line, chunks = self.first_line, self.stream.chunks
         with readable(self.name):
             first = next(chunks, b"")
+            self.has_bom = first.startswith((BOM_UTF8, BOM_UTF16_LE, BOM_UTF16_BE))
             start = first.lstrip(b"\xef\xbb\xbf \r\n")
             if start.startswith((b"%PDF-", b"%!PS", b"{\\rtf")):  # These may well decode.
                 raise self._not_text(start, "is markup", "utf-8", line)

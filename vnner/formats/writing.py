@@ -3,7 +3,7 @@
 import io
 import logging
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO, cast
@@ -82,11 +82,7 @@ def write(
             if is_idle():
                 out.flush()
 
-    with ExitStack() as stack:
-        if isinstance(output, str | Path):
-            output = stack.enter_context(atomic_text(Path(output), inputs))
-        else:
-            stack.enter_context(guarded_output(output, inputs))
+    with opened(output, inputs) as output:
         documents = iter(documents)
         first = list(islice(documents, 1))
         to = (
@@ -94,7 +90,7 @@ def write(
             or next(map(own_format, first), None)
             or ("highlight" if output.isatty() else "jsonl")
         )
-        out = cast(TextIO, _Screen(output)) if output.isatty() and to != "highlight" else output
+        out = output if to == "highlight" else screened(output)
         try:
             WRITERS[to].write(
                 counted(chain(first, documents), to, out), out, options or WriteOptions()
@@ -109,6 +105,21 @@ def write(
     if unwritten:
         logger.info("%s of %s records hold nothing for %s.", f"{unwritten:,}", f"{count:,}", to)
     return count
+
+
+@contextmanager
+def opened(output: Output, inputs: Iterable[str | Path]) -> Iterator[TextIO]:
+    """The stream to write to, unless `output` is one of `inputs`."""
+    if isinstance(output, str | Path):
+        with atomic_text(Path(output), inputs) as out:
+            yield out
+    else:
+        with guarded_output(output, inputs):
+            yield output
+
+
+def screened(out: TextIO) -> TextIO:
+    return cast(TextIO, _Screen(out)) if out.isatty() else out
 
 
 class _Screen(io.TextIOBase):

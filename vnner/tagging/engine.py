@@ -1,6 +1,6 @@
 """From a layout to its entities, counted in units."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +29,7 @@ class Entities(NamedTuple):
 
 
 _NO_ENTITIES = Entities(np.empty((0, 3), np.int64), np.empty(0, np.int64), np.empty(0))
+_Run = tuple[int, Offsets, Scores]  # sentences: the first unit, bounds counted from it, emissions
 
 
 class Engine:
@@ -38,15 +39,27 @@ class Engine:
         self._cache = GateCache(self._network.gate_shape, _MOST_UNITS)
 
     def find(self, layout: Layout, *, scored: bool) -> Entities:
+        return self._entities(layout, self._emissions(layout), scored)
+
+    def find_leniently(self, layout: Layout, bonuses: Scores) -> tuple[Entities, Entities]:
+        """The best path's entities, and those found when each tag's score has a bonus [tags]."""
+        sure, lenient = [_NO_ENTITIES], [_NO_ENTITIES]
+        for first, bounds, emissions in self._emissions(layout):
+            raised = emissions + np.resize(bonuses, emissions.shape[1])  # at each level
+            sure.append(self._entities(layout, [(first, bounds, emissions)], False))
+            lenient.append(self._entities(layout, [(first, bounds, raised)], False))
+        return _joined(sure), _joined(lenient)
+
+    def _entities(self, layout: Layout, runs: Iterable[_Run], scored: bool) -> Entities:
         tokens = np.concatenate([[-1], layout.piece_of_unit, [-1]])
         parts = [_NO_ENTITIES]
-        for first, bounds, emissions in self._emissions(layout):
+        for first, bounds, emissions in runs:
             own_tokens = tokens[first : first + len(emissions) + 2]
             levels = self._decode(emissions, bounds, own_tokens, scored)
             for depth, (spans, probabilities) in enumerate(levels):
                 spans[:, :2] += first
                 parts.append(Entities(spans, np.full(len(spans), depth), probabilities))
-        spans, depths, probabilities = map(np.concatenate, zip(*parts, strict=True))
+        spans, depths, probabilities = _joined(parts)
         if not self._network.inner_levels:
             return Entities(spans, depths, probabilities)
         order = nested_order(spans[:, 0], spans[:, 1], spans[:, 2], depths)
@@ -69,8 +82,7 @@ class Engine:
             levels.append(level.decode(emissions, levels[-1].spans, tokens, scored))
         return levels
 
-    def _emissions(self, layout: Layout) -> Iterator[tuple[int, Offsets, Scores]]:
-        """For each run of sentences: its first unit, its bounds counted from there, its scores."""
+    def _emissions(self, layout: Layout) -> Iterator[_Run]:
         vocabulary = self._vocabulary
         columns = [layout.column(name) for name in vocabulary.architecture.columns]
         keys = _word_keys(layout, columns)
@@ -90,6 +102,10 @@ class Engine:
             table, rows, lexicon_keys = self._cache.look_up(keys[first:stop], gates)
             phrases = vocabulary.segment(lexicon_keys, bounds)
             yield first, bounds, self._network.emissions(table, rows, phrases, bounds)
+
+
+def _joined(parts: list[Entities]) -> Entities:
+    return Entities(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def _word_keys(layout: Layout, columns: list[list[str]]) -> Keys:

@@ -1,20 +1,44 @@
 """The entities of a batch: what each model and the rules find, with overlaps settled."""
 
+from collections.abc import Callable
 from functools import cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
 from vnner.document import Document
+from vnner.kernels.tags import tags_for
 from vnner.model.rules import FORBIDDEN
 from vnner.model.trained import Model
 from vnner.rules.matcher import Matcher
 from vnner.tagging.combination import Combination
+from vnner.tagging.decoder import Scores
 from vnner.tagging.engine import Engine
-from vnner.tagging.overlaps import Spans, best_first, clear_of, fitting, in_order, joined
+from vnner.tagging.overlaps import (
+    Flags,
+    Spans,
+    best_first,
+    clear_of,
+    fitting,
+    in_order,
+    joined,
+    outside_of,
+)
 from vnner.text.layout import Layout, Unit
 from vnner.text.units import Offsets
 
 _UNWANTED, _FORBIDDEN = -1, -2  # in place of a type that is not to be reported, and of a rule's O
+# What masking adds to each entity's log odds: less where a miss hardly points to a person.
+_BONUS, _IMPERSONAL_BONUS = 4.5, 1.5
+_IMPERSONAL = ("ORG", "LOC", "DATE", "TIME", "MONEY", "URL", "DOC")
+
+
+class Candidates(NamedTuple):
+    """All that may be an entity. The spans are in no order, and may overlap."""
+
+    layout: Layout
+    sure: Spans  # on a model's best path, or matched by a rule
+    doubtful: Spans
 
 
 class Finder:
@@ -40,11 +64,7 @@ class Finder:
         layout = Layout(documents, self._unit)
         if self._is_plain:
             return layout, _predicted(*self._models[0], layout, scored)
-        other_layout = cache(partial(Layout, documents))
-
-        def layout_in(unit: Unit) -> Layout:
-            return layout if unit == self._unit else other_layout(unit)
-
+        layout_in = self._layouts(documents, layout)
         scored = scored or len(self._models) > 1
         spans = joined(
             [
@@ -55,15 +75,49 @@ class Finder:
         spans = spans.take(spans.types >= 0)
         if not self._rules:
             return layout, in_order(fitting(best_first(spans)))
-        matcher, types = self._rules
-        syllables = layout_in("syllable")
-        matches = in_order(fitting(_in_characters(matcher.find(syllables), types, syllables)))
+        matches = in_order(fitting(_matched(*self._rules, layout_in("syllable"))))
         wanted = matches.take(matches.types >= 0)
         forbidden, unwanted = (matches.take(matches.types == t) for t in (_FORBIDDEN, _UNWANTED))
         spans = clear_of(forbidden, spans, may_hold=True, may_lie_in=False)
         spans = clear_of(unwanted, spans, may_hold=True, may_lie_in=spans.depths > 0)
         spans = clear_of(wanted, spans, may_hold=spans.nests, may_lie_in=spans.depths > 0)
         return layout, in_order(joined([wanted, fitting(best_first(spans))]))
+
+    def candidates(self, documents: list[Document]) -> Candidates:
+        """For masking, where no find gives way to another. Only a rule's `O` takes some away."""
+        layout = Layout(documents, self._unit)
+        layout_in = self._layouts(documents, layout)
+        sure, doubtful = list[Spans](), list[Spans]()
+        for model, engine, types in self._models:
+            own = layout_in(model.architecture.unit)
+            best, lenient = engine.find_leniently(own, _bonuses(model.labels, types >= 0))
+            sure.append(_in_characters(best.spans, types, own))
+            doubtful.append(_in_characters(lenient.spans, types, own))
+        found = [joined(sure), joined(doubtful)]
+        if self._rules:
+            matches = _matched(*self._rules, layout_in("syllable"))
+            settled = in_order(fitting(matches))
+            spared = settled.take(settled.types == _FORBIDDEN)
+            found = [outside_of(spared, spans) for spans in (joined([*sure, matches]), found[1])]
+        return Candidates(layout, *(spans.take(spans.types >= 0) for spans in found))
+
+    def _layouts(self, documents: list[Document], layout: Layout) -> Callable[[Unit], Layout]:
+        """The documents in any unit, of which `layout` is the first model's."""
+        other_layout = cache(partial(Layout, documents))
+        return lambda unit: layout if unit == self._unit else other_layout(unit)
+
+
+def _bonuses(labels: tuple[str, ...], wanted: Flags) -> Scores:
+    """[tags]: for the B and the S of each wanted type, as an entity has one or the other."""
+    tags = tags_for(len(labels))
+    bonuses = np.zeros(tags.total, np.float32)
+    each = wanted * [_IMPERSONAL_BONUS if label in _IMPERSONAL else _BONUS for label in labels]
+    bonuses[: tags.outside] = np.tile(each, 2)
+    return bonuses
+
+
+def _matched(matcher: Matcher, types: Offsets, syllables: Layout) -> Spans:
+    return _in_characters(matcher.find(syllables), types, syllables)
 
 
 def _predicted(model: Model, engine: Engine, types: Offsets, layout: Layout, scored: bool) -> Spans:

@@ -86,3 +86,10 @@ def clear_of(
     holds = (spans.starts <= starts[at_start]) & (spans.ends <= starts[at_end])
     lies_in = (starts[at_start] <= spans.starts) & (spans.ends <= ends[at_start])
     return spans.take(apart | (holds & ~lies_in & may_hold) | (lies_in & ~holds & may_lie_in))
+
+
+def outside_of(matches: Spans, spans: Spans) -> Spans:
+    """The spans that lie wholly in none of `matches`, which are in order and lie apart."""
+    starts, ends = np.append(matches.starts, _FAR), np.append(matches.ends, _FAR)
+    following = ends.searchsorted(spans.starts, "right")
+    return spans.take((spans.starts < starts[following]) | (ends[following] < spans.ends))

@@ -9,10 +9,11 @@ import numpy as np
 
 from vnner.arguments import check_min_score
 from vnner.document import Document, Entity
-from vnner.errors import DataError, quoted
+from vnner.errors import DataError, UsageError, quoted
 from vnner.model.trained import Model
 from vnner.tagging.combination import Combination
 from vnner.tagging.finder import Finder
+from vnner.tagging.masker import Masker
 from vnner.tagging.overlaps import Spans
 from vnner.tagging.parallel import map_batches, thread_count
 from vnner.text.layout import Layout, batches
@@ -90,6 +91,21 @@ class Tagger:
         """
         tag = partial(self._tag, min_score=min_score, scored=scored or min_score > 0)
         return map_batches(tag, batches(documents, idle), self.threads)
+
+    def mask(self, text: str, *, paragraphs: bool = False) -> str:
+        """`text` with a placeholder such as `[PER_1]` for all that may well be an entity.
+
+        Args:
+            text: One document, throughout which a name keeps its number.
+            paragraphs: Whether only an empty line, and no single line break, ends a sentence.
+        """
+        return next(self.masker(paragraphs)([[_document(text, paragraphs).text]]))[0]
+
+    def masker(self, paragraphs: bool = False) -> Masker:
+        """What masks many documents, each a list of texts, faster than a call for each."""
+        for name in self.columns:
+            raise UsageError(f"the model needs the extra column {name}. Train it without --column.")
+        return Masker(self._finder, self.labels, paragraphs, self.threads)
 
     def _tag(
         self, documents: list[Document], min_score: float, scored: bool = True

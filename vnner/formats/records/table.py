@@ -16,7 +16,7 @@ from vnner.formats.records.dialects import entries
 from vnner.formats.records.fields import Fields
 from vnner.formats.source import MAX_RECORD, Source
 
-_MAX_TITLE = 20  # lines
+MAX_TITLE = 20  # lines
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def find_heading(source: Source) -> TableShape | None:
     given = source.options.text_field or source.options.token_column
     wanted = (str(given),) if given and not is_number(given) else (*TEXT_KEYS, *TOKEN_KEYS)
     alone, widest, above = None, 0, 0
-    for number, line in enumerate(source.sample.split("\n", _MAX_TITLE)[:_MAX_TITLE], 1):
+    for number, line in enumerate(source.sample.split("\n", MAX_TITLE)[:MAX_TITLE], 1):
         separator, cells = _cells(line, source)
         filled = sum(map(bool, cells))
         # A title has one cell, or fewer than the heading and an empty row below. Data has numbers.
@@ -121,6 +121,15 @@ def filled_rows(source: Source, shape: TableShape) -> Iterator[tuple[int, list[s
             )
         elif "".join(cells).strip() not in ("", "```"):
             yield number, cells + [""] * width
+
+
+def every_row(source: Source) -> tuple[str, Iterator[list[str]]]:
+    """The separator of a table that need have no heading, and its rows, titles and blanks too."""
+    cuts = (_cells(line, source) for line in source.sample.split("\n")[:MAX_TITLE])
+    # The first line of several cells is the heading or a title padded to its width.
+    separator, cells = next((cut for cut in cuts if len(cut[1]) > 1), _cells("", source))
+    shape = TableShape(separator, 0, tuple(cells or [""]), f'{separator} "' in source.sample)
+    return separator, (cells for _, cells in _rows(source, shape))
 
 
 def _rows(source: Source, shape: TableShape) -> Iterator[tuple[int, list[str]]]:

@@ -1,0 +1,178 @@
+"""Each kind of file comes back as it was, but for what is hidden."""
+
+import csv
+import datetime
+import gzip
+import io
+import json
+import zipfile
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import vnner
+
+
+@pytest.fixture
+def masked(listed, tmp_path):
+    def run(name, content, **options):
+        file = tmp_path / name
+        file.write_bytes(content if isinstance(content, bytes) else content.encode())
+        vnner.mask(file, listed, output := tmp_path / f"out-{name}", **options)
+        return output.read_bytes().decode()
+
+    return run
+
+
+def test_a_text_file_is_one_document_and_keeps_its_lines(masked):
+    text = "\ufeffLan ở Huế.\r\n\r\n  Gọi 0900 111 222\rNguyễn Văn An và LAN"
+    assert masked("a.txt", text) == (
+        "\ufeff[NAME_1] ở [PLACE_1].\r\n\r\n  Gọi [NUMBER_1]\r[NAME_2] và [NAME_1]"
+    )
+
+
+def test_numbers_hold_across_a_long_file(masked):
+    filler = "một dòng không có gì cả\n" * 9000
+    result = masked("a.txt", f"Lan\n{filler}Hòa gặp Lan\n", threads=2)
+    assert result == f"[NAME_1]\n{filler}[NAME_2] gặp [NAME_1]\n"
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+def test_each_row_of_a_table_is_a_document(masked, separator):
+    rows = 'Sổ của Lan||\r\n\r\ntên|số|ghi chú\r\nHòa|900333444|"Hòa\nvà Lan"\r\nLan|7|\r\n'
+    wanted = (
+        "Sổ của [NAME_1]||\r\n\r\ntên|số|ghi chú\r\n"
+        '[NAME_1]|[NUMBER_1]|"[NAME_1]\nvà [NAME_2]"\r\n[NAME_1]|7|\r\n'
+    )
+    assert masked("a.csv", rows.replace("|", separator)) == wanted.replace("|", separator)
+
+
+def test_a_first_row_of_data_is_masked_and_lends_no_names(masked):
+    assert masked("a.csv", "Lan,Huế\nHòa,Huế\n") == "[NAME_1],[PLACE_1]\n" * 2
+
+
+@pytest.mark.parametrize("names", [["Ghi Chu", "ten"], ["3", "1"]])
+def test_named_columns_alone_are_masked(masked, names):
+    result = masked("a.csv", "tên,quê,ghi chú\nLan,Huế,ở Huế\n", text_fields=names)
+    assert result == "tên,quê,ghi chú\n[NAME_1],Huế,ở [PLACE_1]\n"
+
+
+def test_json_keeps_its_layout_and_hides_keys_and_numbers(masked):
+    content = (
+        '[\n {"a" : "L\\u0061n ở Hu\\u1ebf", "n": [1.50, 900333444, null], "Lan": true},\n "Hòa"]'
+    )
+    assert masked("a.json", content) == (
+        '[\n {"a" : "[NAME_1] \\u1edf [PLACE_1]", "n": [1.50, "[NUMBER_1]", null], '
+        '"[NAME_1]": true},\n "[NAME_1]"]'
+    )
+
+
+def test_a_sentence_in_tokens_is_read_as_one(masked):
+    result = masked("a.jsonl", '{"tokens": ["gặp", "Nguyễn", "Văn", "An"], "x": ["Văn"]}\n')
+    assert json.loads(result) == {"tokens": ["gặp", *["[NAME_1]"] * 3], "x": ["Văn"]}
+
+
+def test_named_keys_alone_are_masked(masked):
+    record = {"id": "Lan", "user": {"name": "Lan", "town": "Huế"}, "notes": [{"x": "Hòa"}]}
+    result = masked("a.jsonl", json.dumps(record), text_fields=["user.name", "notes"])
+    user = {"name": "[NAME_1]", "town": "Huế"}
+    assert json.loads(result) == {"id": "Lan", "user": user, "notes": [{"x": "[NAME_2]"}]}
+
+
+def test_a_string_may_span_the_chunks_of_a_file(masked):
+    text = 'nói "vậy" \\ ' * 30_000
+    result = masked("a.json", json.dumps({"a": text + "Lan", "b": "Huế"}, ensure_ascii=False))
+    assert json.loads(result) == {"a": text + "[NAME_1]", "b": "[PLACE_1]"}
+
+
+HARMLESS = st.text('xy"\\,\n\x1f{é ', max_size=6)
+VALUES = st.recursive(
+    HARMLESS | st.none() | st.booleans() | st.integers(-99, 99) | st.just("Lan"),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(HARMLESS, inner, max_size=3),
+)
+
+
+@given(VALUES, st.sampled_from([None, 1]), st.booleans())
+def test_json_is_the_same_but_for_the_names(listed, tmp_path_factory, value, indent, ascii):
+    content = json.dumps(value, indent=indent, ensure_ascii=ascii)
+    (file := tmp_path_factory.mktemp("json") / "a.json").write_text(content, "utf-8")
+    vnner.mask(file, listed, out := io.StringIO())
+    assert out.getvalue() == content.replace("Lan", "[NAME_1]")
+
+
+@given(st.lists(st.tuples(HARMLESS, st.just("Lan"), HARMLESS), max_size=4))
+def test_a_table_is_the_same_but_for_the_names(listed, tmp_path_factory, rows):
+    file = tmp_path_factory.mktemp("csv") / "a.csv"
+    with file.open("w", encoding="utf-8", newline="") as table:
+        csv.writer(table).writerows([("a", "b", "c"), *rows])
+    vnner.mask(file, listed, out := io.StringIO(newline=""))
+    result = list(csv.reader(io.StringIO(out.getvalue(), newline="")))
+    assert result[1:] == [[first, "[NAME_1]", last] for first, _, last in rows]
+
+
+def test_a_workbook_comes_back_with_its_values_alone(listed, tmp_path):
+    book, day = openpyxl.Workbook(), datetime.datetime(2024, 5, 1)
+    book.properties.creator = "Lan"
+    book.active.append(["tên", "số", "ngày", "ghi chú"])
+    book.active.append(["Lan", 900333444, day, "x"])
+    book.active["D2"].value, book.active["D2"].data_type = "=1+1", "s"
+    book.active["A2"].comment = openpyxl.comments.Comment("Lan", "Lan")
+    book.create_sheet("Của Lan").append([7, "Huế"])
+    book.save(tmp_path / "a.xlsx")
+    vnner.mask(tmp_path / "a.xlsx", listed, output := tmp_path / "b.xlsx")
+    first, second = openpyxl.load_workbook(output)
+    assert list(first.values)[1] == ("[NAME_1]", "[NUMBER_1]", day, "=1+1")
+    assert first["D2"].data_type == "s"
+    assert list(second.values) == [(7, "[PLACE_1]")]
+    with zipfile.ZipFile(output) as parts:
+        assert not any(b"Lan" in parts.read(name) for name in parts.namelist())
+
+
+def test_a_folder_gives_a_folder(listed, tmp_path):
+    (tmp_path / "in/deep").mkdir(parents=True)
+    (tmp_path / "in/a.txt").write_text("Lan", "utf-8")
+    (tmp_path / "in/deep/b.jsonl.gz").write_bytes(gzip.compress('{"a": "Hòa"}'.encode()))
+    vnner.mask(tmp_path / "in", listed, out := tmp_path / "out")
+    assert (out / "a.txt").read_text("utf-8") == "[NAME_1]"
+    assert gzip.decompress((out / "deep/b.jsonl.gz").read_bytes()) == b'{"a": "[NAME_1]"}'
+    with pytest.raises(vnner.DataError, match="new folder"):
+        vnner.mask(tmp_path / "in", listed, tmp_path / "in")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options", "cause"),
+    [
+        ("a.jsonl", '{"a": "Huế"}\n{"a": Lan}', {}, r"a\.jsonl:2: this is not valid JSON"),
+        ("a.json", '[{"a": "Lan\\q"}]', {}, "not valid JSON"),
+        ("a.json", '[{"a": "Lan"}', {}, "cut short"),
+        ("a.jsonl", '{"Lan": "Lan"}', {"text_fields": "nmae"}, "no key 'nmae'"),
+        ("a.csv", "Lan,Huế\n", {"text_fields": "3"}, "no column '3'"),
+        ("a.csv", 'a,b\n"Lan"x,1\n', {}, r"a\.csv:2: a quotation mark"),
+        ("a.txt", "Lan ở nhà\n", {"text_fields": "a"}, "no use here"),
+        ("a.conll", "Lan B-PER\nở O\n", {}, "a word on each line"),
+    ],
+)
+def test_no_error_quotes_the_file_or_leaves_an_output(
+    masked, tmp_path, name, content, options, cause
+):
+    with pytest.raises(vnner.VnnerError, match=cause) as error:
+        masked(name, content, **options)
+    assert "Lan" not in str(error.value)
+    assert [file.name for file in tmp_path.iterdir()] == [name]
+
+
+def test_a_misspelt_key_lets_nothing_out(listed, tmp_path):
+    (file := tmp_path / "a.jsonl").write_text('{"name": "Lan"}\n' * 20_000, "utf-8")
+    with pytest.raises(vnner.DataError):
+        vnner.mask(file, listed, out := io.StringIO(), text_fields="nmae")
+    assert out.getvalue() == ""
+
+
+def test_the_output_is_neither_the_input_nor_of_another_format(listed, tmp_path):
+    (file := tmp_path / "a.csv").write_text("a,b\nLan,1\n", "utf-8")
+    with pytest.raises(vnner.DataError, match="also an input"):
+        vnner.mask(file, listed, file)
+    with pytest.raises(vnner.UsageError, match=r"Name the output \.csv"):
+        vnner.mask(file, listed, tmp_path / "b.json")

@@ -1,0 +1,60 @@
+"""Writing files again with their entities hidden."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from vnner.arguments import as_list
+from vnner.errors import UsageError
+from vnner.formats import ReadOptions
+from vnner.formats.containers import Paths
+from vnner.formats.writing import Output
+from vnner.masking.outputs import mask_files, write_text
+from vnner.model.folder import GENERAL
+from vnner.tagging import Tagger, load
+from vnner.tagging.loading import ModelNames, RulesFiles, Types, source_files
+
+
+def mask(
+    files: Paths = (),
+    model: str | Path | Tagger = GENERAL,
+    output: Output | None = None,
+    *,
+    text: str | None = None,
+    also: ModelNames = (),
+    rules: RulesFiles = (),
+    types: Types = None,
+    text_fields: str | Sequence[str] = (),
+    threads: int | None = None,
+    options: ReadOptions | None = None,
+) -> None:
+    """Write `files` or one `text` again, with a placeholder such as `[PER_1]` for each entity.
+
+    Args:
+        files: Text, tables, JSON, Word or Parquet files, folders, or `-` for standard input.
+        model: A model folder, `"general"` or a tagger.
+        output: A path or a stream, by default standard output. For several files, a new folder.
+        text: One text to mask, in place of `files`.
+        also: Further models. What any of them finds is hidden.
+        rules: Tables of phrases and patterns to hide too. Those of type `O` are spared.
+        types: The entity types to hide, by default all.
+        text_fields: The only columns or JSON keys to mask, by default all.
+        threads: The most CPU threads to use.
+        options: The `format` and `encoding` of the files, and whether they are in `paragraphs`.
+    """
+    options = options or ReadOptions()
+    names = [*as_list(text_fields), *as_list(options.text_field)]
+    if (text is None) == (not files):
+        raise UsageError("give either files or --text.")
+    if text is not None and (names or options.given("format", "encoding")):
+        raise UsageError("--text is masked as it stands. Leave out the options for reading files.")
+    for name in options.given("token_column", "tag_column", "labels", "columns"):
+        raise UsageError(f"mask has no use for the option {name}. Leave it out.")
+    also, rules = as_list(also), as_list(rules)
+    tagger = load(model, threads, also=also, rules=rules, types=types)
+    output = sys.stdout if output is None else output
+    spared = source_files([model, *also], rules)
+    if text is not None:
+        write_text(tagger.mask(text, paragraphs=options.paragraphs) + "\n", output, spared)
+    else:
+        mask_files(files, output, tagger.masker(options.paragraphs), names, options, spared)

@@ -1,0 +1,57 @@
+"""`vnner mask`."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from vnner.cli.console import Quiet
+from vnner.cli.options import Model, Output, Rules, Threads, joined, one_model, reading
+from vnner.formats import ReadOptions
+
+
+@reading("paragraphs", common=("format", "encoding"))
+def mask(
+    files: Annotated[
+        list[str] | None,
+        Argument(metavar="[FILE]...", help="Files or folders.", show_default="standard input"),
+    ] = None,
+    text: Annotated[str | None, Option(help="A text to mask, in place of files.")] = None,
+    model: Model = None,
+    also: Annotated[
+        list[str] | None, Option(metavar="MODEL", help="A further model. All finds are hidden.")
+    ] = None,
+    rules: Rules = None,
+    types: Annotated[
+        list[str] | None, Option(metavar="PER,PHONE", help="Hide only these types.")
+    ] = None,
+    text_field: Annotated[
+        list[str] | None,
+        Option(metavar="NAMES", help="Mask only these keys, headings or columns (from 1)."),
+    ] = None,
+    output: Output = None,
+    threads: Threads = None,
+    quiet: Quiet = False,
+    *,
+    options: ReadOptions,
+) -> None:
+    """Write text, tables or JSON again, with names, numbers and addresses hidden.
+
+    No tagger finds every name, so read the result before you pass it on.
+
+    Example: vnner mask chats.xlsx -o masked.xlsx
+    """
+    from vnner.api.mask import mask
+
+    name = one_model(model)
+    mask(
+        files or (["-"] if text is None else []),
+        "general" if name is None else name,
+        output,
+        text=text,
+        also=also or (),
+        rules=rules or (),
+        types=joined(types),
+        text_fields=[each.strip() for names in text_field or () for each in names.split(",")],
+        threads=threads,
+        options=options,
+    )

@@ -1,0 +1,1 @@
+"""Writing a file again with its entities hidden. No message here may quote the file."""
