@@ -129,12 +129,14 @@ def test_teachers_teach_inner_levels_and_the_run_resumes(corpus, tmp_path):
 
 
 def test_tags_are_those_of_one_depth(nested):
-    tags = [nested.tag_tokens([THREE_LEVELS.split()], depth=depth)[0][2:7] for depth in range(3)]
+    tags = [nested.tag_tokens([THREE_LEVELS.split()], depth=depth)[0][2:7] for depth in (1, 2, 3)]
     assert tags == [
         ["B-ORG", "I-ORG", "I-ORG", "I-ORG", "I-ORG"],
         ["O", "O", "B-ORG", "I-ORG", "I-ORG"],
         ["O", "O", "O", "O", "B-LOC"],
     ]
+    with pytest.raises(vnner.UsageError, match="depth is 0"):
+        nested.tag_tokens([["Huế"]], depth=0)
 
 
 def test_an_inner_entity_does_not_cut_a_token(nested):

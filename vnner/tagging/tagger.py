@@ -68,11 +68,15 @@ class Tagger:
         documents = (_document(text, paragraphs, row) for row, text in enumerate(texts))
         return self.tag_documents(documents, min_score=min_score)
 
-    def tag_tokens(self, sentences: Iterable[Sequence[str]], *, depth: int = 0) -> list[list[str]]:
+    def tag_tokens(self, sentences: Iterable[Sequence[str]], *, depth: int = 1) -> list[list[str]]:
         """The BIO tags of each sentence's tokens.
 
-        They are those of the entities that lie inside `depth` others: by default the outermost.
+        Args:
+            sentences: A list of tokens for each.
+            depth: Which of nested entities to give: 1 is the outermost, and 2 those inside them.
         """
+        if depth < 1:
+            raise UsageError(f"depth is {depth}. Give 1 for the outermost entities, or more.")
         tag = partial(self._bio_tags, depth=depth)
         return list(map_batches(tag, batches(map(_sentence, sentences)), self.threads))
 
@@ -126,9 +130,9 @@ class Tagger:
 
     def _bio_tags(self, documents: list[Document], depth: int) -> list[list[str]]:
         layout, spans = self._find(documents, scored=False)
-        if depth or spans.nests.any():
+        if depth > 1 or spans.nests.any():
             extents = zip(spans.starts.tolist(), spans.ends.tolist(), strict=True)
-            spans = spans.take(np.fromiter(depths_of(extents), np.int64) == depth)
+            spans = spans.take(np.fromiter(depths_of(extents), np.int64) == depth - 1)
         firsts = layout.piece_ends.searchsorted(spans.starts, "right").tolist()
         stops = layout.piece_starts.searchsorted(spans.ends).tolist()
         labels = map(self.labels.__getitem__, spans.types.tolist())
