@@ -13,7 +13,15 @@ _set = object.__setattr__
 # A tuple is quick to make and to unpack. FastAPI and orjson give field names only to a dataclass.
 @dataclass(init=False, repr=False, eq=False)
 class Entity(NamedTuple):  # type: ignore[misc]
-    """A labelled span. Offsets count code points, and `text` is `document.text[start:end]`."""
+    """A labelled span of a document.
+
+    Attributes:
+        start: The offset of its first character, in code points.
+        end: One past that of its last.
+        label: Its type, such as `LOC`.
+        text: `document.text[start:end]`.
+        score: The chance that a prediction has just the right span and type. None for gold.
+    """
 
     start: int
     end: int
@@ -59,25 +67,31 @@ class Document:
     """A text with its entities: a line, a sentence of tokens, a JSON object, a whole file.
 
     Making one raises `DataError` if an entity or a token is not where it should be in the text.
+
+    Attributes:
+        text: As the user wrote it. It is never normalised.
+        entities: In order of position. They may nest, and gold ones may cross.
+        tokens: The user's own, where the format has them. With white space, they make up `text`.
+        columns: Further values for each token, such as POS, by the column's name.
+        paragraphs: Whether single line breaks are mere wrapping, as in a PDF, and end no sentence.
+        place: The file and line that it was read from.
+        token_lines: The line of each token, in a file with a line for each.
+        record: The JSON object or table row that it was read from.
+        block: The lines of columns or CoNLL-U that it was read from.
+        irregular_starts: Where each token starts. None if one space follows each.
+        predicted: Whether a tagger put `entities` in place of the labels that it came with.
     """
 
     text: str
-    # In order of position. Gold entities may nest or overlap.
     entities: Sequence[Entity] = ()
-    # The user's own tokens, where the format has them. With white space, they make up `text`.
     tokens: Sequence[str] | None = None
-    # Further values for each token, such as POS, by the name that the user gave the column.
     columns: Mapping[str, Sequence[str]] | None = None
-    # Whether single line breaks in `text` are mere wrapping, as in a PDF, and end no sentence.
     paragraphs: bool = False
     place: Place | None = None
-    # The line of each token, in a file with a line for each.
     token_lines: Sequence[int] | None = field(default=None, repr=False)
     record: Record | None = field(default=None, repr=False)
     block: Block | None = field(default=None, repr=False)
-    # Where each token starts. None if one space follows each, as in most corpora.
     irregular_starts: Sequence[int] | None = field(default=None, init=False, repr=False)
-    # Whether a tagger put `entities` in place of the labels that the record came with.
     predicted: bool = field(default=False, init=False, repr=False, compare=False)
 
     # Written out, as that of a frozen dataclass takes three times as long, once for each record.

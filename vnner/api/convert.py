@@ -21,8 +21,13 @@ def convert(
 ) -> int:
     """Write the records of `files` in the format `to`, and return how many there were.
 
-    `output` is a path or a stream, by default standard output; a path's extension can stand in
-    for `to`. With `predicted`, the entities are those that `predict` added, and not the gold.
+    Args:
+        files: Files or folders in any format, or `-` for standard input.
+        to: The format to write. By default that of the output's extension.
+        output: A path or a stream, by default standard output.
+        scheme: How to spell tags, in formats that have them: BIO, BIOES, BILOU, BMES, IOB1 or IO.
+        predicted: Whether to write the entities that `predict` added, and not the gold.
+        options: How to read the files.
     """
     output = sys.stdout if output is None else output
     if (to := output_format(to, output)) is None:

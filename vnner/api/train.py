@@ -1,6 +1,6 @@
 """Training a model from files."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -12,20 +12,19 @@ from vnner.tagging.loading import RulesFiles
 from vnner.tagging.parallel import thread_count
 from vnner.training.destination import Destination
 from vnner.training.job import prepare
-
-File = str | Path
+from vnner.training.reading import Files
 
 
 def train(
-    files: File | Sequence[File],
-    output: File,
+    files: Files,
+    output: str | Path,
     *,
-    dev: File | Sequence[File] | None = None,
-    raw: File | Sequence[File] | None = None,
+    dev: Files | None = None,
+    raw: Files | None = None,
     preset: Preset = "default",
     flat: bool = False,
-    init: File | None = None,
-    vectors: File | None = None,
+    init: str | Path | None = None,
+    vectors: str | Path | None = None,
     rules: RulesFiles = (),
     resume: bool = False,
     overwrite: bool = False,
@@ -52,7 +51,7 @@ def train(
         overwrite: Whether to replace a model or an interrupted run at `output`.
         licence: A licence to record in the model.
         threads: The most CPU threads to use.
-        device: `auto` takes a CUDA GPU if there is one.
+        device: `auto` takes a CUDA GPU if there is one. Only on a CPU does a seed fix the model.
         options: How to read the files.
         progress: Is told the share of the work that is done.
         settings: Fields of `Architecture` and `Recipe` in `vnner.model.config`, such as `seed`,

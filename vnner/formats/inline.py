@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 from vnner.document import Document, Entity
 from vnner.text.spans import CROSSING, Adjustments, depths_of, outer_first
 
-Mark = Callable[[Entity], str]
+Markup = Callable[[Entity], str]
 
 
 def marked_up(
-    document: Document, opening: Mark, closing: Mark, tally: Adjustments
+    document: Document, opening: Markup, closing: Markup, tally: Adjustments
 ) -> Iterator[tuple[str, Entity | None]]:
     """Stretches of the text and marks, in order, each with the innermost entity that it is in."""
     entities = outer_first(document.entities)

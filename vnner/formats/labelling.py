@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from vnner.document import Document, Entity
 from vnner.errors import DataError
-from vnner.formats.layers import Author, Entry, Layer, choose
+from vnner.formats.layers import Author, Entry, Layer, choose_layers
 from vnner.formats.offsets import Claim, OffsetReader
 from vnner.formats.options import Role
 from vnner.formats.source import Source
@@ -32,8 +32,8 @@ class Labelling:
         self.layers_taken: dict[str, None] = {}
 
     def __str__(self) -> str:
-        kind = f"{self._tags.scheme} tags" if self._tags else "spans"
-        return f"{kind} in {', '.join(self.layers_taken)}" if self.layers_taken else "no labels"
+        form = f"{self._tags.scheme} tags" if self._tags else "spans"
+        return f"{form} in {', '.join(self.layers_taken)}" if self.layers_taken else "no labels"
 
     def documents(self, entries: Iterable[Entry]) -> Iterator[Document]:
         """Records wait in a window at the start, and after one that could be read in two ways."""
@@ -64,7 +64,7 @@ class Labelling:
     def _choose(self, document: Document, layers: Sequence[Layer]) -> _Chosen | None:
         options, findings, place = self._source.options, self._source.findings, document.place
         assert place
-        chosen = choose(layers, self._predicted, self._named)
+        chosen = choose_layers(layers, self._predicted, self._named)
         if not chosen and (self._predicted or options.unlabelled != "drop"):
             if self._predicted or not options.unlabelled or any(e.holds_labels for e in layers):
                 raise DataError(_lack(layers, self._predicted))

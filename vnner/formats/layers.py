@@ -49,7 +49,7 @@ def as_given(claims: Sequence[Claim], _: Document) -> Sequence[Claim]:
     return claims
 
 
-def choose(layers: Sequence[Layer], predicted: bool, named: int) -> list[Layer]:
+def choose_layers(layers: Sequence[Layer], predicted: bool, named: int) -> list[Layer]:
     """The layers to read: all that are named, of which there must be `named`, or else one."""
     if named:
         chosen = [layer for layer in layers if layer.named]

@@ -27,28 +27,32 @@ class Role(Enum):
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """Whatever is left as None is found from the file's content."""
+    """How to read files. Whatever is left as None is found from a file's content.
+
+    Attributes:
+        format: A name that `--from` takes, such as `conll`.
+        encoding: That of a file without a byte order mark.
+        text_field: The JSON key of the text, or its column's heading or number (from 1).
+        token_column: The tokens' column by its heading or number, a CoNLL-U field or a JSON key.
+        tag_column: The same for the gold. Several, with commas between, hold nested entities.
+        labels: The tags that the integers 0, 1, 2... stand for.
+        paragraphs: Whether a blank line, and not a line end, ends a record of plain text.
+        columns: Further values for each token, such as POS, to put in `Document.columns`.
+        unlabelled: What to do with records that nobody seems to have labelled. None refuses them.
+        strict: Whether a span that is ill-formed in its tag scheme is dropped, and not repaired.
+        whole: Whether each file of text is one record.
+    """
 
     format: str | None = None
-    # For a file without a byte order mark.
     encoding: str = "utf-8"
-    # The JSON key of the text, or its column's heading or number.
     text_field: str | None = None
-    # A column's heading or number (from 1), a CoNLL-U field or a JSON key. So is each of `columns`.
     token_column: str | int | None = None
-    # Several, with commas between them, hold the levels of nested entities.
     tag_column: str | int | None = None
-    # The tags that the integers 0, 1, 2... stand for.
     labels: tuple[str, ...] = ()
-    # Whether a blank line, and not a line end, ends a record of plain text.
     paragraphs: bool = False
-    # Further values for each token, such as POS, to put in `Document.columns` under these names.
     columns: tuple[str, ...] = ()
-    # What to do with records that nobody seems to have labelled. None stops with an error.
     unlabelled: Literal["keep", "drop"] | None = None
-    # Whether a span that is ill-formed in its tag scheme is no entity. Conlleval repairs it.
     strict: bool = False
-    # Whether each file of text is one record.
     whole: bool = False
 
     def __post_init__(self) -> None:

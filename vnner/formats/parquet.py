@@ -20,7 +20,7 @@ except ImportError:
 
 _PLAIN = {str: pa.string(), bool: pa.bool_(), int: pa.int64(), float: pa.float64()}
 _ENTITY = {"start": int, "end": int, "label": str, "text": str, "score": float}
-_ENTITIES = pa.list_(pa.struct({name: _PLAIN[kind] for name, kind in _ENTITY.items()}))
+_ENTITIES = pa.list_(pa.struct({name: _PLAIN[plain] for name, plain in _ENTITY.items()}))
 
 
 def json_lines(raw: IO[bytes]) -> tuple[Iterator[bytes], tuple[str, ...]]:
@@ -41,15 +41,15 @@ def write(records: Iterable[Mapping[str, Any]], out: IO[bytes]) -> None:
             waiting.write(dumps(record) + "\n")
             for key, value in record.items():
                 seen[key].update(_types(value))
-        types = {key: kinds.pop() if len(kinds) == 1 else None for key, kinds in seen.items()}
+        types = {key: met.pop() if len(met) == 1 else None for key, met in seen.items()}
         types["entities"] = _ENTITIES
-        schema = pa.schema({key: kind or pa.string() for key, kind in types.items()})
+        schema = pa.schema({key: type_ or pa.string() for key, type_ in types.items()})
         waiting.seek(0)
         with pq.ParquetWriter(out, schema) as writer:
             while rows := [json.loads(line) for line in islice(waiting, 10_000)]:
                 columns = {
-                    key: [v if (v := row.get(key)) is None or kind else dumps(v) for row in rows]
-                    for key, kind in types.items()
+                    key: [v if (v := row.get(key)) is None or type_ else dumps(v) for row in rows]
+                    for key, type_ in types.items()
                 }
                 writer.write_table(pa.table(columns, schema))
 
@@ -57,6 +57,6 @@ def write(records: Iterable[Mapping[str, Any]], out: IO[bytes]) -> None:
 def _types(value: Any) -> set[Any]:
     """None stands for what has no plain type. A null or an empty list fits any."""
     if isinstance(value, list | tuple):
-        return {kind and pa.list_(kind) for each in value for kind in _types(each)}
+        return {type_ and pa.list_(type_) for each in value for type_ in _types(each)}
     too_large = type(value) is int and abs(value) >= 2**63
     return set() if value is None else {None if too_large else _PLAIN.get(type(value))}

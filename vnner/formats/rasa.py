@@ -28,9 +28,9 @@ def fits(sample: str) -> bool:
 
 def read(source: Source, _: None) -> Iterator[Entry]:
     examples = _yaml_examples if _YAML.search(source.sample) else _line_examples
-    for number, kind, name, marked in examples(source):
-        if kind != "intent":
-            source.note(f"this belongs to a {kind}, is no example, and is left out.", number)
+    for number, section, name, marked in examples(source):
+        if section != "intent":
+            source.note(f"this belongs to a {section}, is no example, and is left out.", number)
             continue
         text, place = _MARKUP.sub(r"\1", marked), Place(source.name, number)
         record = Record({"intent": name}, "text") if name else None
@@ -52,14 +52,14 @@ def _layers(marked: str) -> list[Layer]:
 
 
 def _line_examples(source: Source) -> Iterator[tuple[int, str, str, str]]:
-    """Each example's line, the kind and name of its section, and its text with markup."""
-    kind, name = "intent", ""
+    """Each example's line, its section (such as `intent`), that one's name, and its markup."""
+    section, name = "intent", ""
     for number, line in source.lines(blanks=False):
-        if section := _SECTION.match(line):
-            kind, name = section[1], section[2].strip()
+        if heading := _SECTION.match(line):
+            section, name = heading[1], heading[2].strip()
         elif line := re.sub(r"^\s*[-*+]\s|<!--[^<]*-->", "", line).strip():
             is_heading = re.match(r"```|#+ ", line)
-            yield number, "heading or code fence" if is_heading else kind, name, line
+            yield number, "heading or code fence" if is_heading else section, name, line
 
 
 def _yaml_examples(source: Source) -> Iterator[tuple[int, str, str, str]]:
@@ -75,10 +75,10 @@ def _yaml_examples(source: Source) -> Iterator[tuple[int, str, str, str]]:
             yield 0, "dialogue", "", ""
             return
         for item in map(fields, dict.fromkeys(parts["nlu"].value)):
-            [kind] = item.keys() & {"intent", "synonym", "regex", "lookup"}
+            [section] = item.keys() & {"intent", "synonym", "regex", "lookup"}
             examples = item["examples"].value if "examples" in item else ""
             if isinstance(examples, str):
-                first = item.get("examples", item[kind]).start_mark.line + 2
+                first = item.get("examples", item[section]).start_mark.line + 2
                 lines = list(enumerate(examples.split("\n"), first))
             else:
                 nodes = [e if isinstance(e.value, str) else fields(e)["text"] for e in examples]
@@ -86,7 +86,12 @@ def _yaml_examples(source: Source) -> Iterator[tuple[int, str, str, str]]:
             for number, line in lines:
                 if text := re.sub(r"^\s*-\s", "", line).strip():
                     is_comment = line.lstrip().startswith("# ")
-                    yield number, "comment" if is_comment else kind, str(item[kind].value), text
+                    yield (
+                        number,
+                        "comment" if is_comment else section,
+                        str(item[section].value),
+                        text,
+                    )
     except (yaml.YAMLError, LookupError, TypeError, ValueError, AttributeError, RuntimeError) as e:
         mark, problem = getattr(e, "problem_mark", None), getattr(e, "problem", "it is not Rasa's")
         message = f"this YAML cannot be read: {problem}. List each `intent` with its `examples`."

@@ -27,7 +27,13 @@ _PARTICULAR = ("encoding", *OF_FIELDS, "paragraphs", "whole", "strict")
 def read(
     paths: Paths, role: Role = Role.GOLD, options: ReadOptions | None = None
 ) -> Iterator[Document]:
-    """The documents of files, folders, archives and `-` for standard input, one at a time."""
+    """The documents of files, one at a time.
+
+    Args:
+        paths: Files, folders or archives in any format, or `-` for standard input.
+        role: Which of their labels become the documents' entities: by default the gold.
+        options: How to read the files.
+    """
     return iter(Reading(paths, role, options))
 
 

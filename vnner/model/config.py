@@ -9,7 +9,7 @@ from vnner.errors import UsageError
 from vnner.model.features import FEATURES, LEXICAL
 from vnner.text.layout import Unit
 
-Decoder = Literal["crf", "softmax"]
+DecoderName = Literal["crf", "softmax"]
 Preset = Literal["default", "best", "paper"]
 Device = Literal["auto", "cpu", "cuda"]
 
@@ -32,7 +32,7 @@ class Architecture:
     char_heights: tuple[int, ...] = (2, 3, 4)  # none switches the character CNN off
     char_filters: int = 20  # of each height
     hidden_size: int = 96  # of each direction
-    decoder: Decoder = "crf"
+    decoder: DecoderName = "crf"
     members: int = 1  # networks trained side by side, whose scores are averaged
     levels: int = 1  # of entities: 1 is flat, and each further one lies inside the last
 
@@ -42,7 +42,7 @@ class Architecture:
         _require(self, "levels", lambda value: value <= MOST_LEVELS, f"from 1 to {MOST_LEVELS}")
         _require(self, "char_heights", lambda value: min(value, default=1) >= 1, "1 or more each")
         require_one_of("unit", self.unit, get_args(Unit))
-        require_one_of("decoder", self.decoder, get_args(Decoder))
+        require_one_of("decoder", self.decoder, get_args(DecoderName))
         for name in self.features:
             require_one_of("a feature", name, tuple(FEATURES)[1:])  # every model has `word`
         _require(self, "features", lambda value: len(set(value)) == len(value), "without repeats")

@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 from vnner.document import Document
 from vnner.model.keys import Keys
 
-Weights = NDArray[np.float64]
+Floats = NDArray[np.float64]
 
 _DISCOUNT = 0.3
 _LONG = 100  # units
 
 
-def labelling_cost(units: NDArray[np.int64]) -> Weights:
+def labelling_cost(units: NDArray[np.int64]) -> Floats:
     """The root of a record's length, as part of the work is per record; past a point, its length.
 
     So neither fragments nor whole pages win by their size alone.
@@ -30,7 +30,7 @@ class Candidate(NamedTuple):
     gains: list[float]  # from labelling each, over the record's cost
 
     @classmethod
-    def of(cls, document: Document, words: Keys, weights: Weights) -> "Candidate":
+    def of(cls, document: Document, words: Keys, weights: Floats) -> "Candidate":
         """From the word and the weight of each unit. A word that repeats counts at its highest."""
         distinct, rows = np.unique(words, return_inverse=True)
         gains = np.zeros(len(distinct))

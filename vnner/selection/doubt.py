@@ -7,7 +7,7 @@ import numpy as np
 from vnner.document import Document
 from vnner.kernels.tags import tag_names
 from vnner.model.trained import Model
-from vnner.selection.coverage import Candidate, Coverage, Weights, labelling_cost
+from vnner.selection.coverage import Candidate, Coverage, Floats, labelling_cost
 from vnner.selection.shortlist import Shortlist
 from vnner.selection.words import word_keys
 from vnner.tagging.engine import Engine
@@ -42,7 +42,7 @@ class Doubt:
         doubts = np.split(self._doubts(layout), layout.record_bounds[1:-1])
         return list(map(Candidate.of, documents, word_keys(layout), doubts))
 
-    def _doubts(self, layout: Layout) -> Weights:
+    def _doubts(self, layout: Layout) -> Floats:
         doubts = [np.empty(0)]
         for marginals in self._engine.marginals(layout):
             likeliest = marginals.max(axis=1)

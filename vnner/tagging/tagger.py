@@ -21,7 +21,14 @@ from vnner.text.spans import bio_tags, depths_of, from_tokens
 
 
 class Tagger:
-    """Finds entities. One tagger can be shared between threads, and sent to other processes."""
+    """Finds entities. One tagger can be shared between threads, and sent to other processes.
+
+    `vnner.load` and `vnner.train` make one.
+
+    Args:
+        model: A model in memory, or several with their rules.
+        threads: The most CPU threads to use, by default up to 4.
+    """
 
     def __init__(self, model: Model | Combination, threads: int | None = None) -> None:
         self.combination = Combination((model,), model.rules) if isinstance(model, Model) else model
@@ -56,13 +63,25 @@ class Tagger:
         return self.model.record
 
     def __call__(self, text: str, *, min_score: float = 0.0, paragraphs: bool = False) -> Document:
-        """`text` with its entities. With `paragraphs`, a line break ends no sentence."""
+        """One text with its entities.
+
+        Args:
+            text: Of any length. It needs no cutting into sentences or words.
+            min_score: Entities with a lower score are left out.
+            paragraphs: Whether single line breaks are mere wrapping, and end no sentence.
+        """
         return self._tag([_document(text, paragraphs)], min_score)[0]
 
     def tag_many(
         self, texts: Iterable[str], *, min_score: float = 0.0, paragraphs: bool = False
     ) -> Iterator[Document]:
-        """Each text with its entities: lazily, in order, and faster than one call for each."""
+        """Each text with its entities: lazily, in order, and faster than one call for each.
+
+        Args:
+            texts: A list, a column of a DataFrame, or any other iterable.
+            min_score: Entities with a lower score are left out.
+            paragraphs: Whether single line breaks are mere wrapping, and end no sentence.
+        """
         if isinstance(texts, str):
             raise TypeError("tag_many takes several texts. For one, call tagger(text).")
         documents = (_document(text, paragraphs, row) for row, text in enumerate(texts))
@@ -90,8 +109,11 @@ class Tagger:
     ) -> Iterator[Document]:
         """Each document with predicted entities in place of its own, lazily and in order.
 
-        Unless `scored` or `min_score` asks for them, scores are left as None, which is faster.
-        When `idle` says that the next document may be long in coming, no result is held back.
+        Args:
+            documents: Such as `vnner.read` gives. No entity cuts a token of theirs.
+            min_score: Entities with a lower score are left out.
+            scored: If false, and there is no `min_score`, scores are left as None, which is faster.
+            idle: Says if the next document may be long in coming, so that no result is held back.
         """
         tag = partial(self._tag, min_score=min_score, scored=scored or min_score > 0)
         return map_batches(tag, batches(documents, idle), self.threads)

@@ -1,4 +1,4 @@
-"""Units: the small pieces into which every input is cut, whatever its own tokens are.
+"""Units: the small parts into which every input is cut, whatever its own tokens are.
 
 A unit is a run of letters and digits, or any other single character. Spaces and underscores
 only separate, so `Hà_Nội`, `Hà Nội` and the two tokens `Hà`, `Nội` give the same two units.

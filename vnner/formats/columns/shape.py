@@ -21,7 +21,7 @@ _FILLERS = frozenset("O_X-*")
 _MAX_TITLE = 8  # lines
 _EVIDENCE = 1000  # rows
 
-Rows = Sequence[list[str]]
+Table = Sequence[list[str]]
 
 
 @dataclass(frozen=True)
@@ -140,7 +140,7 @@ def _separator(lines: Sequence[str], options: ReadOptions) -> str:
     return "\t" if any("\t" in row.strip() for row in rows) else " "
 
 
-def _preamble(table: Rows, separator: str, options: ReadOptions) -> tuple[int, int]:
+def _preamble(table: Table, separator: str, options: ReadOptions) -> tuple[int, int]:
     """The number of lines that are title or heading, and the heading's own line."""
     above = list(takewhile(lambda row: not any(map(is_tag, " ".join(row).split())), table))
     for number, cells in enumerate(above[: _MAX_TITLE + 1], 1):
@@ -186,7 +186,7 @@ def _further_syllables(row: list[str]) -> int:
 
 
 def _evidence(
-    rows: Rows, width: int, token: int, tag: int, separator: str, options: ReadOptions
+    rows: Table, width: int, token: int, tag: int, separator: str, options: ReadOptions
 ) -> tuple[bool, bool]:
     """`Huế B-LOC` is a row, and `Nhóm máu O` or `Xe E-Class` may as well be text."""
     numbered = {str(number): name for number, name in enumerate(options.labels)}

@@ -45,7 +45,7 @@ def is_list(value: Any) -> bool:
     return isinstance(value, list)
 
 
-def as_list(value: Any) -> list[Any] | None:
+def parse_list(value: Any) -> list[Any] | None:
     """A list, or a cell that holds one: as JSON, as Python or numpy print it, or with spaces."""
     if not isinstance(value, str):
         return value if isinstance(value, list) else None

@@ -11,7 +11,7 @@ from vnner.formats.layers import Author, Layer
 from vnner.formats.offsets import CODE_POINTS, UTF16
 from vnner.formats.options import column_names
 from vnner.formats.records import label_studio, spans
-from vnner.formats.records.fields import Fields, as_list, as_strings, text_of
+from vnner.formats.records.fields import Fields, as_strings, parse_list, text_of
 from vnner.formats.tags import is_tag
 
 _TAG_KEYS = ("ner_tags", "ner_labels", "bio_tags")
@@ -78,16 +78,18 @@ def _as_labels(key: str, value: Any, record: Record) -> list[Any] | None:
     if isinstance(value, str) and value.strip() and key != record.text_key:
         if not value.lstrip().startswith(("[", "{")):
             return value.replace(",", " ").split()
-        value = as_list(value) if value.lstrip()[0] == "[" else (as_list(f"[{value}]") or [0])[0]
+        value = (
+            parse_list(value) if value.lstrip()[0] == "[" else (parse_list(f"[{value}]") or [0])[0]
+        )
     if not isinstance(value, dict):
         return value if isinstance(value, list) else None
     if "entities" in value:  # spaCy's
-        return as_list(value["entities"])
+        return parse_list(value["entities"])
     if key in column_names(record.tag_key) or key.endswith("entities"):
         # Elsewhere, strings are just remarks.
         value = {k: [v] if v and type(v) is str else v or [] for k, v in value.items()}
     if all(isinstance(names, list) for names in value.values()):
-        return [[name, kind] for kind, names in value.items() for name in names]
+        return [[name, label] for label, names in value.items() for name in names]
     return None
 
 

@@ -7,7 +7,14 @@ from vnner.document import Document, Record, find_tokens
 from vnner.errors import DataError, Place, quoted
 from vnner.formats.headings import TEXT_KEYS, TOKEN_KEYS
 from vnner.formats.options import ReadOptions
-from vnner.formats.records.fields import Fields, as_list, as_strings, is_list, keys_named, text_of
+from vnner.formats.records.fields import (
+    Fields,
+    as_strings,
+    is_list,
+    keys_named,
+    parse_list,
+    text_of,
+)
 from vnner.formats.records.layers import layers_of
 
 _PLAIN = {str, int, float}
@@ -20,7 +27,7 @@ def read(fields: Fields, options: ReadOptions, place: Place) -> Document | None:
     if named is None and (options.text_field or not keys):  # The text may itself be a list.
         texts = keys_named(fields, *([options.text_field] if options.text_field else TEXT_KEYS))
         keys = tuple(key for key in texts[:1] if is_list(fields[key]))
-    tokens = as_list(fields[keys[0]]) if keys else None
+    tokens = parse_list(fields[keys[0]]) if keys else None
     if tokens is None and named is not None:
         raise DataError(f"this record has no list {quoted(named)}. Check --token-column.")
     if tokens is None or (tokens and isinstance(tokens[0], dict)):
@@ -44,5 +51,5 @@ def read(fields: Fields, options: ReadOptions, place: Place) -> Document | None:
 
 def _column(fields: Fields, name: str) -> list[str]:
     for key in keys_named(fields, name):
-        return as_strings(as_list(fields[key]) or [])
+        return as_strings(parse_list(fields[key]) or [])
     raise DataError(f"this record has no list {quoted(name)}. Add it, a value for each token.")
