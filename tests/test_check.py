@@ -95,3 +95,10 @@ def test_words_are_counted_once_whatever_spans_lie_on_them(save):
 def test_a_phrase_is_not_found_across_an_entity(save):
     usual = "Hà B-LOC\nNam I-LOC\n\n" * 3
     assert not check(save("a.conll", usual + "Hà O\nLan B-PER\nNam O\n")).conflicts
+
+
+def test_a_letter_with_a_hundred_thousand_marks_is_one_word(save):
+    word = "a" + "\u0301\u0323" * 50_000
+    record = {"text": f"{word} xa", "entities": [{"text": word, "label": "LOC"}]}
+    [file] = check(save("a.jsonl", json.dumps(record))).files
+    assert (file.tokens, file.types) == (2, {"LOC": 1})

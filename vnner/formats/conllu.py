@@ -5,7 +5,6 @@ imported at every start. Comments are carried as they stand, since it drops thos
 """
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
@@ -20,6 +19,7 @@ from vnner.formats.layers import Author, Entry, Layer
 from vnner.formats.options import WriteOptions
 from vnner.formats.source import Source
 from vnner.formats.tagged import as_cells, tagged
+from vnner.text.normal import normalised
 from vnner.text.spans import piece_offsets
 
 _FIELDS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
@@ -239,7 +239,7 @@ def write(documents: Iterable[Document], out: TextIO, options: WriteOptions) -> 
 def _new_sentence(document: Document, tokens: Sequence[str], number: int) -> Sentence:
     starts, ends = piece_offsets(document)
     glued = [end == start for end, start in zip(ends, [*starts[1:], -1], strict=True)]
-    forms = [unicodedata.normalize("NFC", form) for form in as_cells(tokens)]  # as UD demands
+    forms = [normalised("NFC", form) for form in as_cells(tokens)]  # as UD demands
     text = "".join(form + " " * (not glue) for form, glue in zip(forms, glued, strict=True))
     blank = dict.fromkeys(_FIELDS, "_")
     words: list[Token] = [

@@ -1,7 +1,6 @@
 """Entities from offsets, whatever the annotation tool counted. Most do not say."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
@@ -9,6 +8,7 @@ from typing import NamedTuple
 from vnner.document import Entity
 from vnner.errors import quoted
 from vnner.formats.source import Source
+from vnner.text.normal import normalised
 from vnner.text.spans import outer_first
 
 CODE_POINTS, UTF16 = "code points", "UTF-16 units"
@@ -152,4 +152,4 @@ def _cut_edges(text: str, start: int, end: int) -> int:
 def _same(found: str, quote: str) -> bool:
     """Tools trim a quote, and write its line breaks as spaces or as a backslash and an n."""
     one, other = ("".join(text.replace("\\n", "").split()) for text in (found, quote))
-    return unicodedata.normalize("NFC", one) == unicodedata.normalize("NFC", other)
+    return normalised("NFC", one) == normalised("NFC", other)

@@ -1,7 +1,6 @@
 """Tags as people write them. A variant is read as meant or refused, and never makes a new type."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -9,7 +8,7 @@ from itertools import chain, islice, pairwise
 
 from vnner.errors import quoted
 from vnner.formats.source import Source
-from vnner.text.normal import INVISIBLE
+from vnner.text.normal import INVISIBLE, normalised
 
 PLACEHOLDERS = frozenset(("_", "-", "*", "?", "--"))
 _VISIBLE_ONLY = str.maketrans("", "", INVISIBLE)
@@ -29,7 +28,7 @@ _Chunk = tuple[int, int, str, bool, bool]
 
 @lru_cache(1 << 12)
 def clean_label(label: str) -> str:
-    return unicodedata.normalize("NFKC", " ".join(label.translate(_VISIBLE_ONLY).split()))
+    return normalised("NFKC", " ".join(label.translate(_VISIBLE_ONLY).split()))
 
 
 @lru_cache(1 << 12)

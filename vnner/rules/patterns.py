@@ -13,6 +13,7 @@ import regex
 
 from vnner.document import Document
 from vnner.errors import DataError, quoted
+from vnner.text.normal import normalised
 from vnner.text.units import unit_offsets
 
 _LETTER = r"[\p{L}\p{N}\p{M}]"
@@ -29,7 +30,7 @@ def compile_pattern(expression: str) -> regex.Pattern[str]:
     longest = max((n for of_group, n in counts if not of_group), default=1)
     if longest * math.prod(n for of_group, n in counts if of_group) > _MOST_REPEATS:
         raise ValueError(f"its counts in braces multiply to over {_MOST_REPEATS:,}")
-    expression = unicodedata.normalize("NFC", expression)
+    expression = normalised("NFC", expression)
     try:
         # Alone first, as the brackets below would mend `a)(b`.
         if regex.compile(expression).flags & regex.VERBOSE:
@@ -67,6 +68,6 @@ def _composed(text: str) -> tuple[str, Sequence[int]]:
     edges = np.unique(np.concatenate([[0, len(text)], *unit_offsets(text)])).tolist()
     parts, origins = [], list[int]()
     for start, end in pairwise(edges):
-        parts.append(unicodedata.normalize("NFC", text[start:end]))
+        parts.append(normalised("NFC", text[start:end]))
         origins += (min(start + step, end - 1) for step in range(len(parts[-1])))
     return "".join(parts), [*origins, len(text)]

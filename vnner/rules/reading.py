@@ -1,7 +1,6 @@
 """From rules files to `Rules`. A row that cannot be a rule is an error with its line."""
 
 import re
-import unicodedata
 from array import array
 from itertools import chain
 
@@ -14,7 +13,7 @@ from vnner.model.keys import Keys
 from vnner.model.rules import FORBIDDEN, PREFIX, Pattern, Rules, merge_rules
 from vnner.rules.keys import prefix_keys, unit_keys
 from vnner.rules.rows import Sheet, sheets_of
-from vnner.text.normal import INVISIBLE
+from vnner.text.normal import INVISIBLE, normalised
 from vnner.text.units import Offsets, unit_offsets
 
 _BLOCK = 2**16  # phrases that are keyed at a time
@@ -83,7 +82,7 @@ class _Table:
         return Rules.of(keys, types, self.labels, [each for each, _ in self._patterns.values()])
 
     def _type(self, cell: str, place: Place) -> int:
-        label = " ".join(unicodedata.normalize("NFKC", cell).translate(_NO_INVISIBLES).split())
+        label = " ".join(normalised("NFKC", cell).translate(_NO_INVISIBLES).split())
         label = FORBIDDEN if label in ("o", "0") else label
         if not label:
             remedy = f"Give one, or {FORBIDDEN} for what is never an entity"

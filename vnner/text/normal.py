@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from typing import Literal
 
 # Saved models record this name. What `spelling` returns must not change without a new one.
 NORMALISATION = "nfkc-tone-last"
@@ -17,7 +18,13 @@ _TONE_BEFORE_VOWEL = re.compile(
 )
 # Ordering combining marks takes quadratic time, and nothing this long is a word.
 _LONGEST_RESPELLED = 256
+_PILE_OF_MARKS = re.compile(rf"[^\w\s\x00-\u02ff]{{{_LONGEST_RESPELLED}}}")
 _MARK = re.compile("[\u0300-\u036f]")
+
+
+def normalised(form: Literal["NFC", "NFD", "NFKC"], text: str) -> str:
+    """`text` in a Unicode form, unless it has too long a run of marks to put in order."""
+    return text if _PILE_OF_MARKS.search(text) else unicodedata.normalize(form, text)
 
 
 def spelling(word: str) -> str:
@@ -39,4 +46,4 @@ def unaccented(word: str) -> str:
     """`word` as typed without Vietnamese input: Đà Nẵng becomes Da Nang."""
     if word.isascii():
         return word
-    return _MARK.sub("", unicodedata.normalize("NFD", word)).replace("đ", "d").replace("Đ", "D")
+    return _MARK.sub("", normalised("NFD", word)).replace("đ", "d").replace("Đ", "D")

@@ -1,7 +1,6 @@
 """Records of text with a list of spans: vnner's own, doccano's, spaCy's and Prodigy's."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,6 +10,7 @@ from vnner.formats.offsets import UTF16, Claim, recounted
 from vnner.formats.options import ReadOptions
 from vnner.formats.records.fields import Fields, text_of
 from vnner.formats.tags import clean_label
+from vnner.text.normal import normalised
 from vnner.text.spans import token_entities
 
 _STARTS = ("start", "start_offset", "start_char", "begin", "startOffset")
@@ -97,7 +97,7 @@ def joined_claims(names: Sequence[str], spans: Sequence[Any], document: Document
 
 
 def _occurrences(name: str, text: str) -> list[tuple[int, int]]:
-    forms = {unicodedata.normalize(form, name) for form in ("NFC", "NFD")} | {name}
+    forms = {name, normalised("NFC", name), normalised("NFD", name)}
     spelled = "|".join(r"[\s_]+".join(map(re.escape, form.split())) for form in sorted(forms))
     whole_words = rf"(?<![^\W_])(?<![\u0300-\u036f])(?:{spelled})(?![^\W_]|[\u0300-\u036f])"
     if name.strip() and (found := [match.span() for match in re.finditer(whole_words, text)]):
