@@ -20,9 +20,9 @@ finally:
 """
 
 
-def run(*arguments, status=0):
+def run(*arguments, status=0, stdin=None):
     command = [sys.executable, "-c", MAIN, "evaluate", *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
+    done = subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8", check=False)
     assert done.returncode == status, done.stderr
     assert "Traceback" not in done.stderr
     return done
@@ -101,3 +101,15 @@ def test_without_seqeval_the_error_names_what_to_install(conll, tmp_path):
     assert done.returncode == 1
     assert message.startswith("Error: evaluating needs seqeval") and "pip install" in message
     assert not (tmp_path / "report.html").exists()
+
+
+def test_gold_and_predictions_may_come_through_one_pipe():
+    # Long enough that neither side has read it all before the other begins.
+    columns = "Lan B-PER B-PER\nở O O\nHuế B-LOC I-LOC\n\n" * 4000
+    done = run("-", "--pred", "-", "--strict", "--json", stdin=columns)
+    micro = json.loads(done.stdout)["micro"]
+    assert (micro["support"], micro["predicted"], micro["correct"]) == (8000, 4000, 4000)
+    [warning] = done.stderr.splitlines()
+    assert "not well-formed" in warning
+    alone = run("-", "--pred", "-", stdin="Lan B-PER\nở O\n", status=1)
+    assert "both the gold and the predictions" in alone.stderr

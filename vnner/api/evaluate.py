@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
-from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -90,7 +89,7 @@ def evaluate(
         ]
         source = GoldFiles(gold_files, options, renaming)
         predictors = [_predictor(tagger, types, source, renaming) for tagger in taggers]
-        predictors += [partial(source.predictions, file) for file in pred_files]
+        predictors += map(source.predictor, pred_files)
         mode = "strict" if options.strict else "conlleval"
         result = score(source.records, list(map(System, predictors, tallies)), mode)
         if page:

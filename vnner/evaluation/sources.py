@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from vnner.document import Document, Entity
@@ -10,8 +11,10 @@ from vnner.errors import DataError, Place
 from vnner.evaluation.alignment import predictions_for
 from vnner.evaluation.renaming import Renaming
 from vnner.evaluation.seen import phrases_in
+from vnner.evaluation.systems import Predict
 from vnner.files import among
 from vnner.formats import Reading, ReadOptions, Role
+from vnner.formats.shared_pass import SharedPass
 from vnner.text.phrases import Phrase
 from vnner.text.spans import Adjustments, aligned_to_units
 
@@ -27,6 +30,7 @@ class GoldFiles:
         self._name, self._options, self._renaming = ", ".join(map(str, paths)), options, renaming
         # Strictness is a demand on predictions. Gold in IO or IOB1 must keep its entities.
         self._reading = Reading(paths, Role.GOLD, replace(options, strict=False))
+        self._may_share = not self._reading.has_several_files
         self.records: Iterable[Document] = _comparable(renaming.apply(self._reading), self._name)
 
     def types(self) -> set[str]:
@@ -34,23 +38,33 @@ class GoldFiles:
         self.records = list(self.records)
         return {entity.label for record in self.records for entity in record.entities}
 
-    def predictions(self, path: str | Path, gold: Iterable[Document]) -> Iterator[Sequence[Entity]]:
-        """The entities that the file gives each record of `gold`."""
+    def predictor(self, path: str | Path) -> Predict:
+        """What gives each gold record its entities in the file. Call it before any is read."""
+        gold, strict = self._reading, self._options.strict
+        is_gold = str(path) in gold.files or bool(among(path, gold.files))
+        # A layer that is named changes which others a reader reports.
+        if is_gold and self._may_share and not gold.options.tag_columns:
+            self._may_share = False
+            return partial(self._predictions, gold.predictions(strict), str(path), is_gold)
         # `predict` writes UTF-8, in any format, with its tags last.
         options = replace(self._options, format=None, encoding="utf-8", tag_column=None)
         reading = Reading(path, Role.PREDICTED, options, borrowed=True)
-        documents = _comparable(self._renaming.apply(reading), str(path))
+        return partial(self._predictions, reading, str(path), is_gold)
+
+    def _predictions(
+        self, reading: Reading | SharedPass, name: str, is_gold: bool, gold: Iterable[Document]
+    ) -> Iterator[Sequence[Entity]]:
+        documents = _comparable(self._renaming.apply(reading), name)
         findings, has_entities = self._reading.findings, False
-        paired = predictions_for(gold, documents, str(path), lambda: findings.records_left_out > 0)
+        paired = predictions_for(gold, documents, name, lambda: findings.records_left_out > 0)
         for entities in paired:
             has_entities = has_entities or bool(entities)
             yield entities
-        same_layers = reading.layers_taken == self._reading.layers_taken
-        if has_entities and same_layers and among(path, self._reading.files):
+        if is_gold and has_entities and reading.layers_taken == self._reading.layers_taken:
             raise DataError(
                 "the same labels would be both the gold and the predictions. Give a gold file of "
                 "its own, or name the gold here with --tag-column.",
-                Place(str(path)),
+                Place(name),
             )
 
 

@@ -20,15 +20,16 @@ _Chosen = tuple[Document, list[_Read]]
 
 
 class Labelling:
-    """One file's pass."""
+    """One file's pass. If it is `beside_predictions`, another pass reads one further layer."""
 
-    def __init__(self, source: Source, role: Role) -> None:
+    def __init__(self, source: Source, role: Role, beside_predictions: bool = False) -> None:
         self._source, self._predicted = source, role is Role.PREDICTED
         # Faults in labels are told of where those are, which may be a second file.
         self._labels = source.companion or source
         self._offsets = OffsetReader(self._labels, scored=self._predicted)
         self._tags: TagReader | None = None
         self._named = len(source.options.tag_columns)
+        self._read_elsewhere = int(beside_predictions)
         self.layers_taken: dict[str, None] = {}
 
     def __str__(self) -> str:
@@ -72,7 +73,7 @@ class Labelling:
         if not chosen or chosen[0].values is None:
             findings.leave_out("this record has no finished annotation", place)
             return None
-        if len(layers) > len(chosen) and not self._predicted:
+        if len(layers) > len(chosen) + self._read_elsewhere and not self._predicted:
             for other in layers:
                 if other not in chosen and other.holds_labels and other.author is not Author.NOBODY:
                     findings.note(_unread(other), place)

@@ -17,6 +17,7 @@ from vnner.formats.opening import sources_of
 from vnner.formats.options import OF_FIELDS, ReadOptions, Role
 from vnner.formats.progress import Progress, in_parts
 from vnner.formats.registry import READERS, reader_named
+from vnner.formats.shared_pass import SharedPass
 from vnner.formats.source import Source
 from vnner.formats.unlabelled import without_copies, without_unreached
 
@@ -72,6 +73,7 @@ class Reading:
         self._unused = [name for name in options.given(*_PARTICULAR) if name not in excused]
         self._exports: set[str] = set()
         self._source: Source | None = None
+        self._shared: SharedPass | None = None
 
     @property
     def files(self) -> list[str]:
@@ -102,6 +104,11 @@ class Reading:
         if document.entities or document.tokens is not None or document.place is None:
             return False
         return document.place.file in self._exports
+
+    def predictions(self, strict: bool) -> SharedPass:
+        """The same records with their predictions, from this pass, which must not have begun."""
+        self._shared = SharedPass(strict)
+        return self._shared
 
     def check_options(self) -> None:
         """Refuse an unused option without reading the records."""
@@ -144,13 +151,15 @@ class Reading:
     def _read(self, source: Source, detected: Detected, member: Member) -> Iterator[Document]:
         reader = READERS[detected.format]
         entries = reader.read(source, detected.shape)
+        if self._shared:
+            entries = self._shared.share(source, entries)
         keeps_unlabelled = self.options.unlabelled == "keep"
         if reader.may_be_unfinished:
             self._exports.add(source.name)
         if self._role is Role.INPUT:
             yield from without_labels(entries, self._carries_labels, self.findings)
         elif detected.format != "text":
-            labelling = Labelling(source, self._role)
+            labelling = Labelling(source, self._role, beside_predictions=bool(self._shared))
             yield from labelling.documents(entries)
             self.layers_taken.update(labelling.layers_taken)
             details = ", ".join(str(part) for part in (detected.shape, labelling) if part)
