@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from vnner.cli.console import Quiet
+from vnner.cli.garbage import collect_garbage_rarely
 from vnner.cli.options import Output, To, reading
 from vnner.formats import ReadOptions
 from vnner.text.schemes import SCHEMES
@@ -31,4 +32,5 @@ def convert(
     """
     from vnner.api.convert import convert
 
+    collect_garbage_rarely()
     convert(files, to, output, scheme=scheme, predicted=predicted, options=options)
