@@ -156,14 +156,17 @@ def training(corpora: Corpora) -> None:
 
 
 def growth(corpora: Corpora) -> None:
-    """On Wikipedia as the bundled model labels it."""
-    small, large = (corpora.work / f"labelled-{every}.conll" for every in (25, 2))
+    """On Wikipedia as the bundled model labels it, once as the gold and once as predictions."""
+    small, large = (corpora.work / f"labelled-twice-{every}.conll" for every in (25, 2))
     start_up = "import sys, vnner; vnner.train(*sys.argv[1:], progress=lambda done: sys.exit())"
     for every, file in ((25, small), (2, large)):
         if not file.exists():
-            vnner.predict(corpora.wikipedia(every), output=file)
+            gold = corpora.work / "labelled.conll"
+            vnner.predict(corpora.wikipedia(every), output=gold)
+            vnner.predict(gold, output=file)
     jobs: dict[str, Callable[[Path], Run]] = {
-        "evaluate": lambda file: command("evaluate", file, "--pred", file),
+        "evaluate --pred": lambda file: command("evaluate", file, "--pred", file),
+        "evaluate -m general": lambda file: command("evaluate", file, "--threads=1"),
         "convert": lambda file: command("convert", file, "-o", corpora.work / "converted.jsonl"),
         "check": lambda file: command("check", file),
         "train, to its first step": lambda file: run(
