@@ -267,6 +267,22 @@ def test_tasks_before_the_first_annotated_one_get_the_names_of_the_project(files
     assert [task["predictions"][0]["result"][0]["to_name"] for task in tasks] == ["body"] * 2
 
 
+@pytest.mark.parametrize(
+    "records",
+    [
+        [{"text": "😀 Huế"}, {"text": TEXT}],
+        [{"text": "😀", "label": [], "offset_unit": "utf-16"}, {"text": TEXT, "label": None}],
+        [{"data": {"body": TEXT}, "annotations": []}, RECORDS["label studio"]],
+        [{"text": TEXT, "entities": [VALUE | {"score": 0.9}]}, {"text": TEXT, "entities": []}],
+    ],
+    ids=["emoji", "offset_unit", "some annotated", "some predicted"],
+)
+def test_no_field_is_added_to_only_some_records_as_doccano_would_import_none(files, records):
+    output = files.written(files.read(lines(*records), role=Role.INPUT), "doccano", predicted=True)
+    first, second = map(json.loads, output.splitlines())
+    assert first.keys() == second.keys()
+
+
 def test_predictions_are_gold_only_when_named(files):
     content = lines(
         {"text": TEXT, "entities": [{"start": 6, "end": 9, "label": "LOC", "score": 1}]}

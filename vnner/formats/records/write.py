@@ -81,6 +81,11 @@ def parquet(documents: Iterable[Document], out: TextIO, options: WriteOptions) -
 def doccano(documents: Iterable[Document], out: TextIO, options: WriteOptions) -> None:
     for document in documents:
         fields = other_fields(document, options.keep_labels)
+        # doccano imports nothing if a field is on only some records, and only some have gold here.
+        if options.keep_labels and document.record:
+            for key in ("annotations", "entities"):
+                if key in document.record.fields:
+                    fields.setdefault(ORIGINAL + key, None)
         put(fields, "text", document.text)
         # doccano counts UTF-16 units, of which an emoji has two.
         wide = [match.start() for match in _TWO_UNITS.finditer(document.text)]
