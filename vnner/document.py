@@ -41,6 +41,20 @@ class Entity(NamedTuple):  # type: ignore[misc]
             return {"start": start, "end": end, "label": label, "text": text}
         return {"start": start, "end": end, "label": label, "text": text, "score": score}
 
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: type, handler: Any) -> Any:
+        """Where a FastAPI route declares this type, pydantic would write it as a bare list."""
+        from pydantic_core import core_schema as schema
+
+        fields = {
+            name: schema.typed_dict_field(handler.generate_schema(annotation))
+            for name, annotation in cls.__annotations__.items()
+        }
+        as_object = schema.plain_serializer_function_ser_schema(
+            cls._asdict, return_schema=schema.typed_dict_schema(fields)
+        )
+        return schema.chain_schema([handler(source)], serialization=as_object)
+
 
 class Record(NamedTuple):
     """A JSON object or a table's row as it came."""

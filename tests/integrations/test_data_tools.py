@@ -64,7 +64,11 @@ def test_a_web_response_has_the_field_names(tagger):
     app, document = FastAPI(), tagger(TEXT)
     app.get("/record")(lambda: document.to_dict())
     app.get("/entities")(lambda: document.entities)
+    app.get("/declared", response_model=list[Entity])(lambda: document.entities)
     client = TestClient(app)
     entities = client.get("/entities").json()
     assert list(entities[0]) == FIELDS
     assert client.get("/record").json() == {"text": TEXT, "entities": entities}
+    assert client.get("/declared").json() == entities
+    declared = app.openapi()["paths"]["/declared"]["get"]["responses"]["200"]["content"]
+    assert list(declared["application/json"]["schema"]["items"]["properties"]) == FIELDS
