@@ -81,7 +81,9 @@ def test_a_sentence_has_its_own_text(files, comment, text):
 
 
 def test_new_sentences_are_composed(files):
-    assert "# text = Huế\n1\tHuế\t" in files.written([Document("Hue\u0302\u0301")], "conllu")
+    text = "Hue\u0302\u0301"
+    output = files.written([Document(text, [Entity(0, 5, "NO\u031bI", text)])], "conllu")
+    assert output == "# sent_id = 1\n# text = Huế\n1\tHuế" + "\t_" * 7 + "\tNER=B-NƠI\n\n"
 
 
 def test_gold_under_any_key_is_not_replaced_by_the_predictions_beside_it(files):

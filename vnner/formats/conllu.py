@@ -226,6 +226,7 @@ def write(documents: Iterable[Document], out: TextIO, options: WriteOptions) -> 
             if not tokens:
                 continue
             sentence = _new_sentence(document, tokens, number)
+            tags = [normalised("NFC", tag) for tag in tags]
         if any("|" in entity.label for entity in document.entities):
             raise DataError("CoNLL-U cannot hold a type with a |. Rename it.", document.place)
         if fields not in (None, sentence.shape.fields):
