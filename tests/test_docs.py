@@ -1,30 +1,80 @@
-"""The manual's examples run, on the sample data."""
+"""The manual's examples run on the sample data, and print what the manual shows.
 
+A page's blocks run in order, in the folder of `users_folder`. The words that open a block say how:
+
+    sh        A script for bash. `train` runs for one epoch.
+    python    A script. If it prints, the next block must be `text`.
+    text      Straight after a script, all that it prints. `...` stands for anything.
+    console   Commands after `$ `, each above what it prints.
+    no-run    After the language: the block installs, builds, or needs other machines.
+"""
+
+import doctest
 import re
 import shlex
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
+from markdown_it import MarkdownIt
 
 import vnner
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-NEEDS_A_CLUSTER = re.compile(r"--scheduler|--workers 16|\bray\.|\bspark\.")
+WITH_NOTHING_TO_RUN = {"architecture.md", "base.md", "benchmarks.md", "general.md"}
+DATA_LANGUAGES = {"text", "json", "csv", "tsv", "xml", "yaml"}
+SHELL = f"""
+set -euo pipefail
+python() {{ {shlex.quote(sys.executable)} "$@"; }}
+pip() {{ echo "Mark this block no-run." >&2; false; }}
+vnner() {{
+    if [ "$1" = train ]; then set -- "$@" --epochs=1 --threads=1; fi
+    python -m vnner "$@"
+}}
+"""
 
 
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.S | re.M)
+class Example(NamedTuple):
+    language: str
+    code: str
+    shown: str | None  # None if any output will do
 
 
-def run_vnner(line):
-    _, *arguments = shlex.split(line, comments=True)
-    quickly = ["--epochs=1", "--threads=1"] if arguments[0] == "train" else []
-    command = [sys.executable, "-m", "vnner", *arguments, *quickly]
-    return subprocess.check_output(command, encoding="utf-8")
+def examples(markdown):
+    blocks = MarkdownIt().parse(markdown)
+    for block, after in zip(blocks, [*blocks[1:], None], strict=True):
+        if block.type not in ("fence", "code_block"):
+            continue
+        shown = after.content if after and after.info == "text" else None
+        match block.info.split():
+            case ["sh"]:
+                yield Example("sh", block.content, shown)
+            case ["python"]:
+                yield Example("python", block.content, shown or "")
+            case ["console"]:
+                before, *parts = re.split(r"(?m)^\$ ((?:.*\\\n)*.*)\n", block.content)
+                assert parts and not before, f"no $ starts {block.content}"
+                yield from map(Example, ["sh"] * len(parts), parts[::2], parts[1::2])
+            case words:
+                known = words[1:] == ["no-run"] or block.info in DATA_LANGUAGES
+                assert known, f"no known language for {block.content}"
+
+
+def run(example):
+    if example.language == "python":
+        Path("example.py").write_text(example.code, "utf-8")
+        command = [sys.executable, "example.py"]
+    else:
+        command = ["bash", "-c", SHELL + example.code]
+    printed = subprocess.check_output(command, stdin=subprocess.DEVNULL, encoding="utf-8")
+    if example.shown is not None:
+        loosely = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+        same = doctest.OutputChecker().check_output(example.shown, printed, loosely)
+        assert same, f"{example.code}\nprints\n{printed}\nbut the page shows\n{example.shown}"
 
 
 @pytest.fixture
@@ -37,26 +87,37 @@ def users_folder(tmp_path, monkeypatch, data, model_folder):
     vnner.predict("data/test.conll", "model", "predictions.conll")
     vnner.convert("data/test.conll", "doccano", "test.jsonl")
     shutil.copy("data/questions.txt", "notes.txt")
+    Path("corpus").mkdir()
+    shutil.copy("data/questions.txt", "corpus")
     Path("notes.csv").write_text("id,body\n1,Lan ở Huế\n", "utf-8")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples_run(page, users_folder):
-    for line in "".join(blocks(page, "sh")).splitlines():
-        if line.startswith("vnner ") and not NEEDS_A_CLUSTER.search(line):
-            run_vnner(line)
-        elif line.startswith("python data/"):
-            subprocess.run([sys.executable, *shlex.split(line)[1:]], check=True)
-    for code in blocks(page, "python"):
-        if not NEEDS_A_CLUSTER.search(code):
-            Path("example.py").write_text(code, "utf-8")
-            subprocess.run([sys.executable, "example.py"], check=True)
+def test_examples_print_what_the_page_shows(page, users_folder):
+    found = list(examples(page.read_text("utf-8")))
+    assert bool(found) != (page.name in WITH_NOTHING_TO_RUN)
+    for example in found:
+        run(example)
 
 
-def test_the_readme_shows_real_output():
-    [example] = blocks(ROOT / "README.md", "console")
-    command, shown = example.split("\n", 1)
-    assert run_vnner(command.removeprefix("$ ")) == shown
+@pytest.mark.parametrize(
+    "markdown",
+    [
+        "```python\nprint(2)\n```\n\n```text\n3\n```",
+        "```python\nprint(2)\n```",
+        "```sh\necho 2\n```\n\n```text\n3\n```",
+        "- In a list:\n  ```sh\n  false | cat\n  true\n  ```",
+        "```console\n$ echo 1\n1\n$ echo 2\n3\n```",
+        "```console\necho 1\n```",
+        "```bash\ntrue\n```",
+        "```\ntrue\n```",
+    ],
+)
+def test_a_wrong_or_unchecked_example_fails(markdown, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises((AssertionError, subprocess.CalledProcessError)):
+        for example in examples(markdown):
+            run(example)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
