@@ -7,7 +7,7 @@ from vnner.checking.result import FileSummary, Note, count_types
 from vnner.document import Document
 from vnner.errors import DataError, Place
 from vnner.formats.findings import Findings
-from vnner.text.spans import CROSSING, Adjustments, aligned_to_units, depths_of
+from vnner.text.spans import CROSSING, Adjustments, aligned_to_units, depths_of, outer_first
 
 
 class AllFindings(Findings):
@@ -34,7 +34,7 @@ def aligned_with_notes(document: Document, place: Place, findings: Findings) -> 
     adjustments = Adjustments()
     if (aligned := aligned_to_units(document, adjustments)) is document:
         return document
-    depths = set(depths_of(sorted(aligned.entities, key=lambda each: (each.start, -each.end))))
+    depths = set(depths_of(outer_first(aligned.entities)))
     notes = {
         "has a space at its edge or cuts a word; training takes whole words": adjustments.moved,
         "lies inside another; training learns such spans too, if there are enough": 1 in depths,

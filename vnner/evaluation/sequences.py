@@ -54,9 +54,9 @@ class TagSequences:
         return counts.by_group()
 
     def _entities(self, spans: Spans) -> set[tuple[str, int, int]]:
-        """Those of all layers together, as an entity may be right and lie in another layer."""
-        layers = [encode(layer, layer[-1][1], "BIO") for layer in _layers(spans)]
-        found = (entity for layer in self._read(layers).entities for entity in layer)
+        """Those of all rows together, as an entity may be right and lie in another row."""
+        tags = [encode(row, row[-1][1], "BIO") for row in _flat_rows(spans)]
+        found = (entity for row in self._read(tags).entities for entity in row)
         return {(entity.tag.removeprefix("-"), entity.start, entity.end) for entity in found}
 
 
@@ -80,12 +80,12 @@ def _in_words(text: str, stretch: Stretch) -> tuple[Spans, Spans]:
     )
 
 
-def _layers(spans: Spans) -> Iterator[Spans]:
-    """As few sequences as can hold `spans`, which are in order and may nest or cross."""
-    # The layer that is free soonest comes first.
-    layers: list[tuple[int, int, list[tuple[int, int, str]]]] = []
+def _flat_rows(spans: Spans) -> Iterator[Spans]:
+    """As few rows of tags as can hold `spans`, which are in order and may nest or cross."""
+    # The row that is free soonest comes first.
+    rows: list[tuple[int, int, list[tuple[int, int, str]]]] = []
     for number, span in enumerate(spans):
-        layer = heapq.heappop(layers)[2] if layers and layers[0][0] <= span[0] else []
-        layer.append(span)
-        heapq.heappush(layers, (span[1], number, layer))
-    return (tuple(layer) for _, _, layer in layers)
+        row = heapq.heappop(rows)[2] if rows and rows[0][0] <= span[0] else []
+        row.append(span)
+        heapq.heappush(rows, (span[1], number, row))
+    return (tuple(row) for _, _, row in rows)

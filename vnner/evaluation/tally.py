@@ -14,7 +14,7 @@ from vnner.evaluation.scores import Counts, Scores, macro_average, micro_average
 from vnner.evaluation.seen import phrase_of
 from vnner.evaluation.sequences import TagSequences
 from vnner.text.phrases import Phrase
-from vnner.text.spans import depths_of
+from vnner.text.spans import depths_of, outer_first
 
 _identity = itemgetter(slice(3))  # `Entity.identity`, without a call of Python code
 
@@ -145,5 +145,5 @@ class Tally:
 
 def _depths(entities: Sequence[Entity]) -> dict[tuple[int, int, str], int]:
     """From 1 for the outermost, which those that cross another count as."""
-    ordered = sorted(map(_identity, entities), key=lambda span: (span[0], -span[1]))
+    ordered = list(map(_identity, outer_first(entities)))
     return {span: max(d, 0) + 1 for span, d in zip(ordered, depths_of(ordered), strict=True)}
