@@ -15,6 +15,7 @@ from vnner.model.calibration import Calibration
 from vnner.model.keys import keys_of, rows_of
 
 TINY = {"epochs": 2, "hidden_size": 16, "word_size": 16, "threads": 1}
+SHARDED = TINY | {"threads": 2, "batch_units": 800}  # enough for two threads
 
 
 @pytest.fixture
@@ -48,8 +49,20 @@ def test_the_record_names_the_data(tagger, data):
 
 def test_the_seed_fixes_the_model(sample, tmp_path):
     for name, seed in [("a", 1), ("b", 1), ("c", 2)]:
-        vnner.train(sample, tmp_path / name, seed=seed, **TINY | {"threads": 2})
+        vnner.train(sample, tmp_path / name, seed=seed, **SHARDED)
     assert weights(tmp_path / "a") == weights(tmp_path / "b") != weights(tmp_path / "c")
+
+
+@pytest.mark.parametrize("preset", ["default", "paper"])
+def test_threads_share_out_the_same_steps(preset, sample, tmp_path):
+    one, two = (
+        vnner.train(
+            sample, tmp_path / str(n), preset=preset, dropout=0, **SHARDED | {"threads": n}
+        ).record["curve"]
+        for n in (1, 2)
+    )
+    assert one[1]["loss"] < 0.9 * one[0]["loss"]
+    assert two[1]["loss"] == pytest.approx(one[1]["loss"], rel=1e-3)
 
 
 def test_the_callers_torch_is_left_alone(sample, tmp_path):

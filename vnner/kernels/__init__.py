@@ -4,6 +4,7 @@ from vnner.kernels.machine_code import Kernel
 
 # The formats that kernels and their callers agree on.
 LANES = 16  # columns in one panel of a packed matrix
+TILE_ROWS = 6  # of a product in floats: with AVX2, their sums fill 12 of the 16 registers
 INPUT_SCALE = 4096  # the integer for 1 in what a matrix multiplies
 GATE_SCALE = 1024  # the integer for 1 in a gate table
 KEY_MULTIPLIER = 0x9E3779B97F4A7C15  # a phrase's key is key(all but its last unit) × this + key(it)
@@ -19,5 +20,7 @@ keep_fitting = Kernel("overlaps", "keep_fitting")
 convolve = Kernel("network", "convolve")
 input_gates = Kernel("network", "input_gates")
 run_lstm = Kernel("network", "run_lstm")
+lstm_forward = Kernel("recurrence", "lstm_forward")
+lstm_backward = Kernel("recurrence", "lstm_backward")
 decode = Kernel("crf", "decode")
 forward_backward = Kernel("crf", "forward_backward")

@@ -10,11 +10,10 @@ from vnner.model.keys import Rows
 from vnner.model.lexicon import Segmentation, unpack_vectors
 from vnner.model.vocabulary import EncodedWords, Vocabulary
 from vnner.text.units import Offsets
-from vnner.training.corpus import ranges
 
 
 class Batch(NamedTuple):
-    """Units lie end to end, and are padded into a [time, sentence] grid for the LSTMs only."""
+    """Sentences whose units lie end to end."""
 
     bounds: Offsets  # [sentences + 1]
     found: Segmentation
@@ -24,8 +23,7 @@ class Batch(NamedTuple):
     characters: Tensor  # [distinct words, width]
     lengths: Tensor  # [distinct words]
     places: Tensor  # [units]
-    grids: Tensor  # [direction, time, sentence]: the unit to read; padding comes last in both
-    cells: Tensor  # [direction, units]: the way back, into the flattened grid
+    sentences: Tensor  # [units]: which sentence each is in
 
 
 def plan_batches(lengths: Offsets, units: int, random: np.random.Generator) -> list[Offsets]:
@@ -44,16 +42,8 @@ def make_batch(
     device: torch.device,
 ) -> Batch:
     """Sentences of these `lengths`, whose `units` index `words`."""
-    batch_size, bounds = len(lengths), np.concatenate([[0], lengths.cumsum()])
+    bounds = np.concatenate([[0], lengths.cumsum()])
     distinct, word = np.unique(units, return_inverse=True)
-
-    sentence = np.repeat(np.arange(batch_size), lengths)
-    time = ranges(np.zeros_like(lengths), lengths)
-    forward = time * batch_size + sentence  # [units]: index into [time, batch]
-    backward = (lengths[sentence] - 1 - time) * batch_size + sentence
-    cells = np.stack([forward, backward])
-    grids = np.zeros((2, lengths.max() * batch_size), np.int64)
-    np.put_along_axis(grids, cells, np.arange(len(units)), axis=1)
 
     found = vocabulary.segment(words.keys[units], bounds)
     packed = np.empty((len(units), 0), np.uint8)
@@ -61,15 +51,13 @@ def make_batch(
         unit_rows = lexicon.unit_rows(words.keys[distinct])[word]
         packed = np.hstack([lexicon.unit_vectors[unit_rows], lexicon.phrase_vectors[found.phrases]])
 
-    spelled = words.lengths[distinct]
     arrays = (
         word,
         words.rows[distinct],
-        words.characters[distinct, : spelled.max()],
-        spelled,
+        words.characters[distinct],
+        words.lengths[distinct],
         found.places,
-        grids.reshape(2, -1, batch_size),
-        cells,
+        np.repeat(np.arange(len(lengths)), lengths),
     )
     indices = [torch.from_numpy(array).to(device, torch.int64) for array in arrays]
     return Batch(bounds, found, torch.from_numpy(unpack_vectors(packed)).to(device), *indices)

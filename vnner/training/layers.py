@@ -2,7 +2,7 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import dropout, embedding
+from torch.nn.functional import embedding
 
 from vnner.kernels import PLACES
 from vnner.model.features import LEXICAL
@@ -11,12 +11,22 @@ from vnner.model.trained import LSTMS
 from vnner.model.vocabulary import CHARACTERS, PLACE_SIZE, Vocabulary
 from vnner.tagging.nesting import Parents
 from vnner.training.batches import Batch
+from vnner.training.lstm import Inputs, fastest_dtype, run_kernels, run_padded
 
 EMBEDDING_SPREAD = 0.1  # the standard deviation of a new embedding
+_MAX = 2  # among the modes of `torch.embedding_bag`
 
 
 def _embedding(rows: int, size: int) -> nn.Embedding:
     return nn.Embedding.from_pretrained(EMBEDDING_SPREAD * torch.randn(rows, size), freeze=False)
+
+
+def _max_pool(values: Tensor, counts: Tensor) -> Tensor:
+    """[runs, columns]: the largest in each run of `counts` rows of `values`, with no padding."""
+    rows = torch.arange(len(values), device=values.device)
+    # A bag's own gradient is slower than that of `gather`, so it only finds the rows.
+    *_, largest = torch.embedding_bag(values.detach(), rows, counts.cumsum(0) - counts, mode=_MAX)
+    return values.gather(0, largest)
 
 
 class CharacterCNN(nn.Module):
@@ -29,17 +39,16 @@ class CharacterCNN(nn.Module):
         self.filters = nn.ModuleList(nn.Linear(height * size, filters) for height in heights)
 
     def forward(self, characters: Tensor, lengths: Tensor) -> Tensor:
-        # Every word has a first window, even under a taller filter: end marks fill it up.
-        width = characters.shape[1]
-        positions = torch.arange(max(width, *self.heights), device=characters.device)
-        matrices = self.embedding(characters[:, positions.clamp(max=width - 1)])  # [words, m, d]
+        """[words, all filters], from `characters` [words, width] as `key_words` fills them up."""
+        positions = torch.arange(characters.shape[1], device=characters.device)
         features = []
         for height, filters in zip(self.heights, self.filters, strict=True):
-            count = len(positions) - height + 1
-            windows = torch.cat([matrices[:, i : i + count] for i in range(height)], dim=2)
-            outside = positions[:count] > (lengths[:, None] - height).clamp(min=0)  # [words, count]
-            scores = filters(windows).masked_fill(outside[:, :, None], -torch.inf)
-            features.append(scores.max(dim=1).values)  # [words, filters]
+            # Every word has a first window, even under a taller filter: end marks fill it up.
+            counts = (lengths - height).clamp(min=0) + 1  # [words]
+            word, start = (positions < counts[:, None]).nonzero(as_tuple=True)  # [windows]
+            windows = self.embedding(characters.unfold(1, height, 1)[word, start])
+            scores = filters(windows.flatten(1))  # [windows, filters]
+            features.append(_max_pool(scores, counts))
         return torch.cat(features, dim=1).tanh()
 
 
@@ -81,7 +90,6 @@ class Network(nn.Module):
             else None
         )
         self.places = _embedding(len(PLACES), PLACE_SIZE) if net.lexicon else None
-        # Two LSTMs over sentences reversed within their length need no packing, which is slow.
         self.forward_lstm = nn.LSTM(input_size, net.hidden_size)
         self.backward_lstm = nn.LSTM(input_size, net.hidden_size)
         self.output = nn.Linear(2 * net.hidden_size, tags)
@@ -92,20 +100,35 @@ class Network(nn.Module):
             InnerLevel(2 * net.hidden_size, tags) for _ in range(net.levels - 1)
         )
 
-    def forward(self, batch: Batch) -> tuple[Tensor, list[Tensor]]:
-        """The outermost tags' scores [units, tags], and each direction's states [units, hidden]."""
-        vectors = self._dropout(self._inputs(batch), batch)  # [units, input size]
-        states = []
+    def forward(
+        self, batch: Batch, generator: torch.Generator | None = None
+    ) -> tuple[Tensor, list[Tensor]]:
+        """The outermost tags' scores [units, tags], and each direction's states [units, hidden].
+
+        Args:
+            batch: The sentences.
+            generator: What dropout draws from, in place of torch's global generator.
+        """
+        learned, frozen = self._inputs(batch, generator)
+        inputs = Inputs(
+            self._dropout(learned, batch, generator),
+            self._dropout(frozen, batch, generator),
+            frozen_start=learned.shape[1] - PLACE_SIZE * (self.places is not None),
+        )
         lstms = (self.forward_lstm, self.backward_lstm)
-        for lstm, grid, cells in zip(lstms, batch.grids, batch.cells, strict=True):
-            outputs, _ = lstm(embedding(grid, vectors))  # [time, sentences, hidden]
-            states.append(self._dropout(embedding(cells, outputs.flatten(0, 1)), batch))
+        if learned.is_cpu:
+            dtype = fastest_dtype() if self.training else torch.float32
+            states = run_kernels(lstms, inputs, batch.bounds, dtype)
+        else:
+            states = run_padded(lstms, inputs, batch.bounds)
+        states = [self._dropout(state, batch, generator) for state in states]
         return self.output(torch.cat(states, dim=1)), states
 
-    def _inputs(self, batch: Batch) -> Tensor:
-        """[units, input size], in the order of `Vocabulary.input_sizes`."""
+    def _inputs(self, batch: Batch, generator: torch.Generator | None) -> tuple[Tensor, Tensor]:
+        """The learned parts of `Vocabulary.input_sizes` and the lexicon's, each [units, size]."""
         rows = batch.rows[batch.words]  # [units, tables]
-        drop_mask = torch.rand(len(rows), device=rows.device) < self.word_dropout * self.training
+        chances = torch.rand(len(rows), generator=generator, device=rows.device)
+        drop_mask = chances < self.word_dropout * self.training
         parts = [
             table(column.masked_fill(drop_mask, UNKNOWN) if name in LEXICAL else column)
             for (name, table), column in zip(self.embeddings.items(), rows.T, strict=True)
@@ -113,13 +136,11 @@ class Network(nn.Module):
         if self.cnn is not None:
             parts.append(embedding(batch.words, self.cnn(batch.characters, batch.lengths)))
         if self.places is not None:
-            parts += [batch.vectors * ~drop_mask[:, None], self.places(batch.places)]
-        return torch.cat(parts, dim=1)
+            parts.append(self.places(batch.places))
+        return torch.cat(parts, dim=1), batch.vectors * (~drop_mask[:, None]).float()
 
-    def _dropout(self, values: Tensor, batch: Batch) -> Tensor:
-        """One mask for each sentence: one for each unit would add a tenth to the time."""
-        sentences = batch.grids.shape[2]
-        masks = dropout(
-            values.new_ones(sentences, values.shape[1]), self.dropout_rate, self.training
-        )
-        return values * embedding(batch.cells[0] % sentences, masks)
+    def _dropout(self, values: Tensor, batch: Batch, generator: torch.Generator | None) -> Tensor:
+        """One mask for each sentence: one for each unit would take far longer to draw."""
+        rate, shape = self.dropout_rate * self.training, (len(batch.bounds) - 1, values.shape[1])
+        masks = (torch.rand(shape, generator=generator, device=values.device) >= rate) / (1 - rate)
+        return values * masks.index_select(0, batch.sentences)

@@ -55,9 +55,13 @@ def softmax_loss(emissions: Tensor, target: Counts) -> Tensor:
     return cross_entropy(emissions, wanted, reduction="sum")
 
 
-def language_loss(network: Network, states: list[Tensor], batch: Batch) -> Tensor:
-    """Each direction picks the word that it will read next, from among the batch's words."""
-    candidates, choice = batch.rows[:, 0].unique(return_inverse=True)
+def language_loss(network: Network, states: list[Tensor], batch: Batch, rivals: Tensor) -> Tensor:
+    """Each direction picks the word that it will read next, from among the `rivals`.
+
+    Those are rows of the table of words, and include the batch's own.
+    """
+    candidates = rivals.unique()
+    choice = torch.searchsorted(candidates, batch.rows[:, 0].contiguous())  # [distinct words]
     vectors = network.embeddings["word"](candidates)  # [candidates, size]
     later = torch.from_numpy(np.delete(np.arange(len(batch.words)), batch.bounds[:-1])).to(choice)
     loss = vectors.new_zeros(())

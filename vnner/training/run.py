@@ -57,6 +57,7 @@ class Run:
         self._trainer, self._checkpoint, self._threads = trainer, checkpoint, threads
         self._dev = trainer.data.dev
         self._record = json.loads(json.dumps(record))
+        self._truths = [{entity.identity for entity in d.entities} for d in self._dev]
         self._support = sum(len(document.entities) for document in self._dev)
         self._best: Weights = {}
         self.curve: list[dict[str, Any]] = []
@@ -99,7 +100,10 @@ class Run:
 
     def resume(self) -> None:
         groups, notes = read_checkpoint(self._checkpoint)
-        if changed := _differences(notes["record"], self._record):
+        changed = _differences(notes["record"], self._record)
+        if not changed and self._trainer.state().keys() - groups.keys():
+            changed = ["vnner's version"]
+        if changed:
             raise ModelError(
                 f"the interrupted run differs from this one in: {', '.join(changed)}. Give the "
                 "same data and options as then, or start again with --overwrite.",
@@ -137,16 +141,19 @@ class Run:
         """Of each entity found in the dev set: its score, if it is right, and if it is inner."""
         scores, correct, inner = [], [], []
         tagged = Tagger(model, self._threads).tag_documents(self._dev)
-        for gold, predicted in zip(self._dev, tagged, strict=True):
-            truths = {entity.identity for entity in gold.entities}
+        for truths, predicted in zip(self._truths, tagged, strict=True):
             scores += [entity.score or 0.0 for entity in predicted.entities]
             correct += [entity.identity in truths for entity in predicted.entities]
             inner += [depth > 0 for depth in depths_of(predicted.entities)]
         return np.array(scores), np.array(correct, bool), np.array(inner, bool)
 
     def _dev_f1(self, model: Model) -> float:
-        _, correct, _ = self._judge(model)
-        return metrics.f1(int(correct.sum()), len(correct) + self._support)
+        correct = found = 0
+        tagged = Tagger(model, self._threads).tag_documents(self._dev, scored=False)
+        for truths, predicted in zip(self._truths, tagged, strict=True):
+            correct += sum(entity.identity in truths for entity in predicted.entities)
+            found += len(predicted.entities)
+        return metrics.f1(correct, found + self._support)
 
 
 def _differences(then: dict[str, Any], now: dict[str, Any]) -> list[str]:

@@ -1,9 +1,9 @@
-"""The networks, their optimiser, and one epoch of training."""
+"""The networks, their optimisers, and one epoch of training."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,24 +13,25 @@ from torch import Tensor, nn
 from vnner.kernels.tags import encode_spans, tags_for
 from vnner.model.config import Recipe, Schedule
 from vnner.model.keys import UNKNOWN, Rows, rows_of
-from vnner.model.trained import TOP_LAYERS, Model
+from vnner.model.trained import Model
 from vnner.model.vocabulary import Vocabulary, embedding_name, key_words
 from vnner.tagging import Tagger
 from vnner.tagging.decoder import Counts
 from vnner.tagging.nesting import Parents
 from vnner.text.units import Offsets
 from vnner.training.augment import Noise, swap_mentions
-from vnner.training.batches import Batch, make_batch, plan_batches
+from vnner.training.batches import make_batch, plan_batches
 from vnner.training.checkpoint import Groups
 from vnner.training.corpus import Corpus, encode, joined, ranges
 from vnner.training.data import Data
 from vnner.training.layers import Network
 from vnner.training.losses import crf_loss, language_loss, path_counts, softmax_loss
+from vnner.training.optimiser import Gradients, Optimiser
+from vnner.training.shards import workers_for
 from vnner.training.teacher import Teacher
 from vnner.training.vocabulary import learn_vocabulary
 
 _WARM_UP = 0.05  # of all steps
-_LARGEST_GRADIENT = 5.0
 _UNITS_IN_A_SENTENCE = 32  # the loss is scaled to about one sentence, whatever the batch holds
 _TEACHERS_SHARE = 0.7  # of a student's target; the sentence's own tags are the rest
 _LABELLED_TO_RAW = 0.25  # labelled sentences are repeated until they are this much of the raw text
@@ -49,6 +50,16 @@ def model_of(networks: Sequence[Network], labels: tuple[str, ...]) -> Model:
     state = nn.ModuleList(networks).state_dict()
     weights = {name: state[name].numpy(force=True).copy() for name in model.weight_shapes()}
     return replace(model, weights=weights)
+
+
+class Shard(NamedTuple):
+    """The sentences of a batch that one thread learns from."""
+
+    units: Rows  # word types, as retyped
+    lengths: Offsets  # [sentences]
+    paths: list[Offsets]  # for each level, the units' gold tags
+    seed: int  # for dropout
+    batch_units: Rows  # those of all the batch's shards
 
 
 class Targets(NamedTuple):
@@ -89,7 +100,7 @@ class Trainer:
             known, everything, words, self._noise, recipe.max_words
         )
         self.words = self.vocabulary.encode(words)
-        self._frozen_rows = {
+        frozen_rows = {
             embedding_name(name): torch.from_numpy(rows[rows != UNKNOWN]).to(device, torch.int64)
             for name, table in self.vocabulary.tables.items()
             if (rows := rows_of(rare[name], table)).any()
@@ -104,17 +115,7 @@ class Trainer:
         self.teaching_starts = self.teachers.schedule.epochs if recipe.teachers else 0
         self.epochs = self.teaching_starts + self.own.schedule.epochs
         self.networks = self.teachers.networks + self.own.networks
-        self._modules = nn.ModuleList(self.networks)
-        top: list[nn.Parameter] = []
-        below: list[nn.Parameter] = []
-        for name, parameter in self._modules.named_parameters():
-            (top if name.split(".")[1] in TOP_LAYERS else below).append(parameter)
-        self.optimiser = torch.optim.AdamW(
-            [{"params": below, "rate": 1.0}, {"params": top, "rate": recipe.top_rate}],
-            betas=(0.9, 0.98),
-            weight_decay=recipe.weight_decay,
-            fused=True,
-        )
+        self._optimisers = {net: Optimiser(net, recipe, frozen_rows) for net in self.networks}
 
     def run_epoch(self, epoch: int, progress: Callable[[float], object]) -> float:
         """Trains epoch `epoch`, counted from 1, and returns the tags' loss for each unit.
@@ -122,33 +123,25 @@ class Trainer:
         All chance in it follows from the seed and the epoch, so a resumed run goes the same way.
         """
         random = np.random.default_rng([self.recipe.seed, epoch])
-        torch.manual_seed(int(random.integers(2**63)))
         stage, earlier, work_before = self.teachers, epoch - 1, 0
         teacher, originals = None, self.data.corpus
         if epoch > self.teaching_starts:
             stage, earlier, work_before = self.own, earlier - self.teaching_starts, stage.work
             teacher, originals = self._lesson
         epochs, total, units = stage.schedule.epochs, 0.0, 0
-        for member, network in enumerate(stage.networks):
-            corpus = swap_mentions(originals, self.recipe.swap, random)
-            types = len(self.data.labels)
-            gold = [encode_spans(spans, len(corpus.units), types) for spans in corpus.levels]
-            all_lengths = np.diff(corpus.bounds)
-            plan = plan_batches(all_lengths, stage.schedule.batch_units, random)
-            for step, sentences in enumerate(plan):
-                lengths = all_lengths[sentences]
-                positions = ranges(corpus.bounds[sentences], lengths)
-                retyped = self._noise(corpus.units[positions], lengths, random)
-                batch = make_batch(retyped, lengths, self.words, self.vocabulary, self.device)
-                paths = [path[positions] for path in gold]
-                targets = self._targets(paths, retyped, batch.bounds, teacher)
-                share = (step + 0.5) / len(plan)
-                total += self._step(network, batch, targets, stage, (earlier + share) / epochs)
-                if not math.isfinite(total):
-                    return math.nan
-                units += len(positions)
-                done = (earlier + (member + share) / len(stage.networks)) / epochs
-                progress((work_before + done * stage.work) / (self.teachers.work + self.own.work))
+        all_work = self.teachers.work + self.own.work
+        with workers_for(stage.schedule.batch_units, self.device) as workers:
+            for member, network in enumerate(stage.networks):
+                learn = partial(self._gradients, network, teacher, stage.schedule)
+                for share, shards in self._draw(originals, stage.schedule, workers.count, random):
+                    losses, gradients = zip(*workers.map(learn, shards), strict=True)
+                    total += sum(losses)
+                    if not math.isfinite(total):
+                        return math.nan
+                    self._optimisers[network].step(gradients, pace((earlier + share) / epochs))
+                    units += sum(len(shard.units) for shard in shards)
+                    done = (earlier + (member + share) / len(stage.networks)) / epochs
+                    progress((work_before + done * stage.work) / all_work)
         return total / units
 
     def model(self, epoch: int) -> Model:
@@ -157,14 +150,17 @@ class Trainer:
         return model_of(stage.networks, self.data.labels)
 
     def state(self) -> Groups:
-        moments = self.optimiser.state_dict()["state"]
-        state: Groups = {str(parameter): values for parameter, values in moments.items()}
-        return state | {"weights": self._modules.state_dict()}
+        """The weights and the optimisers' moments: the tensors themselves, not copies."""
+        return {
+            f"{number}.{group}": tensors
+            for number, (network, optimiser) in enumerate(self._optimisers.items())
+            for group, tensors in (optimiser.state | {"weights": network.state_dict()}).items()
+        }
 
     def restore(self, state: Groups) -> None:
-        self._modules.load_state_dict(state["weights"])
-        moments = {int(key): value for key, value in state.items() if key.isdigit()}
-        self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": moments})
+        for group, tensors in self.state().items():
+            for name, tensor in tensors.items():
+                tensor.copy_(state[group][name])
 
     def _stage(self, size: int, units: int) -> Stage:
         schedule = self.recipe.schedule(units)
@@ -182,6 +178,24 @@ class Trainer:
             tagged = Tagger(model, threads=1).tag_documents(data.raw, scored=False)
             corpora.append(encode(tagged, model.architecture, data.labels, data.word_types))
         return Teacher(model, self.words), joined(*corpora)
+
+    def _draw(
+        self, originals: Corpus, schedule: Schedule, count: int, random: np.random.Generator
+    ) -> Iterator[tuple[float, list[Shard]]]:
+        """An epoch's batches, each in up to `count` shards, with the share of it that is done."""
+        corpus, types = swap_mentions(originals, self.recipe.swap, random), len(self.data.labels)
+        gold = [encode_spans(spans, len(corpus.units), types) for spans in corpus.levels]
+        lengths = np.diff(corpus.bounds)
+        retyped = self._noise(corpus.units, lengths, random)
+        plan = plan_batches(lengths, schedule.batch_units, random)
+        for step, sentences in enumerate(plan):
+            shards, whole = [], retyped[ranges(corpus.bounds[sentences], lengths[sentences])]
+            seed = int(random.integers(2**62))
+            for number, own in enumerate(np.array_split(sentences, min(count, len(sentences)))):
+                positions = ranges(corpus.bounds[own], lengths[own])
+                paths = [path[positions] for path in gold]
+                shards.append(Shard(retyped[positions], lengths[own], paths, seed + number, whole))
+            yield (step + 0.5) / len(plan), shards
 
     def _targets(
         self, paths: list[Offsets], units: Rows, bounds: Offsets, teacher: Teacher | None
@@ -203,10 +217,13 @@ class Trainer:
             return crf_loss(emissions, transitions, target, bounds)
         return softmax_loss(emissions, target)
 
-    def _step(
-        self, network: Network, batch: Batch, targets: Targets, stage: Stage, done: float
-    ) -> float:
-        emissions, states = network(batch)
+    def _gradients(
+        self, network: Network, teacher: Teacher | None, schedule: Schedule, shard: Shard
+    ) -> tuple[float, Gradients]:
+        """The tags' loss, and the gradient of the whole loss. Threads run this side by side."""
+        batch = make_batch(shard.units, shard.lengths, self.words, self.vocabulary, self.device)
+        targets = self._targets(shard.paths, shard.units, batch.bounds, teacher)
+        emissions, states = network(batch, torch.Generator(self.device).manual_seed(shard.seed))
         loss = self._tag_loss(emissions, network.transitions, targets.counts[0], batch.bounds)
         for level, own, counts in zip(
             network.inner, targets.parents, targets.counts[1:], strict=True
@@ -215,14 +232,7 @@ class Trainer:
             loss = loss + self._tag_loss(level(states, own), transitions, counts, own.bounds)
         tag_loss = loss
         if self.recipe.language_loss:
-            loss = loss + self.recipe.language_loss * language_loss(network, states, batch)
-        torch.autograd.backward(loss * _UNITS_IN_A_SENTENCE / stage.schedule.batch_units)
-        for name, parameter in network.named_parameters():
-            if name in self._frozen_rows and parameter.grad is not None:
-                parameter.grad.index_fill_(0, self._frozen_rows[name], 0)
-        nn.utils.clip_grad_norm_(network.parameters(), _LARGEST_GRADIENT, foreach=True)
-        for group in self.optimiser.param_groups:
-            group["lr"] = self.recipe.learning_rate * group["rate"] * pace(done)
-        self.optimiser.step()
-        self.optimiser.zero_grad()
-        return tag_loss.item()
+            rivals = torch.from_numpy(self.words.rows[shard.batch_units, 0]).to(batch.rows)
+            loss = loss + self.recipe.language_loss * language_loss(network, states, batch, rivals)
+        loss = loss * (_UNITS_IN_A_SENTENCE / schedule.batch_units)
+        return tag_loss.item(), self._optimisers[network].gradients(loss)
