@@ -12,6 +12,7 @@ import typer
 import vnner
 from benchmarks.corpora import Corpora, as_printed
 from benchmarks.models import SEEDS, trained, trained_on
+from benchmarks.nested import nested
 from benchmarks.plot import line_plot
 from benchmarks.selection import selection
 from benchmarks.table import heading, row
@@ -90,7 +91,7 @@ def small(corpora: Corpora) -> None:
 
 
 TABLES: dict[str, Callable[[Corpora], None]] = {
-    table.__name__: table for table in (defaults, words, ablation, small, best, selection)
+    table.__name__: table for table in (defaults, words, ablation, small, best, selection, nested)
 }
 
 
