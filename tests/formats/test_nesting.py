@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vnner import DataError, Document, Entity
+from vnner import DataError, Document, Entity, ReadOptions, evaluate
 from vnner.text.spans import CROSSING, depths_of, outer_first
 
 ROWS = [("Sở", "B-ORG", "O"), ("Huế", "I-ORG", "B-LOC"), ("và", "O", "O"), ("Vinh", "B-X", "B-LOC")]
@@ -40,6 +40,12 @@ def test_each_named_layer_is_read_and_must_be_there(files, content, name, column
 def test_a_layer_that_is_not_named_is_told_of(files, caplog):
     assert len(files.read(VLSP)[0].entities) == 2
     assert "--tag-column 4,5" in caplog.text
+
+
+def test_a_layer_of_the_gold_is_not_scored_as_the_predictions(tmp_path):
+    (path := tmp_path / "a.conll").write_text(VLSP, "utf-8")
+    with pytest.raises(DataError, match="both the gold and the predictions"):
+        evaluate(path, pred=path, options=ReadOptions(tag_column="4,5"))
 
 
 def test_highlighting_nests_and_tags_say_that_they_cannot(files, caplog):

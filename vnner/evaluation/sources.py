@@ -60,7 +60,9 @@ class GoldFiles:
         for entities in paired:
             has_entities = has_entities or bool(entities)
             yield entities
-        if is_gold and has_entities and reading.layers_taken == self._reading.layers_taken:
+        taken, gold_layers = reading.layers_taken, self._reading.layers_taken
+        is_shared = taken <= gold_layers if self._options.tag_columns else taken == gold_layers
+        if is_gold and has_entities and is_shared:
             raise DataError(
                 "the same labels would be both the gold and the predictions. Give a gold file of "
                 "its own, or name the gold here with --tag-column.",
