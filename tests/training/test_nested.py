@@ -9,6 +9,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+import spacy
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -200,6 +201,18 @@ def test_select_and_workers_keep_inner_entities(folder, tmp_path):
     for path in (tmp_path / "picks.jsonl", *(tmp_path / "parts").glob("*.jsonl")):
         entities = json.loads(path.read_text("utf-8"))["entities"]
         assert [(entity["text"], entity["label"]) for entity in entities] == EXPECTED
+
+
+def test_spacy_has_the_outermost_as_ents_and_all_as_spans(folder, nested):
+    nlp = spacy.blank("xx")
+    nlp.add_pipe("vnner", config={"model": str(folder)})
+    for text, outermost in [(THREE_LEVELS, 2), ("đội Vinh thắng trận", 1)]:
+        doc = spacy.tokens.Doc(nlp.vocab).from_bytes(nlp(text).to_bytes())
+        expected = [(e.text, e.label, e.score) for e in nested(text).entities]
+        assert [(s.text, s.label_, s._.score) for s in doc.ents] == expected[:outermost]
+        group = doc.spans["vnner"]
+        pairs = zip(group, group.attrs["scores"], strict=True)
+        assert [(span.text, span.label_, score) for span, score in pairs] == expected
 
 
 def levels_of(documents, **options):

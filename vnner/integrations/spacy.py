@@ -15,14 +15,17 @@ if TYPE_CHECKING:
 try:
     from spacy.language import Language
     from spacy.scorer import get_ner_prf
-    from spacy.tokens import Doc, Span
+    from spacy.tokens import Doc, Span, SpanGroup
     from spacy.util import filter_spans
 except ModuleNotFoundError as error:
     raise missing_extra("spacy") from error
 
 
 class Component:
-    """Sets `doc.ents`, around any entities that are there already, and `span._.score`."""
+    """Sets `doc.ents`, around any entities that are there already, and `span._.score`.
+
+    `doc.ents` cannot nest, so `doc.spans["vnner"]` holds all that the tagger finds.
+    """
 
     def __init__(self, tagger: "Tagger", min_score: float) -> None:
         self.tagger = tagger
@@ -53,20 +56,23 @@ class Component:
 
 
 def _annotate(doc: Doc, result: Document) -> Doc:
-    spans = []
+    spans, scores = [], []
     for start, end, label, _, score in result.entities:
-        span = doc.char_span(start, end, label, alignment_mode="expand")
-        if span and not any(token.ent_type for token in span):
-            span._.score = score
+        if span := doc.char_span(start, end, label, alignment_mode="expand"):
             spans.append(span)
-    # Two entities inside one of spaCy's tokens would overlap once widened.
-    doc.ents = (*doc.ents, *filter_spans(spans))
+            scores.append(score)
+    # Two types on one span share `._.score`, which is left as the outer one's.
+    for span, score in zip(spans[::-1], scores[::-1], strict=True):
+        span._.score = score
+    doc.spans["vnner"] = SpanGroup(doc, name="vnner", attrs={"scores": scores}, spans=spans)
+    free = [span for span in spans if not any(token.ent_type for token in span)]
+    doc.ents = (*doc.ents, *filter_spans(free))
     return doc
 
 
 @Language.factory(
     "vnner",
-    assigns=["doc.ents", "token.ent_iob", "token.ent_type"],
+    assigns=["doc.ents", "doc.spans", "token.ent_iob", "token.ent_type"],
     default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
     default_config={
         "model": "general",
