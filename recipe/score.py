@@ -12,6 +12,7 @@ import vnner
 from benchmarks.table import heading, row
 from recipe.labelled import KINDS
 from recipe.records import LABELS, NAMES, PATTERNS, Record, load, save
+from vnner.masking.passages import Passage
 
 PERSONAL = ("PER", "PHONE", "EMAIL", "ID", "HOUSE")
 _WORD = re.compile(r"\w+")
@@ -46,9 +47,9 @@ def masking_counts(tagger: vnner.Tagger, records: list[Record]) -> Counter[str]:
     for record in records:
         text = record["text"]
         hidden, labelled = np.zeros((2, len(text)), bool)
-        (batch,) = tagger.masker().hidden([[text]])
-        for mention in batch.mentions:
-            hidden[mention.start : mention.end] = True
+        (replacements,) = tagger.masker().replacements([Passage(text)])
+        for start, end, _ in replacements:
+            hidden[start:end] = True
         shown = ~hidden & np.array([letter.isalnum() for letter in text])
         for start, end, label in record["label"]:
             labelled[start:end] = True

@@ -64,7 +64,7 @@ def test_json_keeps_its_layout_and_hides_keys_and_numbers(masked):
         '[\n {"a" : "L\\u0061n ở Hu\\u1ebf", "n": [1.50, 900333444, null], "Lan": true},\n "Hòa"]'
     )
     assert masked("a.json", content) == (
-        '[\n {"a" : "[NAME_1] \\u1edf [PLACE_1]", "n": [1.50, "[NUMBER_1]", null], '
+        '[\n {"a" : "[NAME_1] ở [PLACE_1]", "n": [1.50, "[NUMBER_1]", null], '
         '"[NAME_1]": true},\n "[NAME_1]"]'
     )
 
@@ -87,9 +87,10 @@ def test_a_string_may_span_the_chunks_of_a_file(masked):
     assert json.loads(result) == {"a": text + "[NAME_1]", "b": "[PLACE_1]"}
 
 
-HARMLESS = st.text('xy"\\,\n\x1f{é ', max_size=6)
+HARMLESS = st.text('xy"\\,\n\x1f{é😀 ', max_size=6)
+NAMED = st.builds("{} Lan {}".format, HARMLESS, HARMLESS)
 VALUES = st.recursive(
-    HARMLESS | st.none() | st.booleans() | st.integers(-99, 99) | st.just("Lan"),
+    HARMLESS | st.none() | st.booleans() | st.integers(-99, 99) | NAMED,
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(HARMLESS, inner, max_size=3),
 )
 
@@ -102,14 +103,130 @@ def test_json_is_the_same_but_for_the_names(listed, tmp_path_factory, value, ind
     assert out.getvalue() == content.replace("Lan", "[NAME_1]")
 
 
-@given(st.lists(st.tuples(HARMLESS, st.just("Lan"), HARMLESS), max_size=4))
-def test_a_table_is_the_same_but_for_the_names(listed, tmp_path_factory, rows):
-    file = tmp_path_factory.mktemp("csv") / "a.csv"
-    with file.open("w", encoding="utf-8", newline="") as table:
-        csv.writer(table).writerows([("a", "b", "c"), *rows])
-    vnner.mask(file, listed, out := io.StringIO(newline=""))
-    result = list(csv.reader(io.StringIO(out.getvalue(), newline="")))
-    assert result[1:] == [[first, "[NAME_1]", last] for first, _, last in rows]
+@given(
+    st.lists(st.tuples(HARMLESS, NAMED, HARMLESS), max_size=4),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    st.sampled_from(",;\t"),
+)
+def test_a_table_is_the_same_but_for_the_names(listed, tmp_path_factory, rows, quoting, separator):
+    table = io.StringIO()
+    csv.writer(table, quoting=quoting, delimiter=separator).writerows([("a", "b", "c"), *rows])
+    (file := tmp_path_factory.mktemp("csv") / "a.csv").write_bytes(table.getvalue().encode())
+    vnner.mask(file, listed, out := io.StringIO())
+    assert out.getvalue() == table.getvalue().replace("Lan", "[NAME_1]")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "names"),
+    [
+        ("a.tsv", 'a\tb\n"ok" nhé\tLan 5"', ()),
+        ("a.csv", 'a, "b"\n , "x, Lan"\r\n', ()),
+        ("a.csv", "text\nchào, em là Lan\nừ, vâng\n", "text"),
+        ("a.csv", "chào, em là Lan\nừ, vâng\nừ\n", "1"),
+        ("a.csv", "số,ghi chú,quê\n1,chào, Lan,x\n2,ừ,Huế\n", "ghi chú"),
+        ("a.csv", "Danh sách, tháng 5\nsố;tên\n1;Lan\n", "2"),
+        ("a.csv", "Khách,\nsố,Khách\n1,Lan\n", "Khách"),
+        ("a.csv", "số,tên\n1,Lan\n", ""),
+        ("a.json", '{"users": {"Lan": 1}, "Huế": 2}', "users"),
+        ("a.json", '{"a": "\\/ \\u003c ở\\nLan \\ud83d"}', ()),
+        ("a.json", "", ()),
+        ("a.csv", "\n", "a"),
+    ],
+)
+def test_odd_files_change_in_their_names_alone(masked, name, content, names):
+    assert masked(name, content, text_fields=names) == content.replace("Lan", "[NAME_1]")
+
+
+def test_an_export_of_facebook_is_read_through_its_wrong_encoding(masked):
+    def exported(text):
+        return json.dumps({"messages": [{"content": text.encode().decode("latin-1")}]})
+
+    result = masked("a.json", exported("😀 Nguyễn Văn An ở Huế nhé"))
+    assert result == exported("😀 [NAME_1] ở [PLACE_1] nhé")
+
+
+def test_a_programs_own_keys_and_headings_are_not_taken_for_names(tmp_path):
+    keys = ["participants", "messages", "sender_name", "timestamp_ms", "msgId", "lan"]
+    (tmp_path / "a.json").write_text(record := json.dumps(dict.fromkeys(keys)), "utf-8")
+    (tmp_path / "b.csv").write_text(heading := ",".join(keys), "utf-8")
+    vnner.mask(tmp_path, output=(out := io.StringIO()))
+    assert out.getvalue() == f"{record}\n{heading}"
+
+
+def test_a_pattern_sees_a_cell_without_its_heading(tmp_path):
+    (rules := tmp_path / "rules.csv").write_text("pattern,type\n^KH\\d+$,CODE\nmã,CODE\n", "utf-8")
+    (file := tmp_path / "a.csv").write_text("mã,b\nKH1,x\n", "utf-8")
+    vnner.mask(file, output=(out := io.StringIO()), rules=rules, types="CODE")
+    assert out.getvalue() == "[CODE_1],b\n[CODE_1],x\n"
+
+
+@pytest.mark.parametrize(("name", "row"), [("a.csv", "{},1\n"), ("a.jsonl", '{{"a": "{}"}}\n')])
+def test_whole_makes_all_records_one_document(masked, name, row):
+    def rows(*names):
+        return "".join(map(row.format, names))
+
+    content, whole = rows("Lan", "Hòa", "Lan"), vnner.ReadOptions(whole=True)
+    assert masked(name, content) == rows(*["[NAME_1]"] * 3)
+    assert masked(name, content, options=whole) == rows("[NAME_1]", "[NAME_2]", "[NAME_1]")
+
+
+def test_a_recoded_table_is_marked_as_utf_8(masked):
+    options = vnner.ReadOptions(encoding="windows-1258")
+    result = masked("a.csv", "a,b\nHuê\u0301,1".encode("cp1258"), options=options)
+    assert result == "\ufeffa,b\n[PLACE_1],1"
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "line", "end"),
+    [("a.txt", "", "x y z\n", ""), ("a.json", '{"a": [', '"x y z",', '"x"]}')],
+)
+def test_progress_is_told_through_one_long_document(tmp_path, name, start, line, end):
+    (file := tmp_path / name).write_text(start + line * 50_000 + end, "utf-8")
+    shares = []
+    vnner.mask(file, output=io.StringIO(), progress=shares.append)
+    assert shares == sorted(shares)
+    assert any(0.3 < share < 0.7 for share in shares)
+    assert shares[-1] == 1
+
+
+def workbook(path, **sheets):
+    book = openpyxl.Workbook()
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+        for cell in (cell for row in sheet for cell in row if cell.data_type == "f"):
+            cell.data_type = "s"
+    book.save(path)
+    return path
+
+
+def test_a_sheet_without_the_named_column_is_masked_throughout(listed, tmp_path, caplog):
+    file = workbook(tmp_path / "a.xlsx", a=[["tên", "quê"], ["Lan", "Huế"]], b=[["x"], ["Huế"]])
+    vnner.mask(file, listed, output := tmp_path / "b.xlsx", text_fields="tên")
+    rows = [list(sheet.values)[1:] for sheet in openpyxl.load_workbook(output)]
+    assert rows == [[], [("[NAME_1]", "Huế")], [("[PLACE_1]",)]]
+    assert "sheet 3 lacks" in caplog.text
+    with pytest.raises(vnner.DataError, match="no column 'nmae'"):
+        vnner.mask(file, listed, output, text_fields="nmae")
+
+
+def test_a_sheet_as_csv_has_no_formula_and_no_error_has_its_title(listed, tmp_path):
+    file = workbook(tmp_path / "a.xlsx", Lan=[["a;b"], ["=cmd Lan"], [-5]])
+    vnner.mask(file, listed, out := io.StringIO())
+    assert out.getvalue() == "\ufeffa;b\r\n'=cmd [NAME_1]\r\n-5\r\n"
+    with pytest.raises(vnner.DataError) as error:
+        vnner.mask(file, listed, out, text_fields="nmae")
+    assert "Lan" not in str(error.value)
+
+
+def test_a_zip_gives_a_folder_of_its_shape_and_a_warning_of_names(listed, tmp_path, caplog):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr("deep/Lan.txt", "Lan")
+    vnner.mask(tmp_path / "a.zip", listed, out := tmp_path / "out")
+    assert (out / "deep/Lan.txt").read_text("utf-8") == "[NAME_1]"
+    assert "1 may hold an entity" in caplog.text
+    assert "Lan" not in caplog.text
 
 
 def test_a_workbook_comes_back_with_its_values_alone(listed, tmp_path):

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import vnner
-from vnner.tagging.placeholders import stretches
-from vnner.tagging.repeats import Mention, Name
+from vnner.masking.passages import Mention
+from vnner.masking.placeholders import stretches
 
 
 @pytest.fixture(scope="module")
@@ -47,11 +47,45 @@ def test_it_hides_more_than_it_tags(general, data):
         ("»Hằng« mua Hàng", "»[WHO_1]« mua Hàng"),
         ("»45« đi 45 phút", "»[WHO_1]« đi 45 phút"),
         ("»0900111222« hay »0900 111 222«", "»[WHO_1]« hay »[WHO_1]«"),
+        ("»0900 111 222«: sđt0900111222, 0900.111.222", "»[WHO_1]«: sđt[WHO_1], [WHO_1]"),
+        ("»0900111222«: +84 900 111 222", "»[WHO_1]«: +[WHO_1]"),
+        ("»Vu Thi Hoa«, vũ thị hòa, »Vũ Thị Hòa«", "»[WHO_1]«, [WHO_1], »[WHO_1]«"),
+        ("»Vũ\xa0Thị_Hòa«, fb.com/vuthihoa, Vũ Thi Hoa", "»[WHO_1]«, fb.com/[WHO_1], [WHO_2]"),
+        ("»Văn An« nói vạn ẩn", "»[WHO_1]« nói vạn ẩn"),
+        ("»Hằng«, Hang, cái hang", "»[WHO_1]«, [WHO_2], cái hang"),
+        ("»Ho\u0300a«, Hoà, hòa", "»[WHO_1]«, [WHO_1], hòa"),
+        ("»Văn An« và Văn\r\n  An", "»[WHO_1]« và [WHO_1]\r\n  [WHO_1]"),
+        ("»a@b.vn«" + " a@b.vn" * 50, "»[WHO_1]«" + " [WHO_1]" * 50),
         ("»Văn An«, »Lê Văn An«, Lê Văn An", "»[WHO_1]«, »[WHO_2]«, [WHO_2]"),
     ],
 )
 def test_a_name_found_once_is_hidden_everywhere(introduced, text, wanted):
     assert introduced.mask(text) == wanted
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("&Ocirc;ng Ho&agrave; &amp; Nguy&#7877;n Văn An", "&Ocirc;ng [NAME_1] &amp; [NAME_2]"),
+        ("log: Hu\\u1ebf\\u0021", "log: [PLACE_1]\\u0021"),
+        ("<b>Nguyễn</b> Văn&nbsp;An<br/>", "<b>[NAME_1]</b> [NAME_1]<br/>"),
+        ('<a title="Lan">x</a> <Lan> &Lan;', '<a title="[NAME_1]">x</a> <[NAME_1]> &[NAME_1];'),
+        ("Lan gặp [NAME_1] và [NAME_3], Hòa", "[NAME_2] gặp [NAME_1] và [NAME_3], [NAME_4]"),
+        ("[Lan_1] [NUMBER_900333444]", "[[NAME_1]_1] [NUMBER_[NUMBER_1]]"),
+    ],
+)
+def test_escapes_markup_and_placeholders_stay_and_shelter_no_name(listed, text, wanted):
+    assert listed.mask(text) == wanted
+
+
+def test_markup_and_placeholders_are_never_taken_for_names(introduced):
+    assert introduced.mask("»a</td><td>[WHO_1] b«") == "»[WHO_2]</td><td>[WHO_1] [WHO_2]«"
+
+
+def test_a_spared_phrase_is_no_repeat(tmp_path):
+    (rules := tmp_path / "rules.csv").write_text("phrase,type\nHòa,WHO\nHòa Phát,O\n", "utf-8")
+    tagger = vnner.load(rules=rules, types="WHO")
+    assert tagger.mask("Hòa làm ở Hòa Phát") == "[WHO_1] làm ở Hòa Phát"
 
 
 def test_a_common_word_mistaken_once_stays_elsewhere(introduced):
@@ -70,7 +104,7 @@ def test_a_rule_can_spare_what_a_model_finds(tmp_path):
 @given(st.lists(st.tuples(st.integers(0, 11), st.integers(1, 6), st.booleans()), max_size=6))
 def test_overlapping_mentions_leave_no_letter_showing(spans):
     text = "ab, cd ef-gh ij k"
-    mentions = [Mention(a, a + length, "X", Name(0, ""), sure) for a, length, sure in spans]
+    mentions = [Mention(a, a + length, "X", "", sure) for a, length, sure in spans]
     hidden = [at for m in stretches(text, mentions) for at in range(m.start, m.end)]
     wanted = {at for m in mentions for at in range(m.start, m.end)}
     assert hidden == sorted(set(hidden))

@@ -8,8 +8,10 @@ from vnner.arguments import as_list
 from vnner.errors import UsageError
 from vnner.formats import ReadOptions
 from vnner.formats.containers import Paths
+from vnner.formats.progress import Progress
 from vnner.formats.writing import Output
 from vnner.masking.outputs import mask_files, write_text
+from vnner.masking.records import RecordMasker
 from vnner.model.folder import GENERAL
 from vnner.tagging import Tagger, load
 from vnner.tagging.loading import ModelNames, RulesFiles, Types, source_files
@@ -27,6 +29,7 @@ def mask(
     text_fields: str | Sequence[str] = (),
     threads: int | None = None,
     options: ReadOptions | None = None,
+    progress: Progress | None = None,
 ) -> None:
     """Write `files` or one `text` again, with a placeholder such as `[PER_1]` for each entity.
 
@@ -41,9 +44,12 @@ def mask(
         text_fields: The only columns or JSON keys to mask, by default all.
         threads: The most CPU threads to use.
         options: The `format` and `encoding` of the files, and whether they are in `paragraphs`.
+            With `whole`, all the rows or records of a file are one document.
+        progress: Is told the share of the files that has been read.
     """
     options = options or ReadOptions()
-    names = [*as_list(text_fields), *as_list(options.text_field)]
+    given = [*as_list(text_fields), *as_list(options.text_field)]
+    names = tuple(filter(None, (str(name).strip() for name in given)))
     if (text is None) == (not files):
         raise UsageError("give either files or --text.")
     if text is not None and (names or options.given("format", "encoding")):
@@ -57,4 +63,5 @@ def mask(
     if text is not None:
         write_text(tagger.mask(text, paragraphs=options.paragraphs) + "\n", output, spared)
     else:
-        mask_files(files, output, tagger.masker(options.paragraphs), names, options, spared)
+        masker = RecordMasker(tagger.masker(options.paragraphs), names, options.whole)
+        mask_files(files, output, masker, options, spared, progress)

@@ -1,10 +1,11 @@
 """`vnner mask`."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from typer import Argument, Option
 
-from vnner.cli.console import Quiet
+from vnner.cli.console import Quiet, progress_bar
 from vnner.cli.options import Model, Output, Rules, Threads, joined, one_model, reading
 from vnner.formats import ReadOptions
 
@@ -28,6 +29,9 @@ def mask(
         list[str] | None,
         Option(metavar="NAMES", help="Mask only these keys, headings or columns (from 1)."),
     ] = None,
+    whole: Annotated[
+        bool, Option("--whole", help="A name keeps its number through all rows, as in one chat.")
+    ] = False,
     output: Output = None,
     threads: Threads = None,
     quiet: Quiet = False,
@@ -43,15 +47,17 @@ def mask(
     from vnner.api.mask import mask
 
     name = one_model(model)
-    mask(
-        files or (["-"] if text is None else []),
-        "general" if name is None else name,
-        output,
-        text=text,
-        also=also or (),
-        rules=rules or (),
-        types=joined(types),
-        text_fields=[each.strip() for names in text_field or () for each in names.split(",")],
-        threads=threads,
-        options=options,
-    )
+    with progress_bar("Masking", prints_results=output is None) as progress:
+        mask(
+            files or (["-"] if text is None else []),
+            "general" if name is None else name,
+            output,
+            text=text,
+            also=also or (),
+            rules=rules or (),
+            types=joined(types),
+            text_fields=[each for names in text_field or () for each in names.split(",")],
+            threads=threads,
+            options=replace(options, whole=whole),
+            progress=progress,
+        )

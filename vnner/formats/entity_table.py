@@ -28,14 +28,14 @@ def write(documents: Iterable[Document], out: TextIO, options: WriteOptions) -> 
     if not options.after:
         # Without the byte order mark, Excel does not read the file as UTF-8.
         out.write("\ufeff" + ",".join(_COLUMNS) + "," * bool(names))
-        rows.writerow(map(_inert, names))
+        rows.writerow(map(inert, names))
     for document in chain(first, documents):
         fields = other_fields(document)
         place, others = document.place or ("", ""), [fields.get(key) for key in extras]
-        rows.writerows(map(_inert, (*place, *entity, *others)) for entity in document.entities)
+        rows.writerows(map(inert, (*place, *entity, *others)) for entity in document.entities)
 
 
-def _inert(value: Any) -> Any:
+def inert(value: Any) -> Any:
     """A cell that a spreadsheet will not run as a formula."""
     if isinstance(value, str) and (
         value.lstrip()[:1] in tuple("=+-@＝＋－＠") or value[:1] in ("\t", "\r")

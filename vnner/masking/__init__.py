@@ -1,1 +1,1 @@
-"""Writing a file again with its entities hidden. No message here may quote the file."""
+"""Writing text and files again with their entities hidden. No message here may quote them."""

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
@@ -10,97 +10,110 @@ from typing import NamedTuple
 from vnner.errors import quoted
 from vnner.formats.headings import TOKEN_KEYS, heading_key
 from vnner.formats.source import Source
-from vnner.masking.fields import Field, masked_records
-from vnner.tagging.masker import Masker
-from vnner.tagging.placeholders import JOINER
+from vnner.masking.escapes import JOINER, as_written
+from vnner.masking.passages import Passage, Replacement, replaced
+from vnner.masking.records import RecordMasker, is_identifier
 
+_STRING = r'"(?:[^"\\]++|\\.)*+"'
 _TOKEN = re.compile(
-    r"""(?P<key>"(?:[^"\\]++|\\.)*+")(?=\s*:)
-      | (?P<value>"(?:[^"\\]++|\\.)*+" | -?\d[\d.eE+-]*+)
-      | (?P<open>[{\[]) | (?P<close>[}\]])
-      | (?P<filler>(?:[\s,:\ufeff]++|true|false|null|NaN|-?Infinity)++)
-      | (?P<stray>.)""",
+    rf"""((?:[\s,:\ufeff]++|true|false|null|NaN|-?Infinity)*+)
+      (?: (?P<string>{_STRING})(?P<key>(?=\s*:))? | (?P<number>-?\d[\d.eE+-]*+)
+        | (?P<open>[{{\[]) | (?P<close>[}}\]]) | (?P<stray>.) | (?P<end>\Z))""",
     re.VERBOSE | re.DOTALL,
 )
+# What is written for one character. The last stands between two of a sentence's tokens.
+_ESCAPE = re.compile(r'\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.|"\s*,\s*"')
 _UNSETTLED = 64  # characters at the end of a chunk, whose tokens the next one may change
 _MOST_WITHOUT_FIELD = 10_000  # records
+_MOST_FIELDS = 1000  # in a part
 _NOT_JSON = "this is not valid JSON. Export it again, or give `--from text`."
 
 
-class _Record(NamedTuple):
-    tokens: list[str]
-    fields: list[Field]
-    places: list[list[int]]  # for each field, the tokens that it is made of
+class _Part(NamedTuple):
+    """A record, or a stretch of a long one."""
+
+    pieces: list[str]  # its text as written
+    places: list[int]  # which of the pieces each field is
+    fields: list[Passage]
 
 
-def mask_json(source: Source, names: Sequence[str], masker: Masker) -> Iterator[str]:
+def mask_json(source: Source, masker: RecordMasker) -> Iterator[str]:
     """Each value at the top, or each item of an array there, is a record."""
-    records = ((record, record.fields) for record in _records(source, names))
-    for (tokens, fields, places), values in masked_records(records, masker):
-        for field, own, value in zip(fields, places, values, strict=True):
-            if value != field.value:
-                for place, part in zip(own, value.split(JOINER, len(own) - 1), strict=True):
-                    tokens[place] = json.dumps(part, ensure_ascii="\\u" in tokens[place])
-        yield "".join(tokens)
+    parts = ((part, part.fields) for part in _checked_parts(source, masker))
+    for (pieces, places, _), hidden in masker(parts):
+        for place, replacements in zip(places, hidden, strict=True):
+            if replacements:
+                pieces[place] = _masked(pieces[place], replacements)
+        yield "".join(pieces)
 
 
-def _records(source: Source, names: Sequence[str]) -> Iterator[_Record]:
+def _masked(token: str, replacements: list[Replacement]) -> str:
+    """A string or a number as written, with replacements in what it stands for."""
+    inside = token[1:-1] if token[0] == '"' else token
+    written = as_written(replacements, _ESCAPE.finditer(inside))
+    escaped = [Replacement(start, end, json.dumps(new)[1:-1]) for start, end, new in written]
+    return f'"{replaced(inside, escaped)}"'
+
+
+def _checked_parts(source: Source, masker: RecordMasker) -> Iterator[_Part]:
     """None is given before each name has been met, or a misspelt one would let a field through."""
-    unmet = dict.fromkeys(names)
-    held: list[_Record] = []
-    for record in _parsed(source, tuple(names), unmet):
-        held.append(record)
-        if not unmet:
-            yield from held
-            held.clear()
-        elif len(held) > _MOST_WITHOUT_FIELD:
-            break
+    unmet = dict.fromkeys(masker.names)
+    parts, held = _parts(source, masker, unmet), list[_Part]()
+    while unmet and len(held) < _MOST_WITHOUT_FIELD and (part := next(parts, None)):
+        held.append(part)
     for name in unmet:
         raise source.error(f"its first records have no key {quoted(name)}. Correct --text-field.")
+    return chain(held, parts)
 
 
-def _parsed(source: Source, names: tuple[str, ...], unmet: dict[str, None]) -> Iterator[_Record]:
-    record = _Record([], [], [])
-    keys: list[str | None] = []  # the latest key of each open object, and None for an array
-    in_tokens = False  # whether the last field is an array of a sentence's tokens, still open
-    for kind, token, line in _tokens(source):
+def _parts(source: Source, masker: RecordMasker, unmet: dict[str, None]) -> Iterator[_Part]:
+    pieces, places, fields = part = _Part([], [], [])
+    # For each open object and array, the keys that lead to its latest value.
+    paths: list[tuple[str, ...]] = [()]
+    is_array: list[bool] = []
+    record, in_sentence = 0, False  # whether the last token was one of a sentence's
+    for kind, before, token, line in _tokens(source):
+        pieces += before, token
+        follows_token, in_sentence = in_sentence, False
         if kind == "open":
-            keys.append("" if token == "{" else None)
-        elif kind == "close" and keys:
-            keys.pop()
-            in_tokens = False
-        elif kind == "value" or (kind == "key" and keys):
-            value = _decoded(token, source, line)
-            if kind == "key":
-                keys[-1] = value
-            path = tuple(filter(None, keys))
-            for name in (chosen := _naming(names, path)):
+            paths.append(paths[-1])
+            is_array.append(token == "[")
+        elif kind == "close" and is_array:
+            del paths[-1], is_array[-1]
+        elif kind == "key" and is_array:
+            key, holder = _decoded(token, source, line), paths[-2]
+            paths[-1] = (*holder, key)
+            for name in _naming(masker.names, paths[-1]) if unmet else ():
                 unmet.pop(name, None)
-            if not names or (chosen and kind == "value"):
-                name = path[-1] if path and kind == "value" else ""
-                if in_tokens and kind == "value" and JOINER not in value:
-                    record.places[-1].append(len(record.tokens))
-                    record.fields[-1] = Field(record.fields[-1].value + JOINER + value)
+            if not masker.names or _naming(masker.names, holder):
+                places.append(len(pieces) - 1)
+                fields.append(masker.field(key, record, is_code=is_identifier(key)))
+        elif kind in ("string", "number"):
+            if not masker.names or _naming(masker.names, paths[-1]):
+                value, name = _decoded(token, source, line), "".join(paths[-1][-1:])
+                in_sentence = kind == "string" and name in TOKEN_KEYS and is_array[-1]
+                if in_sentence and follows_token and before.strip() == ",":
+                    pieces[-3:] = ["".join(pieces[-3:])]
+                    fields[-1] = masker.field(fields[-1].text + JOINER + value, record)
                 else:
-                    record.places.append([len(record.tokens)])
-                    record.fields.append(Field(value, name))
-                    in_tokens = name in TOKEN_KEYS and keys[-1] is None and JOINER not in value
-        elif kind != "filler":
+                    places.append(len(pieces) - 1)
+                    fields.append(masker.field(value, record, name))
+        elif kind != "end":
             raise source.error(_NOT_JSON, line)
-        record.tokens.append(token)
-        if kind in ("value", "close") and keys in ([], [None]):
-            yield record
-            record = _Record([], [], [])
-    if keys:
+        ends_record = kind != "open" and is_array in ([], [True])
+        if ends_record or (len(fields) >= _MOST_FIELDS and not in_sentence):
+            yield part
+            pieces, places, fields = part = _Part([], [], [])
+            record += ends_record
+    if is_array:
         raise source.error("this JSON is cut short. Export it again, or give `--from text`.")
-    yield record
 
 
 @lru_cache(1024)
 def _naming(names: tuple[str, ...], path: tuple[str, ...]) -> list[str]:
     """The names, such as `note` or `user.name`, that stand for a value or for what holds it."""
-    dotted = f".{heading_key('.'.join(path))}." if names else ""
-    return [name for name in names if f".{heading_key(name)}." in dotted]
+    dotted = f".{'.'.join(map(heading_key, path))}."
+    return [name for name in names if f".{'.'.join(map(heading_key, name.split('.')))}." in dotted]
 
 
 def _decoded(token: str, source: Source, line: int) -> str:
@@ -112,8 +125,8 @@ def _decoded(token: str, source: Source, line: int) -> str:
         raise source.error(_NOT_JSON, line) from None
 
 
-def _tokens(source: Source) -> Iterator[tuple[str | None, str, int]]:
-    """The kind, text and line of each."""
+def _tokens(source: Source) -> Iterator[tuple[str | None, str, str, int]]:
+    """The kind of each, what holds no name before it, its text and its line."""
     text, line, waited = "", 1, 0
     for chunk in chain(source.chunks(), [None]):
         text += chunk or ""
@@ -123,10 +136,11 @@ def _tokens(source: Source) -> Iterator[tuple[str | None, str, int]]:
             continue
         settled, done = len(text) - _UNSETTLED, 0
         for found in _TOKEN.finditer(text):
-            token = found[0]
-            if chunk is not None and (found.end() > settled or token == '"'):
+            before, end = found[1], found.end()
+            token = text[done + len(before) : end]
+            if chunk is not None and (end > settled or token == '"'):
                 break
-            yield found.lastgroup, token, line
-            line, done = line + token.count("\n"), found.end()
+            line, done = line + before.count("\n"), end
+            yield found.lastgroup, before, token, line
         text = text[done:]
         waited = len(text)

@@ -1,82 +1,102 @@
 """Masking tables cell by cell. Each row is a record."""
 
-import csv
-import io
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from typing import TypeVar
+from typing import NamedTuple
 
 from vnner.errors import DataError, Place, quoted
-from vnner.formats.headings import is_number, matching
-from vnner.formats.records.table import MAX_TITLE, every_row
-from vnner.formats.source import Source
-from vnner.masking.fields import Field, masked_records
-from vnner.tagging.masker import Masker
+from vnner.formats.headings import TEXT_KEYS, is_number, matching
+from vnner.formats.records.table import MAX_TITLE
+from vnner.masking.passages import Passage, replaced
+from vnner.masking.records import RecordMasker, is_identifier
 
-Cell = TypeVar("Cell")
-
-
-def mask_csv(source: Source, names: Sequence[str], masker: Masker) -> Iterator[str]:
-    separator, rows = every_row(source)
-    ending = "\r\n" if source.has_carriage_returns else "\n"
-    for cells in masked_rows(rows, names, masker, Place(source.name)):
-        csv.writer(line := io.StringIO(), delimiter=separator).writerow(cells)
-        yield line.getvalue().removesuffix("\r\n") + ending
+Row = Sequence[str]
 
 
-def masked_rows(
-    rows: Iterable[Sequence[Cell]], names: Sequence[str], masker: Masker, place: Place
-) -> Iterator[list[Cell | str]]:
-    """The rows again. A cell with nothing to hide is the one that came."""
+class MissingColumnError(DataError):
+    """A table lacks a column that it was to have masked."""
+
+
+class _Columns(NamedTuple):
+    heading: int  # the row that has their names, unless the table has none
+    chosen: set[int] | None  # None for all
+    width: int  # the cells of a row that no stray separator has shifted
+
+
+def masked_cells(
+    rows: Iterable[Row], masker: RecordMasker, place: Place, may_shift: bool
+) -> Iterator[dict[int, str]]:
+    """For each row, the cells that change, by their columns.
+
+    Args:
+        rows: All of the table, titles and blank rows too.
+        masker: What to mask, and with what.
+        place: The table, for an error.
+        may_shift: Whether a separator that was not quoted can have cut a cell in two.
+    """
     rows = iter(rows)
     first = list(islice(rows, MAX_TITLE))
-    texts = [tuple(map(_text, row)) for row in first]
-    heading, columns = _named_columns(texts, names, place) if names else _heading(texts)
-    # What looks like a heading may be the first record, and then some of it gets hidden.
-    cells = texts[heading] if texts else ()
-    headings = {n: cell for n, cell in enumerate(cells) if next(masker([[cell]])) == [cell]}
+    heading, chosen, width = _columns(first, masker.names, place)
+    names = dict(enumerate(first[heading] if first else ()))
+    plain_names = _plain_names(names, masker.names)
 
-    def records() -> Iterator[tuple[tuple[Sequence[Cell], dict[int, str]], list[Field]]]:
+    def records() -> Iterator[tuple[dict[int, str], list[Passage]]]:
         for number, row in enumerate(chain(first, rows)):
-            own = {n: text for n, text in enumerate(map(_text, row)) if text.strip()}
-            if names:
-                own = {n: text for n, text in own.items() if n in columns}
-            above = headings if number > heading else {}
-            yield (row, own), [Field(text, above.get(n, "")) for n, text in own.items()]
+            cells = _filled(row)
+            if chosen is not None:
+                shift = max(len(row) - width, 0) * may_shift
+                wanted = {column + step for column in chosen for step in range(shift + 1)}
+                cells = {column: cell for column, cell in cells.items() if column in wanted}
+            above = names if number > heading else {}
+            code = plain_names if number == heading else ()
+            fields = [masker.field(cells[n], number, above.get(n, ""), n in code) for n in cells]
+            yield cells, fields
 
-    for (row, own), values in masked_records(records(), masker):
-        changed = {n: new for (n, old), new in zip(own.items(), values, strict=True) if new != old}
-        yield [changed.get(n, cell) for n, cell in enumerate(row)]
-
-
-def _text(cell: object) -> str:
-    return "" if cell is None else str(cell)
-
-
-def _heading(rows: list[tuple[str, ...]]) -> tuple[int, set[int]]:
-    """A title above it fills fewer than half as many cells as the fullest row."""
-    filled = [sum(map(bool, row)) for row in rows]
-    return next((n for n, count in enumerate(filled) if 2 * count > max(filled)), 0), set()
+    for cells, hidden in masker(records()):
+        pairs = zip(cells.items(), hidden, strict=True)
+        yield {column: replaced(cell, own) for (column, cell), own in pairs if own}
 
 
-def _named_columns(
-    rows: list[tuple[str, ...]], names: Sequence[str], place: Place
-) -> tuple[int, set[int]]:
-    """The heading's row, and the columns with these headings or numbers."""
-    heading, columns = _heading(rows)
+def check_columns(first: list[Row], names: tuple[str, ...], place: Place) -> None:
+    """Raises `MissingColumnError` unless a table with these `first` rows has all `names`."""
+    _columns(first, names, place)
+
+
+def _filled(row: Row) -> dict[int, str]:
+    return {column: cell for column, cell in enumerate(row) if cell.strip()}
+
+
+def _plain_names(names: dict[int, str], given: tuple[str, ...]) -> set[int]:
+    """The columns whose first cell is surely a heading, and not a record's."""
+    filled = [name.strip() for name in names.values() if name.strip()]
+    if len(filled) > 1 and all(map(is_identifier, filled)):
+        return set(names)
+    known = (*TEXT_KEYS, *(name for name in given if not is_number(name)))
+    return {column for column, name in names.items() if matching((name,), known)}
+
+
+def _columns(rows: list[Row], names: tuple[str, ...], place: Place) -> _Columns:
+    """A name stands for every column that has it near the top, since a title may repeat it."""
+    # A title fills at most half as many cells as the fullest row.
+    filled = [len(_filled(row)) for row in rows]
+    heading = next((n for n, count in enumerate(filled) if 2 * count > max(filled)), 0)
+    width = min((len(row) for row in rows[heading:] if _filled(row)), default=0)
+    chosen: set[int] = set()
     for name in names:
+        if is_number(name) and 0 < int(name) <= max(map(len, rows), default=0):
+            chosen.add(int(name) - 1)
+            continue
         found = [
             (number, column)
             for number, row in enumerate(rows)
             for column, cell in enumerate(row)
             if matching((cell,), (name,))
         ]
-        if is_number(name) and 0 < int(name) <= max(map(len, rows), default=0):
-            columns.add(int(name) - 1)
-        elif found:
-            heading = found[0][0]
-            columns.update(column for number, column in found if number == heading)
-        else:
+        if not found:
             remedy = "Give --text-field a heading, or a column's number from 1."
-            raise DataError(f"there is no column {quoted(name)}. {remedy}", place)
-    return heading, columns
+            raise MissingColumnError(f"there is no column {quoted(name)}. {remedy}", place)
+        if heading not in dict(found):
+            heading = found[0][0]
+        width = len(rows[heading])
+        chosen.update(column for _, column in found)
+    return _Columns(heading, chosen if names else None, width)

@@ -4,7 +4,10 @@ Formulas, comments, pictures and properties are left behind, since each can hold
 """
 
 import io
-from collections.abc import Sequence
+import logging
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, islice, tee
 from typing import IO, Any
 
 import openpyxl
@@ -13,22 +16,74 @@ from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
 from vnner.errors import Place
 from vnner.formats import office
+from vnner.formats.progress import Progress
+from vnner.formats.records.table import MAX_TITLE
 from vnner.formats.unpacking import open_zip
-from vnner.masking.tables import masked_rows
-from vnner.tagging.masker import Masker
+from vnner.masking.passages import Passage
+from vnner.masking.records import RecordMasker
+from vnner.masking.tables import MissingColumnError, check_columns, masked_cells
+
+logger = logging.getLogger(__name__)
 
 
 def mask_workbook(
-    file: IO[bytes], name: str, output: IO[bytes], names: Sequence[str], masker: Masker
+    file: IO[bytes], name: str, output: IO[bytes], masker: RecordMasker, progress: Progress | None
 ) -> None:
-    open_zip(file, file.seek(0, io.SEEK_END), name)  # which refuses a bomb
+    """A sheet that lacks a named column is masked throughout, if another has them all."""
+    size = file.seek(0, io.SEEK_END)
+    open_zip(file, size, name)  # which refuses a bomb
+    sheets = office.sheet_values(file)
+    starts = [list(islice(rows, MAX_TITLE)) for rows in sheets.values()]
+    faults = [_fault(start, masker, Place(name)) for start in starts]
+    filled = [fault for fault, start in zip(faults, starts, strict=True) if any(map(any, start))]
+    if filled and filled[0] and all(filled):
+        raise filled[0]
     masked = openpyxl.Workbook(write_only=True)
-    for number, (title, rows) in enumerate(office.sheet_values(file).items(), 1):
-        # A sheet's title cannot hold the brackets of a placeholder.
-        sheet = masked.create_sheet(title if next(masker([[title]])) == [title] else str(number))
-        for row in masked_rows(rows, names, masker, Place(f"{name}[{number}]")):
+    for number, (title, rows) in enumerate(sheets.items()):
+        start, fault = starts[number], faults[number]
+        if fault and any(map(any, start)):
+            message = "%s: sheet %d lacks a column of --text-field, so all of it is masked."
+            logger.warning(message, name, number + 1)
+        sheet = masked.create_sheet(_title(title, number, masker))
+        own = replace(masker, names=()) if fault else masker
+        for row in _masked_rows(chain(start, rows), own, Place(name)):
             sheet.append([_text(sheet, cell) if isinstance(cell, str) else cell for cell in row])
+            if progress:
+                progress(file.tell() / (size + 1))
     masked.save(output)
+
+
+def _fault(start: list[list[Any]], masker: RecordMasker, place: Place) -> MissingColumnError | None:
+    try:
+        check_columns(list(map(_as_texts, start)), masker.names, place)
+    except MissingColumnError as error:
+        return error
+    return None
+
+
+def _title(title: str, number: int, masker: RecordMasker) -> str:
+    """A sheet's title cannot hold the brackets of a placeholder."""
+    is_default = title.rstrip("0123456789 ") in ("Sheet", "Trang tính")
+    is_hidden = any(masker.masker.replacements([Passage(title, is_code=is_default)]))
+    return f"Sheet{number + 1}" if is_hidden else title
+
+
+def _masked_rows(
+    rows: Iterable[list[Any]], masker: RecordMasker, place: Place
+) -> Iterator[list[Any]]:
+    """A cell with nothing to hide keeps its type."""
+    rows, to_read = tee(rows)
+    changes = masked_cells(map(_as_texts, to_read), masker, place, may_shift=False)
+    for changed, row in zip(changes, rows, strict=True):
+        yield [changed.get(column, cell) for column, cell in enumerate(row)]
+
+
+def _as_texts(row: list[Any]) -> list[str]:
+    """A date is held as its midnight, which nobody wrote."""
+    texts = ("" if cell is None else str(cell) for cell in row)
+    return [
+        t if t is cell else t.removesuffix(" 00:00:00") for t, cell in zip(texts, row, strict=True)
+    ]
 
 
 def _text(sheet: Any, text: str) -> Any:

@@ -32,7 +32,7 @@ class Combination:
     types: tuple[str, ...] | None = None  # None keeps all
 
     def __post_init__(self) -> None:
-        known = self._known_labels()
+        known = self.known_labels()
         for name in self.types or ():
             if name not in known:
                 choices = f"Choose from {listed(known)}" if known else "Leave it out"
@@ -40,7 +40,7 @@ class Combination:
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return tuple(each for each in self._known_labels() if not self.types or each in self.types)
+        return tuple(each for each in self.known_labels() if not self.types or each in self.types)
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -58,7 +58,8 @@ class Combination:
             digest.update(rules.keys.tobytes() + rules.types.tobytes())
         return digest.hexdigest()
 
-    def _known_labels(self) -> list[str]:
+    def known_labels(self) -> list[str]:
+        """Those that `types` leaves out too."""
         labels = [label for model in self.models for label in model.labels]
         labels += [each for each in self.rules.labels if each != FORBIDDEN] if self.rules else []
         return list(dict.fromkeys(labels))

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import cache, partial
-from typing import NamedTuple
 
 import numpy as np
 
@@ -22,7 +21,7 @@ from vnner.tagging.overlaps import (
     fitting,
     in_order,
     joined,
-    outside_of,
+    other_than,
 )
 from vnner.text.layout import Layout, Unit
 from vnner.text.units import Offsets
@@ -31,14 +30,6 @@ _UNWANTED, _FORBIDDEN = -1, -2  # in place of a type that is not to be reported,
 # What masking adds to each entity's log odds: less where a miss hardly points to a person.
 _BONUS, _IMPERSONAL_BONUS = 4.5, 1.5
 _IMPERSONAL = ("ORG", "LOC", "DATE", "TIME", "MONEY", "URL", "DOC")
-
-
-class Candidates(NamedTuple):
-    """All that may be an entity. The spans are in no order, and may overlap."""
-
-    layout: Layout
-    sure: Spans  # on a model's best path, or matched by a rule
-    doubtful: Spans
 
 
 class Finder:
@@ -83,8 +74,12 @@ class Finder:
         spans = clear_of(wanted, spans, may_hold=spans.nests, may_lie_in=spans.depths > 0)
         return layout, in_order(joined([wanted, fitting(best_first(spans))]))
 
-    def candidates(self, documents: list[Document]) -> Candidates:
-        """For masking, where no find gives way to another. Only a rule's `O` takes some away."""
+    @property
+    def has_rules(self) -> bool:
+        return self._rules is not None
+
+    def guesses(self, documents: list[Document]) -> tuple[Layout, Spans, Spans]:
+        """For masking: the spans on any model's best path, and the others with a real chance."""
         layout = Layout(documents, self._unit)
         layout_in = self._layouts(documents, layout)
         sure, doubtful = list[Spans](), list[Spans]()
@@ -93,13 +88,16 @@ class Finder:
             best, lenient = engine.find_leniently(own, _bonuses(model.labels, types >= 0))
             sure.append(_in_characters(best.spans, types, own))
             doubtful.append(_in_characters(lenient.spans, types, own))
-        found = [joined(sure), joined(doubtful)]
-        if self._rules:
-            matches = _matched(*self._rules, layout_in("syllable"))
-            settled = in_order(fitting(matches))
-            spared = settled.take(settled.types == _FORBIDDEN)
-            found = [outside_of(spared, spans) for spans in (joined([*sure, matches]), found[1])]
-        return Candidates(layout, *(spans.take(spans.types >= 0) for spans in found))
+        found, others = (spans.take(spans.types >= 0) for spans in map(joined, (sure, doubtful)))
+        return layout, found, other_than(found, others)
+
+    def matches(self, documents: list[Document]) -> tuple[Layout, Spans, Spans]:
+        """For masking: all that the rules match, and what they spare, which lies apart."""
+        layout = Layout(documents, "syllable")
+        matches = _matched(*self._rules, layout) if self._rules else joined([])
+        settled = fitting(matches)
+        spared = settled.take(settled.types == _FORBIDDEN)
+        return layout, matches.take(matches.types >= 0), spared
 
     def _layouts(self, documents: list[Document], layout: Layout) -> Callable[[Unit], Layout]:
         """The documents in any unit, of which `layout` is the first model's."""

@@ -88,8 +88,7 @@ def clear_of(
     return spans.take(apart | (holds & ~lies_in & may_hold) | (lies_in & ~holds & may_lie_in))
 
 
-def outside_of(matches: Spans, spans: Spans) -> Spans:
-    """The spans that lie wholly in none of `matches`, which are in order and lie apart."""
-    starts, ends = np.append(matches.starts, _FAR), np.append(matches.ends, _FAR)
-    following = ends.searchsorted(spans.starts, "right")
-    return spans.take((spans.starts < starts[following]) | (ends[following] < spans.ends))
+def other_than(known: Spans, spans: Spans) -> Spans:
+    """The spans that have the extent of none that is `known`."""
+    extents, known_extents = (each.starts << 32 | each.ends for each in (spans, known))
+    return spans.take(~np.isin(extents, known_extents))

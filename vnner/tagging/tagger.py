@@ -10,10 +10,12 @@ import numpy as np
 from vnner.arguments import check_min_score
 from vnner.document import Document, Entity
 from vnner.errors import DataError, UsageError, quoted
+from vnner.masking.masker import Masker
+from vnner.masking.passages import Passage
 from vnner.model.trained import Model
+from vnner.tagging.candidates import Candidates
 from vnner.tagging.combination import Combination
 from vnner.tagging.finder import Finder
-from vnner.tagging.masker import Masker
 from vnner.tagging.overlaps import Spans
 from vnner.tagging.parallel import map_batches, thread_count
 from vnner.text.layout import Layout, batches
@@ -125,13 +127,14 @@ class Tagger:
             text: One document, throughout which a name keeps its number.
             paragraphs: Whether only an empty line, and no single line break, ends a sentence.
         """
-        return next(self.masker(paragraphs)([[_document(text, paragraphs).text]]))[0]
+        return next(self.masker(paragraphs)([Passage(_document(text, paragraphs).text)]))
 
     def masker(self, paragraphs: bool = False) -> Masker:
-        """What masks many documents, each a list of texts, faster than a call for each."""
+        """What masks many documents, each a run of passages, faster than a call for each."""
         for name in self.columns:
             raise UsageError(f"the model needs the extra column {name}. Train it without --column.")
-        return Masker(self._finder, self.labels, paragraphs, self.threads)
+        candidates = Candidates(self._finder, self.labels, paragraphs, self.threads)
+        return Masker(candidates, self.combination.known_labels())
 
     def _tag(
         self, documents: list[Document], min_score: float, scored: bool = True

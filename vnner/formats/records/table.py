@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -109,7 +109,7 @@ def _records(source: Source, shape: TableShape) -> Iterator[tuple[int, Fields]]:
 def filled_rows(source: Source, shape: TableShape) -> Iterator[tuple[int, list[str]]]:
     """Each row's line, and its cells with at least one empty one after the last column."""
     width, is_sheet = len(shape.names), source.extension == ".xlsx"
-    for row, (line, cells) in enumerate(_rows(source, shape), shape.heading + 1):
+    for row, (line, cells, _) in enumerate(_rows(source, shape), shape.heading + 1):
         number = row if is_sheet else line
         if width == 1 and not is_sheet:
             cells = [shape.separator.join(cells)]
@@ -123,16 +123,28 @@ def filled_rows(source: Source, shape: TableShape) -> Iterator[tuple[int, list[s
             yield number, cells + [""] * width
 
 
-def every_row(source: Source) -> tuple[str, Iterator[list[str]]]:
-    """The separator of a table that need have no heading, and its rows, titles and blanks too."""
-    cuts = (_cells(line, source) for line in source.sample.split("\n")[:MAX_TITLE])
-    # The first line of several cells is the heading or a title padded to its width.
-    separator, cells = next((cut for cut in cuts if len(cut[1]) > 1), _cells("", source))
-    shape = TableShape(separator, 0, tuple(cells or [""]), f'{separator} "' in source.sample)
-    return separator, (cells for _, cells in _rows(source, shape))
+def every_row(source: Source) -> tuple[str, Iterator[tuple[list[str], str]]]:
+    """The separator of a table that need have no heading, and each row as cells and as written.
+
+    Titles and blank rows are given too. The separator is that which cuts the most rows alike.
+    """
+    marks = "," if source.extension == ".xlsx" else "\t;,|"
+    alike = {mark: _rows_cut_alike(source.sample, mark) for mark in marks}
+    separator = max(alike, key=alike.__getitem__)
+    names = ("",) * alike[separator][1]
+    shape = TableShape(separator, 0, names, f'{separator} "' in source.sample)
+    return separator, ((cells, written) for _, cells, written in _rows(source, shape))
 
 
-def _rows(source: Source, shape: TableShape) -> Iterator[tuple[int, list[str]]]:
+def _rows_cut_alike(sample: str, separator: str) -> tuple[int, int]:
+    """The most rows that have one number of cells, more than one, and that number."""
+    rows = csv.reader(io.StringIO(sample), delimiter=separator, skipinitialspace=True)
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    return max(((count, width) for width, count in widths.items()), default=(0, 1))
+
+
+def _rows(source: Source, shape: TableShape) -> Iterator[tuple[int, list[str], str]]:
+    """Each row's first line, its cells, and its text."""
     csv.field_size_limit(MAX_RECORD)
     lines = (
         line
@@ -159,7 +171,7 @@ def _rows(source: Source, shape: TableShape) -> Iterator[tuple[int, list[str]]]:
             for cells in rows:
                 if tabs and taken[1:] and all(text.count("\t") == tabs for _, text in taken):
                     raise csv.Error  # These are whole rows, so the quotation marks were only text.
-                yield taken[0][0], cells
+                yield taken[0][0], cells, "".join([text for _, text in taken])
                 taken.clear()
             return
         except csv.Error as error:
@@ -168,7 +180,7 @@ def _rows(source: Source, shape: TableShape) -> Iterator[tuple[int, list[str]]]:
                 source.limit(MAX_RECORD + 1, number)
             if separator == "\t" or not tabs:
                 # Such files often do not quote at all, and a text may start with a quotation mark.
-                yield number, line.rstrip("\r\n").split(separator)
+                yield number, line.rstrip("\r\n").split(separator), line
             else:
                 source.fault('a quotation mark is out of place. Inside a cell, write "".', number)
             again.extendleft(reversed(rest))
