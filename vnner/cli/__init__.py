@@ -1,5 +1,6 @@
 """The `vnner` command: the only code that prints or exits."""
 
+import gc
 import io
 import os
 import signal
@@ -50,6 +51,8 @@ def _vnner(
 def main() -> None:
     # No large product goes through numpy's BLAS, whose threads would only slow start-up.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A batch's records are freed by their counts. Looking for cycles in them took a tenth of a run.
+    gc.set_threshold(50_000)
     # Being told to stop then removes half-written files, as Ctrl-C does.
     for stop in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
         if signal.getsignal(stop) != signal.SIG_IGN:  # as under nohup

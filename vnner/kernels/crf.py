@@ -1,279 +1,405 @@
 """The CRF: best tags, the probability of each entity, and the expectations that training needs.
 
 A path's score is the sum of emissions[t, tag] and of transitions[previous tag, tag]. Illegal
-transitions are never visited. In the order of `vnner.kernels.tags`, two kinds remain:
+transitions are never visited. Two kinds remain:
 
-- *boundary* transitions, from any closing tag to any opening tag;
+- *boundary* transitions, from any closing tag (S, O, E) to any opening tag (B, S, O);
 - *entity* transitions, from B or I to E or I of the same type.
+
+Here a tag is known by its slot, as `vnner.kernels.tags.Slots` lays them out: four runs of one
+width, so that opening tags are [0, 2 × width) and closing tags [width, 3 × width). In scratch
+arrays row 0 is the start of the sentence, rows 1 to its length its units, and the next its stop.
 """
 
 import numpy as np
 
+from vnner.kernels import IMPOSSIBLE, LANES
 from vnner.kernels.compiler import Array, compiled
-from vnner.kernels.tags import Tags, tags_for, types_among
+from vnner.kernels.lanes import (
+    Vector,
+    astype,
+    full,
+    lanes_above,
+    load,
+    lowest_bit,
+    max_of,
+    store,
+    sum_of,
+)
 
-_IMPOSSIBLE = np.float32(-1e30)
+f32, f64 = np.float32, np.float64
+
 _FORBIDDEN = -1e4  # an emission that no path takes, but whose sums stay finite
-# A tag with less than this share of its rivals' weight is skipped; most are, most of the time.
-_NEGLIGIBLE = 1e-8
-
-_tags_for, _types_among = compiled(tags_for), compiled(types_among)
-
-
-@compiled
-def _tags_of(emissions: Array) -> Tags:
-    return _tags_for(_types_among(emissions.shape[1]))
+# A boundary transition is skipped if its source has less than this share of its rivals' weight, as
+# most have. The error that this makes in any odds is relative, and as small as the shares skipped.
+_NEGLIGIBLE_IN_COUNTS, _NEGLIGIBLE_IN_SCORES = 1e-8, 1e-4
+_FORWARD, _BACKWARD = 0, 1
+_BEGIN_END, _BEGIN_INSIDE, _INSIDE_END, _INSIDE_INSIDE = range(4)  # rows of entity transitions
 
 
 @compiled
-def _exp(x: float) -> float:
-    """e to the x for x ≤ 0, as a polynomial squared eight times, which vectorises."""
-    x = max(x, -100.0) / 256
+def _exp(x: Vector) -> Vector:
+    """e to the x for x ≤ 0, as a polynomial squared eight times, the last in float64."""
+    x = max(x, -100) * (1 / 256)
     y = 1 + x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120)))))
-    for _ in range(8):
-        y *= y
-    return y
+    y = y * y
+    y = y * y
+    y = y * y
+    y = y * y
+    y = y * y
+    y = y * y
+    root = astype(y * y, f64)
+    return root * root
 
 
 @compiled
-def _total(values: Array) -> float:
-    total = 0.0
-    for i in range(len(values)):
-        total += values[i]
-    return total
-
-
-@compiled
-def _argmax(values: Array) -> int:
-    best, top = 0, values[0]
-    for i in range(1, len(values)):
-        if values[i] > top:
-            best, top = i, values[i]
-    return best
-
-
-@compiled
-def _add_product(weights: Array, matrix: Array, out: Array) -> None:
-    """out += weights @ matrix"""
-    floor = _NEGLIGIBLE * _total(weights)
-    for i in range(len(weights)):
-        if weights[i] > floor:
-            weight, row = weights[i], matrix[i]
-            for j in range(len(row)):
-                out[j] += weight * row[j]
-
-
-@compiled
-def _fill_lattice(
-    emissions: Array,  # [length, tags]
-    boundary_weights: Array,  # [2, 2T + 1, 2T + 1]: exp(boundary transitions), and its transpose
-    entity_weights: Array,  # [4, T]: exp(transitions) for B→E, B→I, I→E and I→I
-    lattice: Array,  # out: [(potentials, alphas, betas, onward), longest, tags]
-) -> None:
-    """The forward-backward algorithm, in products rather than logs. With W = exp(transitions):
-
-        alpha[t]  = (alpha[t - 1] @ W) · potential[t]
-        onward[t] = potential[t] · beta[t]
-        beta[t]   = W @ onward[t + 1]
-
-    potential[t] is exp(emissions[t]), scaled so that alpha[t] sums to 1. Then nothing overflows,
-    and alpha[t] · beta[t] is the marginal of each tag.
-    """
-    length, tags = len(emissions), _tags_of(emissions)
-    single, end, inside = tags.single, tags.end, tags.inside
-    potentials, alphas, betas, onwards = lattice[0], lattice[1], lattice[2], lattice[3]
-    begin_end, begin_inside = entity_weights[0], entity_weights[1]
-    inside_end, inside_inside = entity_weights[2], entity_weights[3]
-    for t in range(length):
-        potential, alpha, scores = potentials[t], alphas[t], emissions[t]
-        top = scores[_argmax(scores)]
-        for tag in range(tags.total):
-            potential[tag] = _exp(np.float64(scores[tag] - top))
-        alpha[:] = 0
-        if t == 0:
-            alpha[:end] = 1
-        else:
-            previous = alphas[t - 1]
-            _add_product(previous[single:inside], boundary_weights[0], alpha)
-            for k in range(tags.types):
-                begun, continued = previous[k], previous[inside + k]
-                alpha[end + k] = begun * begin_end[k] + continued * inside_end[k]
-                alpha[inside + k] = begun * begin_inside[k] + continued * inside_inside[k]
-        for tag in range(tags.total):
-            alpha[tag] *= potential[tag]
-        scale = 1 / _total(alpha[single:inside] if t == length - 1 else alpha)
-        for tag in range(tags.total):
-            alpha[tag] *= scale
-            potential[tag] *= scale
-
-    betas[length - 1] = 0
-    betas[length - 1, single:inside] = 1
-    for steps in range(1, length):
-        t = length - 1 - steps
-        beta, onward = betas[t], onwards[t + 1]
-        for tag in range(tags.total):
-            onward[tag] = potentials[t + 1, tag] * betas[t + 1, tag]
-        beta[:] = 0
-        _add_product(onward[:end], boundary_weights[1], beta[single:])
-        for k in range(tags.types):
-            ending, continuing = onward[end + k], onward[inside + k]
-            beta[k] = begin_end[k] * ending + begin_inside[k] * continuing
-            beta[inside + k] = inside_end[k] * ending + inside_inside[k] * continuing
-
-
-@compiled
-def _viterbi(emissions: Array, transitions: Array, beams: Array, best: Array, path: Array) -> None:
-    """best[t, tag] = emissions[t, tag] + max over i of (best[t - 1, i] + transitions[i, tag])
-
-    beams[i] is the most that a rival's transitions can gain on those of closing tag i. A rival
-    further behind the leader than that is on no best path, and is skipped.
-    """
-    length, tags = len(emissions), _tags_of(emissions)
-    single, end, inside = tags.single, tags.end, tags.inside
-    for t in range(length):
-        current, scores = best[t], emissions[t]
-        current[:] = _IMPOSSIBLE
-        if t == 0:
-            current[:end] = 0
-        else:
-            previous = best[t - 1]
-            closing = previous[single:inside]
-            leader = _argmax(closing)
-            for i in range(len(closing)):
-                if closing[i] + beams[leader] >= closing[leader]:
-                    score, row = closing[i], transitions[single + i]
-                    for j in range(end):
-                        current[j] = max(current[j], score + row[j])
-            for k in range(tags.types):
-                for tag in (end + k, inside + k):
-                    continued = previous[inside + k] + transitions[inside + k, tag]
-                    current[tag] = max(previous[k] + transitions[k, tag], continued)
-        for tag in range(tags.total):
-            current[tag] += scores[tag]
-
-    # Finding the back pointers again for one path is cheaper than noting them for every tag.
-    path[length - 1] = single + _argmax(best[length - 1, single:inside])
-    for steps in range(1, length):
-        t = length - 1 - steps
-        current, following = best[t], path[t + 1]
-        if following < end:
-            for tag in range(single, inside):
-                current[tag] += transitions[tag, following]
-            path[t] = single + _argmax(current[single:inside])
-        else:
-            k = following - (end if following < inside else inside)
-            continued = current[inside + k] + transitions[inside + k, following]
-            path[t] = k if current[k] + transitions[k, following] >= continued else inside + k
-
-
-@compiled
-def _has_long_token(tokens: Array, length: int) -> bool:
-    joins = 0
-    for unit in range(length + 1):
-        joins += tokens[unit] == tokens[unit + 1]
-    return joins > 0
-
-
-@compiled
-def _keep_tokens_whole(emissions: Array, tokens: Array, allowed: Array) -> None:
-    """Copies `emissions`, but forbids the tags that would cut a token."""
-    length, tags = len(emissions), _tags_of(emissions)
-    for unit in range(length):
-        scores, own = emissions[unit], allowed[unit]
-        for tag in range(tags.total):
-            own[tag] = scores[tag]
-        if tokens[unit] == tokens[unit + 1]:
-            own[: tags.outside] = _FORBIDDEN
-        if tokens[unit + 1] == tokens[unit + 2]:
-            own[tags.single : tags.outside] = _FORBIDDEN
-            own[tags.end : tags.inside] = _FORBIDDEN
-
-
-@compiled
-def decode(
-    emissions: Array,  # [units, tags]
-    bounds: Array,  # [sentences + 1]
-    tokens: Array,  # [1 + units + 1]: no entity starts or ends between equal neighbours
-    transitions: Array,  # [from, to]
-    beams: Array,
-    boundary_weights: Array,
-    entity_weights: Array,
-    allowed: Array,  # scratch: [longest, tags]
-    best: Array,  # scratch: [longest, tags]
-    path: Array,  # scratch: [longest]
-    lattice: Array,  # scratch
-    spans: Array,  # out: [units, (first, stop, type)]
-    probabilities: Array,  # out: [units], or empty if not wanted
-) -> int:
-    """Finds the entities of each sentence's best path, and returns their number."""
-    tags, count = _tags_of(emissions), 0
-    potentials, alphas, betas = lattice[0], lattice[1], lattice[2]
-    for sentence in range(len(bounds) - 1):
-        offset, found_before = bounds[sentence], count
-        scores = emissions[offset : bounds[sentence + 1]]
-        if _has_long_token(tokens[offset:], len(scores)):
-            _keep_tokens_whole(scores, tokens[offset:], allowed)
-            scores = allowed[: len(scores)]
-        _viterbi(scores, transitions, beams, best, path)
-        for t in range(len(scores)):
-            if path[t] < tags.outside:
-                spans[count, 0] = offset + t
-                spans[count, 2] = path[t] if path[t] < tags.single else path[t] - tags.single
-            if tags.single <= path[t] < tags.inside and path[t] != tags.outside:
-                spans[count, 1] = offset + t + 1
-                count += 1
-        if count == found_before or len(probabilities) == 0:
-            continue
-        _fill_lattice(scores, boundary_weights, entity_weights, lattice)
-        for entity in range(found_before, count):
-            # All ways into the span, its own tags, and all ways on from it.
-            first, last = spans[entity, 0] - offset, spans[entity, 1] - offset - 1
-            probability = alphas[first, path[first]] * betas[last, path[last]]
-            for t in range(first + 1, last + 1):
-                transition = 2 * (path[t - 1] >= tags.inside) + (path[t] >= tags.inside)
-                probability *= entity_weights[transition, spans[entity, 2]] * potentials[t, path[t]]
-            probabilities[entity] = probability
+def _append_slots(lanes: int, first: int, slots: Array, row: int, count: int) -> int:
+    """Adds `first` + each set bit's number to the `count` in slots[row]. Returns the new count."""
+    while lanes:
+        slots[row, count] = first + lowest_bit(lanes)
+        lanes, count = lanes & (lanes - 1), count + 1
     return count
 
 
 @compiled
-def forward_backward(
+def _copy_scores(emissions: Array, first: int, length: int, slots: Array, scores: Array) -> None:
+    for t in range(length):
+        for tag in range(len(slots)):
+            scores[t + 1, slots[tag]] = emissions[first + t, tag]
+
+
+@compiled
+def _sweep(
+    direction: int,
+    length: int,
+    steps: int,
+    types: int,
+    negligible: float,
+    potentials: Array,  # [rows, slots]: exp(scores less their row's highest)
+    boundary: Array,  # [directions, 2 × width, 2 × width]: exp(transitions), and its transpose
+    entity: Array,  # [directions, 4, width]: likewise
+    active: Array,  # scratch: [1, 2 × width], the sources that are not skipped
+    shares: Array,  # scratch: [2 × width], and their beliefs over the total
+    messages: Array,  # out: [directions, rows, slots], as they arrive at each unit
+    beliefs: Array,  # out: likewise, times the unit's potentials
+    totals: Array,  # out: [directions, rows]
+) -> None:
+    """The first `steps` of one half of the forward-backward algorithm, with W = exp(transitions):
+
+        message[t] = belief[t - 1] @ W / total[t - 1]
+        belief[t]  = message[t] · potential[t]
+        total[t]   = Σ belief[t, closing tags]
+
+    Dividing by the totals keeps products from overflowing. Backward is the mirror image: t falls,
+    W is transposed, and B and E change places. Forward beliefs are the textbook's α, and backward
+    messages its β, each up to a factor for the row.
+    """
+    width = entity.shape[2]
+    step, t = 1 - 2 * direction, direction * (length + 1)
+    # Where the runs start. Sources and targets are those of boundary transitions.
+    begin, single, end, inside = (
+        2 * width * direction,
+        width,
+        2 * width * (1 - direction),
+        3 * width,
+    )
+    sources, targets = width * (1 - direction), width * direction
+    for k in range(0, 4 * width, LANES):
+        store(full(f64(0)), beliefs, direction, t, k)
+    beliefs[direction, t, end + types] = total = 1.0
+    totals[direction, t] = total
+    for _ in range(steps):
+        previous, t, count = t, t + step, 0
+        for k in range(sources, sources + 2 * width, LANES):
+            lanes = lanes_above(load(beliefs, direction, previous, k), negligible * total)
+            count = _append_slots(lanes, k, active, 0, count)
+        scale, closing = 1 / total, full(f64(0))
+        for i in range(count):
+            shares[i] = beliefs[direction, previous, active[0, i]] * scale
+        for k in range(0, width, LANES):
+            # Shares are neither huge nor tiny, so this, the bulk of the work, can be in float32.
+            to_begin = to_single = full(f32(0))
+            for i in range(count):
+                row, column = active[0, i] - sources, k - targets
+                to_begin = to_begin + shares[i] * load(boundary, direction, row, begin + column)
+                to_single = to_single + shares[i] * load(boundary, direction, row, single + column)
+            begun = load(beliefs, direction, previous, begin + k) * scale
+            continued = load(beliefs, direction, previous, inside + k) * scale
+            to_end = begun * load(entity, direction, _BEGIN_END, k)
+            to_end = to_end + continued * load(entity, direction, _INSIDE_END, k)
+            to_inside = begun * load(entity, direction, _BEGIN_INSIDE, k)
+            to_inside = to_inside + continued * load(entity, direction, _INSIDE_INSIDE, k)
+            store(astype(to_begin, f64), messages, direction, t, begin + k)
+            store(astype(to_single, f64), messages, direction, t, single + k)
+            store(to_end, messages, direction, t, end + k)
+            store(to_inside, messages, direction, t, inside + k)
+        for k in range(0, 4 * width, LANES):
+            belief = load(messages, direction, t, k) * load(potentials, t, k)
+            store(belief, beliefs, direction, t, k)
+            if sources <= k < sources + 2 * width:
+                closing = closing + belief
+        totals[direction, t] = total = sum_of(closing)
+
+
+@compiled
+def _fill_potentials(scores: Array, length: int, potentials: Array) -> None:
+    for t in range(1, length + 1):
+        tops = load(scores, t)
+        for k in range(LANES, scores.shape[1], LANES):
+            tops = max(tops, load(scores, t, k))
+        top = max_of(tops)
+        for k in range(0, scores.shape[1], LANES):
+            store(_exp(load(scores, t, k) - top), potentials, t, k)
+
+
+@compiled
+def _all_paths(beliefs: Array, messages: Array, t: int) -> float:
+    """Σ α[t] · β[t]: the weight of all paths, in the scale of row t."""
+    weights = full(f64(0))
+    for k in range(0, beliefs.shape[2], LANES):
+        weights = weights + load(beliefs, _FORWARD, t, k) * load(messages, _BACKWARD, t, k)
+    return sum_of(weights)
+
+
+@compiled
+def _viterbi(
+    scores: Array,  # [rows, slots]
+    length: int,
+    types: int,
+    boundary: Array,  # [closing, opening]
+    entity: Array,  # [4, width]
+    margins: Array,  # [2, closing]: the least and the most that each one's transitions gain on O's
+    best: Array,  # scratch: [rows, slots]
+    rivals: Array,  # scratch: [rows, closing + 1]: each row's closing tags, and last how many
+    path: Array,  # out: [rows]
+) -> None:
+    """best[t, tag] = scores[t, tag] + max over i of (best[t - 1, i] + transitions[i, tag])
+
+    A closing tag that at its most is behind another at its least is on no best path.
+    """
+    width = entity.shape[1]
+    single, end, inside = width, 2 * width, 3 * width
+    for k in range(0, 4 * width, LANES):
+        store(full(f32(IMPOSSIBLE)), best, 0, k)
+    best[0, end + types] = 0
+    for t in range(length + 1):
+        floors, count = full(f32(IMPOSSIBLE)), 0
+        for k in range(0, 2 * width, LANES):
+            floors = max(floors, load(best, t, single + k) + load(margins, 0, k))
+        floor = max_of(floors)
+        for k in range(0, 2 * width, LANES):
+            most = load(best, t, single + k) + load(margins, 1, k)
+            count = _append_slots(lanes_above(most - floor, -1e-2), single + k, rivals, t, count)
+        rivals[t, 2 * width] = count
+        for k in range(0, width, LANES):
+            to_begin = to_single = full(f32(IMPOSSIBLE))
+            for i in range(count):
+                score, source = best[t, rivals[t, i]], rivals[t, i] - single
+                to_begin = max(to_begin, score + load(boundary, source, k))
+                to_single = max(to_single, score + load(boundary, source, single + k))
+            begun, continued = load(best, t, k), load(best, t, inside + k)
+            to_end = begun + load(entity, _BEGIN_END, k)
+            to_end = max(to_end, continued + load(entity, _INSIDE_END, k))
+            to_inside = begun + load(entity, _BEGIN_INSIDE, k)
+            to_inside = max(to_inside, continued + load(entity, _INSIDE_INSIDE, k))
+            store(to_begin + load(scores, t + 1, k), best, t + 1, k)
+            store(to_single + load(scores, t + 1, single + k), best, t + 1, single + k)
+            store(to_end + load(scores, t + 1, end + k), best, t + 1, end + k)
+            store(to_inside + load(scores, t + 1, inside + k), best, t + 1, inside + k)
+
+    # Finding the back pointers again for one path is cheaper than noting them for every tag.
+    t, following = length, types
+    while t:
+        if following < end:
+            tag, top = single + types, f32(IMPOSSIBLE)
+            for i in range(rivals[t, 2 * width]):
+                score = best[t, rivals[t, i]] + boundary[rivals[t, i] - single, following]
+                if score > top:
+                    tag, top = rivals[t, i], score
+        else:
+            goes_on = following >= inside
+            k = following - end - width * goes_on
+            begun = best[t, k] + entity[_BEGIN_END + goes_on, k]
+            tag = (
+                inside + k if best[t, inside + k] + entity[_INSIDE_END + goes_on, k] > begun else k
+            )
+        path[t] = following = tag
+        t -= 1
+
+
+@compiled
+def _keep_tokens_whole(tokens: Array, first: int, length: int, types: int, scores: Array) -> None:
+    """Forbids the tags that would start or end an entity inside a token."""
+    width = scores.shape[1] >> 2
+    for t in range(1, length + 2):
+        if tokens[first + t - 1] == tokens[first + t]:
+            for k in range(types):
+                scores[t, k] = scores[t, width + k] = _FORBIDDEN
+                scores[t - 1, width + k] = scores[t - 1, 2 * width + k] = _FORBIDDEN
+
+
+@compiled
+def best_spans(
     emissions: Array,  # [units, tags]
     bounds: Array,  # [sentences + 1]
-    boundary_weights: Array,
-    entity_weights: Array,
-    lattice: Array,  # scratch
-    marginals: Array,  # out: [units, tags]
-    transition_counts: Array,  # out, added to: [from, to]
-    scales: Array,  # out: [units]; log Z is the sum of each unit's top score less the log of this
+    tokens: Array,  # [1 + units + 1]: no entity starts or ends between equal neighbours
+    slots: Array,  # [tags]
+    scores: Array,  # scratch: [rows, slots], all IMPOSSIBLE
+    boundary: Array,  # this and the next five are as for `_viterbi`
+    entity: Array,
+    margins: Array,
+    best: Array,
+    rivals: Array,
+    path: Array,
+    spans: Array,  # out: [units, (first, stop, type)]
 ) -> int:
-    """The expected count of each tag at each unit, and of each transition:
-
-    transition_counts[i, j] = sum over t of  alpha[t - 1, i] · W[i, j] · onward[t, j]
-    """
-    tags = _tags_of(emissions)
-    potentials, alphas, betas, onwards = lattice[0], lattice[1], lattice[2], lattice[3]
+    """Finds the entities of each sentence's best path, and returns their number."""
+    types, width, count = len(slots) >> 2, entity.shape[1], 0
     for sentence in range(len(bounds) - 1):
-        offset = bounds[sentence]
-        scores = emissions[offset : bounds[sentence + 1]]
-        _fill_lattice(scores, boundary_weights, entity_weights, lattice)
-        for t in range(len(scores)):
-            scales[offset + t] = potentials[t, _argmax(scores[t])]
-            for tag in range(tags.total):
-                marginals[offset + t, tag] = alphas[t, tag] * betas[t, tag]
-            if t == 0:
-                continue
-            previous, onward = alphas[t - 1], onwards[t]
-            for i in range(tags.single, tags.inside):
-                if previous[i] * betas[t - 1, i] > _NEGLIGIBLE:
-                    alpha, counts = previous[i], transition_counts[i]
-                    weights = boundary_weights[0, i - tags.single]
-                    for j in range(tags.end):
-                        counts[j] += alpha * weights[j] * onward[j]
-            for k in range(tags.types):
-                for transition in range(4):
-                    source = tags.inside + k if transition >= 2 else k
-                    target = tags.inside + k if transition % 2 else tags.end + k
-                    weight = entity_weights[transition, k]
-                    transition_counts[source, target] += previous[source] * weight * onward[target]
+        first, length = bounds[sentence], bounds[sentence + 1] - bounds[sentence]
+        _copy_scores(emissions, first, length, slots, scores)
+        _keep_tokens_whole(tokens, first, length, types, scores)
+        _viterbi(scores, length, types, boundary, entity, margins, best, rivals, path)
+        start, type_ = first, 0
+        for t in range(length):
+            tag = path[t + 1]
+            if tag < width + types:  # B or S
+                start, type_ = first + t, tag - width * (tag >= width)
+            if width <= tag < 3 * width and tag != width + types:  # S or E
+                spans[count, 0], spans[count, 1], spans[count, 2] = start, first + t + 1, type_
+                count += 1
+    return count
+
+
+@compiled
+def span_probabilities(
+    emissions: Array,  # this and the next four are as for `best_spans`
+    bounds: Array,
+    tokens: Array,
+    slots: Array,
+    scores: Array,
+    potentials: Array,  # this and the next seven are as for `_sweep`
+    boundary: Array,
+    entity: Array,
+    active: Array,
+    shares: Array,
+    messages: Array,
+    beliefs: Array,
+    totals: Array,
+    spans: Array,  # [entities, (first, stop, type)], in order
+    probabilities: Array,  # out: [entities]
+) -> int:
+    """The share of all paths' weight that is on those with each exact span and type:
+
+    α[first, B] · Π over first < t ≤ last of (W[tag before, tag] · potential[t, tag]) · β[last, E]
+    """
+    types, width, span = len(slots) >> 2, entity.shape[2], 0
+    for sentence in range(len(bounds) - 1):
+        first, length = bounds[sentence], bounds[sentence + 1] - bounds[sentence]
+        stop = span
+        while stop < len(spans) and spans[stop, 0] < first + length:
+            stop += 1
+        if stop == span:
+            continue
+        _copy_scores(emissions, first, length, slots, scores)
+        _keep_tokens_whole(tokens, first, length, types, scores)
+        _fill_potentials(scores, length, potentials)
+        for direction in range(2):
+            # Each sweep stops at the last entity that it comes to.
+            steps = first + length + 1 - spans[span, 1] if direction else spans[stop - 1, 1] - first
+            _sweep(
+                direction,
+                length,
+                steps,
+                types,
+                _NEGLIGIBLE_IN_SCORES,
+                potentials,
+                boundary,
+                entity,
+                active,
+                shares,
+                messages,
+                beliefs,
+                totals,
+            )
+        while span < stop:
+            t, last, k = spans[span, 0] - first + 1, spans[span, 1] - first, spans[span, 2]
+            tag, before = width + k if t == last else k, _BEGIN_END
+            weight = beliefs[_FORWARD, t, tag]
+            while t < last:
+                t += 1
+                tag = (2 + (t < last)) * width + k
+                transition = entity[_FORWARD, before + (t < last), k]
+                weight *= transition * potentials[t, tag] / totals[_FORWARD, t - 1]
+                before = _INSIDE_END
+            weight *= messages[_BACKWARD, last, tag]
+            probabilities[span] = weight / _all_paths(beliefs, messages, last)
+            span += 1
+    return 0
+
+
+@compiled
+def forward_backward(
+    emissions: Array,  # this and the next three are as for `best_spans`
+    bounds: Array,
+    slots: Array,
+    scores: Array,
+    potentials: Array,  # this and the next seven are as for `_sweep`
+    boundary: Array,
+    entity: Array,
+    active: Array,
+    shares: Array,
+    messages: Array,
+    beliefs: Array,
+    totals: Array,
+    marginals: Array,  # out: [units, tags]
+    boundary_counts: Array,  # out, added to: [closing, opening]
+    entity_counts: Array,  # out, added to: [4, width]
+    unit_totals: Array,  # out: [units]; log Z is the sum of their logs and of each unit's top score
+) -> int:
+    """The expected count of each tag at each unit, and of each transition before its weight W:
+
+    marginals[t, i] = α[t, i] · β[t, i] / Z
+    counts[i, j]    = Σ over t of  α[t - 1, i] · potential[t, j] · β[t, j] / Z
+    """
+    types, width = len(slots) >> 2, entity.shape[2]
+    for sentence in range(len(bounds) - 1):
+        first, length = bounds[sentence], bounds[sentence + 1] - bounds[sentence]
+        _copy_scores(emissions, first, length, slots, scores)
+        _fill_potentials(scores, length, potentials)
+        for direction in range(2):
+            _sweep(
+                direction,
+                length,
+                length,
+                types,
+                _NEGLIGIBLE_IN_COUNTS,
+                potentials,
+                boundary,
+                entity,
+                active,
+                shares,
+                messages,
+                beliefs,
+                totals,
+            )
+        for t in range(1, length + 1):
+            unit, scale = first + t - 1, 1 / _all_paths(beliefs, messages, t)
+            unit_totals[unit] = totals[_FORWARD, t]
+            for tag in range(len(slots)):
+                weight = beliefs[_FORWARD, t, slots[tag]] * messages[_BACKWARD, t, slots[tag]]
+                marginals[unit, tag] = weight * scale
+            scale /= totals[_FORWARD, t - 1]
+            for i in range(2 * width):
+                alpha = beliefs[_FORWARD, t - 1, width + i]
+                if alpha > _NEGLIGIBLE_IN_COUNTS * totals[_FORWARD, t - 1]:
+                    for k in range(0, 2 * width, LANES):
+                        counts = alpha * scale * load(beliefs, _BACKWARD, t, k)
+                        store(load(boundary_counts, i, k) + counts, boundary_counts, i, k)
+            for transition in range(4):
+                source, target = 3 * width * (transition >> 1), (2 + (transition & 1)) * width
+                for k in range(0, width, LANES):
+                    alphas = load(beliefs, _FORWARD, t - 1, source + k)
+                    counts = alphas * scale * load(beliefs, _BACKWARD, t, target + k)
+                    store(load(entity_counts, transition, k) + counts, entity_counts, transition, k)
     return 0

@@ -1,66 +1,228 @@
-"""Sixteen 32-bit sums in vector registers, which numba's vectoriser does not keep there by itself.
+"""Vectors for kernels: `LANES` numbers that one operation works on together.
 
-LLVM maps these operations onto whatever the processor has: SSE, AVX2, AVX-512 or NEON.
+numba's own vectoriser keeps no sums in registers, and gains little on loops as short as ours. LLVM
+maps these onto whatever the processor has: SSE, AVX2, AVX-512 or NEON.
+
+`+ - * /`, `min` and `max` work lane by lane, with another vector of the type or with a number.
+`load(array, i, j)` is array[i, j : j + LANES]. Indices left out are 0, and none is checked.
 """
 
+import operator
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, models, register_model
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from vnner.kernels import LANES
+from vnner.kernels import LANES, PANEL
 
-_I16, _I32 = ir.IntType(16), ir.IntType(32)
-_SUMS = ir.VectorType(_I32, LANES)
-_PAIRS = ir.VectorType(_I16, 2 * LANES)
-_PRODUCTS = ir.VectorType(_I32, 2 * LANES)
-
-
-class _LanesType(types.Type):
-    pass
+Vector = Any
+_I32 = ir.IntType(32)
 
 
-_lanes = _LanesType("lanes")
-register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _SUMS))
+class _VectorType(types.Type):
+    def __init__(self, dtype: Any, count: int = LANES) -> None:
+        self.dtype, self.count = dtype, count
+        super().__init__(f"{count}x{dtype}")
 
 
-def _address(context: Any, builder: Any, kind: Any, place: Any, of: ir.Type) -> Any:
-    array, index = place
-    data = context.make_array(kind)(context, builder, array).data
-    return builder.bitcast(builder.gep(data, [index]), of.as_pointer())
+@register_model(_VectorType)
+def _model(manager: Any, vector: _VectorType) -> Any:
+    element = manager.lookup(vector.dtype).get_value_type()
+    return models.PrimitiveModel(manager, vector, ir.VectorType(element, vector.count))
 
 
-def _pick(builder: Any, vector: Any, positions: list[int]) -> Any:
-    mask = ir.Constant(ir.VectorType(_I32, len(positions)), positions)
-    return builder.shuffle_vector(vector, vector, mask)
+def _pick(builder: Any, vector: Any, lanes: Sequence[int]) -> Any:
+    return builder.shuffle_vector(vector, vector, ir.VectorType(_I32, len(lanes))(list(lanes)))
+
+
+def _converted(context: Any, builder: Any, value: Any, source: Any, target: _VectorType) -> Any:
+    """A number in every lane, or a vector in another type. Floats round to the nearest integer."""
+    vector = context.get_value_type(target)
+    if not isinstance(source, _VectorType):
+        number = context.cast(builder, value, source, target.dtype)
+        first = builder.insert_element(vector(None), number, _I32(0))
+        return _pick(builder, first, [0] * target.count)
+    from_float, to_float = (isinstance(each.dtype, types.Float) for each in (source, target))
+    if to_float:
+        return (builder.fpext if from_float else builder.sitofp)(value, vector)
+    if from_float:
+        name = f"llvm.rint.v{source.count}f{source.dtype.bitwidth}"
+        return builder.fptosi(_call(builder, name, value.type, value), vector)
+    return builder.sext(value, vector)
+
+
+def _call(builder: Any, name: str, result: ir.Type, *values: Any) -> Any:
+    signature = ir.FunctionType(result, [value.type for value in values])
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), values)
+
+
+def _address(context: Any, builder: Any, array_type: Any, array: Any, indices: Any) -> Any:
+    fields = context.make_array(array_type)(context, builder, array)
+    indices = [*indices, *[cgutils.intp_t(0)] * (array_type.ndim - len(indices))]
+    return cgutils.get_item_pointer(context, builder, array_type, fields, indices)
+
+
+def _read(builder: Any, address: Any, count: int) -> Any:
+    vector = ir.VectorType(address.type.pointee, count)
+    return builder.load(builder.bitcast(address, vector.as_pointer()), align=1)
+
+
+def _indices(given: Sequence[Any]) -> Any:
+    return types.StarArgTuple.from_types([types.intp] * len(given))
+
+
+def _arithmetic(name: str, builder: Any, left: Any, right: Any) -> Any:
+    if isinstance(left.type.element, ir.IntType):
+        return getattr(builder, name)(left, right)
+    return getattr(builder, f"f{name}")(left, right, flags=["contract"])
+
+
+def _extreme(comparison: str, builder: Any, left: Any, right: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(comparison, left, right), left, right)
+
+
+_OPERATIONS: dict[Any, Callable[[Any, Any, Any], Any]] = {
+    operator.add: partial(_arithmetic, "add"),
+    operator.sub: partial(_arithmetic, "sub"),
+    operator.mul: partial(_arithmetic, "mul"),
+    operator.truediv: partial(_arithmetic, "div"),
+    min: partial(_extreme, "<"),
+    max: partial(_extreme, ">"),
+}
+
+
+def _define(function: Any, operation: Callable[[Any, Any, Any], Any]) -> None:
+    def typer(*operands: Any) -> Any:
+        vectors = {each for each in operands if isinstance(each, _VectorType)}
+        return vectors.pop() if len(vectors) == 1 else None
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        result = signature.return_type
+        pairs = zip(values, signature.args, strict=True)
+        return operation(builder, *(_converted(context, builder, *pair, result) for pair in pairs))
+
+    type_callable(function)(lambda _: lambda left, right: typer(left, right))
+    for operands in (_VectorType, types.Any), (types.Number, _VectorType):
+        lower_builtin(function, *operands)(generate)
+
+
+for _function, _operation in _OPERATIONS.items():
+    _define(_function, _operation)
 
 
 @intrinsic
-def zeros(_: Any) -> Any:
-    return _lanes(), lambda *_: ir.Constant(_SUMS, None)
+def full(_: Any, number: Any) -> Any:
+    """The number, of its own type, in every lane."""
+    result = _VectorType(number)
+    return result(number), lambda c, b, _, values: _converted(c, b, values[0], number, result)
 
 
 @intrinsic
-def add_products(_: Any, sums: Any, inputs: Any, at: Any, weights: Any, start: Any) -> Any:
-    """sums[i] + inputs[at] * weights[start + 2i] + inputs[at + 1] * weights[start + 2i + 1]"""
+def astype(_: Any, vector: Any, dtype: Any) -> Any:
+    """The vector in a wider type, or its floats rounded to integers."""
+    result = _VectorType(dtype.instance_type, vector.count)
+    return result(vector, dtype), lambda c, b, _, v: _converted(c, b, v[0], vector, result)
 
+
+@intrinsic
+def load(_: Any, array: Any, *indices: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        pair = _address(context, builder, inputs, values[1:3], ir.VectorType(_I32, 1))
-        repeated = builder.bitcast(_pick(builder, builder.load(pair, align=2), [0] * LANES), _PAIRS)
-        row = builder.load(_address(context, builder, weights, values[3:5], _PAIRS), align=2)
-        products = builder.mul(builder.sext(repeated, _PRODUCTS), builder.sext(row, _PRODUCTS))
-        even, odd = (_pick(builder, products, list(range(i, 2 * LANES, 2))) for i in (0, 1))
-        return builder.add(values[0], builder.add(even, odd))
+        place = values[0], cgutils.unpack_tuple(builder, values[1])
+        return _read(builder, _address(context, builder, array, *place), LANES)
 
-    return _lanes(sums, inputs, types.intp, weights, types.intp), generate
+    return _VectorType(array.dtype)(array, _indices(indices)), generate
 
 
 @intrinsic
-def store(_: Any, sums: Any, out: Any, start: Any) -> Any:
-    """out[start + i] = sums[i]"""
+def store(_: Any, vector: Any, array: Any, *indices: Any) -> Any:
+    """Writes where `load` reads. The vector and the array have one element type."""
 
     def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
-        builder.store(values[0], _address(context, builder, out, values[1:], _SUMS), align=4)
+        place = values[1], cgutils.unpack_tuple(builder, values[2])
+        address = _address(context, builder, array, *place)
+        builder.store(values[0], builder.bitcast(address, values[0].type.as_pointer()), align=1)
 
-    return types.void(sums, out, types.intp), generate
+    if vector.dtype == array.dtype:
+        return types.void(vector, array, _indices(indices)), generate
+    return None
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, *indices: Any) -> Any:
+    """Asks for memory that will soon be read, without waiting for it."""
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
+        place = values[0], cgutils.unpack_tuple(builder, values[1])
+        address = builder.bitcast(_address(context, builder, array, *place), cgutils.voidptr_t)
+        for_reading, level_2, as_data = _I32(0), _I32(2), _I32(1)
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, for_reading, level_2, as_data)
+
+    return types.void(array, _indices(indices)), generate
+
+
+def _reduction(function: Any, vector: _VectorType) -> Any:
+    def generate(_: Any, builder: Any, signature: Any, values: Any) -> Any:
+        rest = values[0]
+        while half := rest.type.count // 2:
+            low, high = (_pick(builder, rest, range(i, i + half)) for i in (0, half))
+            rest = _OPERATIONS[function](builder, low, high)
+        return builder.extract_element(rest, _I32(0))
+
+    return vector.dtype(vector), generate
+
+
+@intrinsic
+def sum_of(_: Any, vector: Any) -> Any:
+    return _reduction(operator.add, vector)
+
+
+@intrinsic
+def max_of(_: Any, vector: Any) -> Any:
+    return _reduction(max, vector)
+
+
+@intrinsic
+def lanes_above(_: Any, vector: Any, floor: Any) -> Any:
+    """An integer whose bit i says if vector[i] > floor."""
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        floors = _converted(context, builder, values[1], floor, vector)
+        above = builder.fcmp_ordered(">", values[0], floors)
+        return builder.zext(builder.bitcast(above, ir.IntType(LANES)), cgutils.intp_t)
+
+    return types.intp(vector, floor), generate
+
+
+@intrinsic
+def lowest_bit(_: Any, bits: Any) -> Any:
+    return bits(bits), lambda _, builder, __, values: builder.cttz(values[0], cgutils.true_bit)
+
+
+@intrinsic
+def pair_products(_: Any, inputs: Any, row: Any, matrix: Any, panel: Any, pair: Any) -> Any:
+    """matrix[panel, pair] @ inputs[row, 2 × pair : 2 × pair + 2]: `PANEL` int32, from int16."""
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        column = builder.add(values[4], values[4])
+        address = _address(context, builder, inputs, values[0], [values[1], column])
+        both = _read(builder, builder.bitcast(address, _I32.as_pointer()), 1)
+        weights = _read(
+            builder, _address(context, builder, matrix, values[2], values[3:]), 2 * PANEL
+        )
+        repeated = builder.bitcast(_pick(builder, both, [0] * PANEL), weights.type)
+        wide = ir.VectorType(_I32, 2 * PANEL)
+        products = builder.mul(builder.sext(repeated, wide), builder.sext(weights, wide))
+        return builder.add(*(_pick(builder, products, range(i, 2 * PANEL, 2)) for i in (0, 1)))
+
+    signature = _VectorType(types.int32, PANEL)(inputs, types.intp, matrix, types.intp, types.intp)
+    return signature, generate
+
+
+@intrinsic
+def zero_sums(_: Any) -> Any:
+    """What `pair_products` are added to."""
+    return _VectorType(types.int32, PANEL)(), lambda *_: ir.VectorType(_I32, PANEL)(None)

@@ -22,14 +22,12 @@ from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
 from vnner.files import atomic_path
+from vnner.kernels.processor import processor, target_machine
 
 if TYPE_CHECKING:
     from vnner.kernels.compiler import Signature
 
 log = logging.getLogger(__name__)
-
-# Under these numba tunes code for another processor, so that code is cached apart.
-_NUMBA_TUNING = ("NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES", "NUMBA_ENABLE_AVX")
 
 _loading = threading.Lock()
 if sys.platform != "win32":
@@ -47,16 +45,13 @@ class Kernel:
         self._loaded: dict[Signature, Callable[..., int]] = {}
 
     def __call__(self, *arrays: NDArray[Any]) -> int:
-        signature = tuple([(array.dtype, array.ndim) for array in arrays])
-        if signature not in self._loaded:
+        signature = tuple([(each.dtype, each.ndim) for each in arrays if each.flags.c_contiguous])
+        if (function := self._loaded.get(signature)) is None:
+            assert len(signature) == len(arrays), "an array is not contiguous"
             with _loading:
-                if signature not in self._loaded:
-                    self._loaded[signature] = self._load(signature)
-        arguments: list[int] = []
-        for array in arrays:
-            assert array.flags.c_contiguous
-            arguments += (array.ctypes.data, *array.shape)
-        return self._loaded[signature](*arguments)
+                function = self._loaded.get(signature) or self._load(signature)
+                self._loaded[signature] = function
+        return function(*arrays)
 
     def _load(self, signature: "Signature") -> Callable[..., int]:
         symbol = f"{self._name}_{_digest(repr(signature))}"
@@ -66,15 +61,15 @@ class Kernel:
             from vnner.kernels.compiler import compile_kernel
 
             _announce_compiling()
-            code = compile_kernel(self._module, self._name, signature, symbol, _machine())
+            code = compile_kernel(self._module, self._name, signature, symbol)
             # Where nothing can be written, each process compiles for itself.
             with suppress(OSError):
                 _write_private(file, code)
         engine = _engine()
         engine.add_object_file(llvm.ObjectFileRef.from_data(code))
         engine.finalize_object()
-        words = [ctypes.c_ssize_t] * sum(1 + dimensions for _, dimensions in signature)
-        return ctypes.CFUNCTYPE(ctypes.c_ssize_t, *words)(engine.get_function_address(symbol))
+        objects = [ctypes.py_object] * len(signature)
+        return ctypes.CFUNCTYPE(ctypes.c_ssize_t, *objects)(engine.get_function_address(symbol))
 
 
 def _write_private(file: Path, code: bytes) -> None:
@@ -113,8 +108,7 @@ def _announce_compiling() -> None:
 @cache
 def _cache_folder() -> Path:
     sources = [file.read_text("utf-8") for file in sorted(Path(__file__).parent.glob("*.py"))]
-    tuning = [os.environ.get(name) for name in _NUMBA_TUNING]
-    build = [sources, tuning, llvmlite.__version__, llvm.get_process_triple(), _processor()]
+    build = [sources, llvmlite.__version__, llvm.get_process_triple(), processor()]
     return user_cache_path("vnner") / _digest(repr(build))
 
 
@@ -122,17 +116,6 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
-def _processor() -> tuple[str, str]:
-    return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
-
-
-def _machine() -> llvm.TargetMachine:
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    target = llvm.Target.from_triple(llvm.get_process_triple())
-    return target.create_target_machine(*_processor(), opt=3, jit=True)
-
-
 @cache
 def _engine() -> llvm.ExecutionEngine:
-    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())
+    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())

@@ -1,18 +1,34 @@
 """The forward pass. Matrix products are in 16-bit integers, which are fast and exact, so a
-sentence's result is the same to the last bit whatever else is in the batch."""
+sentence's result is the same to the last bit whatever else is in the batch.
+
+Widths are padded with zeros to whole vectors, and the columns of a matrix to whole panels.
+"""
 
 import numpy as np
 
-from vnner.kernels import GATE_SCALE, INPUT_SCALE, LANES
+from vnner.kernels import GATE_SCALE, INPUT_SCALE, LANES, PANEL
 from vnner.kernels.compiler import Array, compiled
-from vnner.kernels.lanes import add_products, store, zeros
+from vnner.kernels.lanes import (
+    Vector,
+    astype,
+    full,
+    load,
+    pair_products,
+    prefetch,
+    store,
+    zero_sums,
+)
+from vnner.kernels.processor import processor
 
 f32 = np.float32
 
+# The sums of one row fill half of AVX2's registers. AVX-512 has room for two, which share loads.
+_TILE_ROWS = 2 if "+avx512bw" in processor()[1] else 1
+
 
 @compiled
-def _tanh(x: f32) -> f32:
-    """A Padé approximation, good to 1e-4, that vectorises."""
+def _tanh(x: Vector) -> Vector:
+    """A Padé approximation, good to 1e-4, of a vector or of one number."""
     x = min(max(x, f32(-4.97)), f32(4.97))
     square = x * x
     above = x * (f32(135135) + square * (f32(17325) + square * (f32(378) + square)))
@@ -20,90 +36,88 @@ def _tanh(x: f32) -> f32:
 
 
 @compiled
-def _sigmoid_of_double(x: f32) -> f32:
-    return f32(0.5) + f32(0.5) * _tanh(x)
+def _multiply(inputs: Array, first: int, count: int, matrix: Array, out: Array) -> None:
+    """out[:count] = inputs[first : first + count] @ matrix
+
+    The matrix is packed as [panels, pairs of rows, PANEL, 2]. `out` has an even number of rows.
+    """
+    for panel in range(len(matrix)):
+        for row in range(0, count, _TILE_ROWS):
+            upper = lower = zero_sums()
+            next_row = first + row + (row + 1 < count)
+            for pair in range(matrix.shape[1]):
+                upper = upper + pair_products(inputs, first + row, matrix, panel, pair)
+                lower = lower + pair_products(inputs, next_row, matrix, panel, pair)
+            store(upper, out, row, panel * PANEL)
+            if _TILE_ROWS == 2:  # Otherwise the compiler drops `lower`.
+                store(lower, out, row + 1, panel * PANEL)
 
 
 @compiled
-def _multiply(inputs: Array, count: int, matrix: Array, out: Array) -> None:
-    """out[:count] = inputs[:count] @ matrix, which is packed as [panel, pair, lane, 2]."""
-    depth, width = inputs.shape[1], out.shape[1]
-    in_fours = count - count % 4
-    for panel in range(matrix.shape[0]):
-        weights, column = matrix[panel], panel * LANES
-        for four in range(count // 4):
-            row = 4 * four
-            a, b, c, d = zeros(), zeros(), zeros(), zeros()
-            for pair in range(depth // 2):
-                at, start = row * depth + 2 * pair, 2 * pair * LANES
-                a = add_products(a, inputs, at, weights, start)
-                b = add_products(b, inputs, at + depth, weights, start)
-                c = add_products(c, inputs, at + 2 * depth, weights, start)
-                d = add_products(d, inputs, at + 3 * depth, weights, start)
-            store(a, out, row * width + column)
-            store(b, out, (row + 1) * width + column)
-            store(c, out, (row + 2) * width + column)
-            store(d, out, (row + 3) * width + column)
-        for row in range(in_fours, count):
-            a = zeros()
-            for pair in range(depth // 2):
-                a = add_products(a, inputs, row * depth + 2 * pair, weights, 2 * pair * LANES)
-            store(a, out, row * width + column)
+def convolve(
+    characters: Array,  # [words, width]
+    lengths: Array,  # [words]
+    table: Array,  # [characters, tallest, filters]: what each adds in each row of a window
+    overhangs: Array,  # [tallest + 1, filters]: -∞ where a filter is taller than the row's number
+    out: Array,  # [words, filters], in units of 1 / scale[0]
+    scale: Array,
+) -> int:
+    """The character CNN, with the filters of every height side by side:
 
+    out[word] = tanh(max over positions p of  Σ over rows r of  table[characters[word, p + r], r])
 
-@compiled
-def convolve(characters: Array, lengths: Array, table: Array, window: Array, out: Array) -> int:
-    """One height of the CNN. table[c, i] is what character c adds in row i of a window."""
-    height, filters = table.shape[1:]
+    A window lies within the word, except that the first may reach into the end marks after it.
+    """
+    tallest, last = table.shape[1], characters.shape[1] - 1
     for word in range(len(lengths)):
-        best = out[word]
-        best[:] = -1e30
-        for position in range(max(lengths[word] - height, 0) + 1):
-            window[:] = 0
-            for row in range(height):
-                products = table[characters[word, position + row], row]
-                for i in range(filters):
-                    window[i] += products[i]
-            for i in range(filters):
-                best[i] = max(best[i], window[i])
-        for i in range(filters):
-            best[i] = _tanh(best[i])
+        for i in range(0, table.shape[2], LANES):
+            best = full(f32(-np.inf))
+            for position in range(lengths[word]):
+                room = lengths[word] - position
+                window = load(overhangs, room if position and room < tallest else tallest, i)
+                for row in range(tallest):
+                    column = position + row if position + row < last else last
+                    window = window + load(table, characters[word, column], row, i)
+                best = max(best, window)
+            store(astype(_tanh(best) * scale[0], np.int16), out, word, i)
     return 0
 
 
 @compiled
 def input_gates(
-    vectors: Array, matrix: Array, scales: Array, bias: Array, sums: Array, out: Array
+    vectors: Array,  # [values, inputs]
+    matrix: Array,
+    scales: Array,  # [columns]: from an integer sum to the real product
+    bias: Array,  # [gates]
+    sums: Array,  # scratch: [group, columns]
+    out: Array,  # [values, gates], in units of 1 / GATE_SCALE
 ) -> int:
-    """Rows of the gate table: vectors @ matrix + bias, a few words at a time."""
-    block = len(sums)
-    for number in range((len(vectors) + block - 1) // block):
-        first = number * block
-        count = min(block, len(vectors) - first)
-        _multiply(vectors[first:], count, matrix, sums)
-        for word in range(count):
-            row, total = out[first + word], sums[word]
-            for i in range(len(row)):
-                gate = (f32(total[i]) * scales[i] + bias[i]) * f32(GATE_SCALE)
-                row[i] = np.int32(np.rint(min(max(gate, f32(-32767)), f32(32767))))
+    """Rows of a gate table, a group at a time:  out = vectors @ matrix + bias"""
+    first = 0
+    while first < len(vectors):
+        count = len(sums) if first + len(sums) < len(vectors) else len(vectors) - first
+        _multiply(vectors, first, count, matrix, sums)
+        for row in range(count):
+            for j in range(0, len(bias), LANES):
+                gates = astype(load(sums, row, j), f32) * load(scales, j) + load(bias, j)
+                clipped = min(max(gates * GATE_SCALE, f32(-32767)), f32(32767))
+                store(astype(clipped, np.int16), out, first + row, j)
+        first += count
     return 0
 
 
 @compiled
-def _step(gates: Array, cell: Array, state: Array) -> None:
-    """One LSTM step. `gates` is [4 × hidden], and those that a sigmoid takes come halved.
-
-    cell = σ(forget) · cell + σ(input) · tanh(candidate);  state = σ(output) · tanh(cell)
-    """
-    size = len(cell)
-    input_gate, forget_gate = gates, gates[size:]
-    candidate, output_gate = gates[2 * size :], gates[3 * size :]
-    for i in range(size):
-        update = _sigmoid_of_double(input_gate[i]) * _tanh(candidate[i])
-        cell[i] = _sigmoid_of_double(forget_gate[i]) * cell[i] + update
-    for i in range(size):
-        value = _sigmoid_of_double(output_gate[i]) * _tanh(cell[i])
-        state[i] = np.int32(np.rint(value * f32(INPUT_SCALE)))
+def _update_cell(squashed: Array, cells: Array, states: Array, row: int) -> None:
+    """`squashed` has the candidate's tanh(z), and each gate's tanh(z / 2), which is 2σ(z) - 1."""
+    hidden = cells.shape[1]
+    for j in range(0, hidden, LANES):
+        input_gate = 0.5 + 0.5 * load(squashed, j)
+        forget_gate = 0.5 + 0.5 * load(squashed, hidden + j)
+        candidate = load(squashed, 2 * hidden + j)
+        output_gate = 0.5 + 0.5 * load(squashed, 3 * hidden + j)
+        cell = forget_gate * load(cells, row, j) + input_gate * candidate
+        store(cell, cells, row, j)
+        store(astype(output_gate * _tanh(cell) * INPUT_SCALE, np.int16), states, row, j)
 
 
 @compiled
@@ -114,42 +128,75 @@ def run_lstm(
     phrase_rows: Array,
     place_table: Array,  # and of its place in that phrase
     places: Array,
-    firsts: Array,  # [sentences], longest first
-    lengths: Array,  # [sentences]
-    matrices: Array,  # [directions, ...]: from a state to the next gates and to the tags' scores
-    scales: Array,  # [directions, columns]
+    bounds: Array,  # [sentences + 1]
+    order: Array,  # [sentences], longest first
+    matrices: Array,  # [directions, ...]: W_hh and, in the columns after it, W_output
+    scales: Array,  # [directions, columns]: from an integer sum to the real product
+    bias: Array,  # [tags]
+    units: Array,  # scratch: [group], where each sentence has got to
     cells: Array,  # scratch: [group, hidden]
-    states: Array,  # scratch: [group, hidden, rounded up to even]
+    states: Array,  # scratch: [group, hidden], in units of 1 / INPUT_SCALE
     sums: Array,  # scratch: [group, columns]
-    gates: Array,  # scratch: [4 × hidden]
-    emissions: Array,  # [units, tags]: each direction's share is added
+    squashed: Array,  # scratch: [4 × hidden]
+    emissions: Array,  # out: [units + LANES, tags]
 ) -> int:
-    """Even directions read forward and odd ones backward, over a group of sentences at a time."""
-    group = len(cells)
-    for direction in range(len(matrices)):
-        scale = scales[direction]
-        tag_scale = scale[len(gates) :]
-        for number in range((len(firsts) + group - 1) // group):
-            first, length = firsts[number * group :], lengths[number * group :]
-            running = min(group, len(first))
-            cells[:] = 0
-            sums[:running] = 0
-            for time in range(length[0]):
-                while length[running - 1] <= time:
+    """The LSTMs, over a group of sentences at a time. Odd directions read backward.
+
+        z[t]         = word[t] + phrase[t] + place[t] + state[t - 1] @ W_hh
+        cell[t]      = σ(z_forget) · cell[t - 1] + σ(z_input) · tanh(z_candidate)
+        state[t]     = σ(z_output) · tanh(cell[t])
+        emissions[t] = bias + Σ over directions of  state[t] @ W_output
+
+    The gates that σ takes come halved, so that one tanh serves all four.
+    """
+    group, gates = len(cells), len(squashed)
+    first = 0
+    while first < len(order):
+        for direction in range(len(matrices)):
+            step = 1 - 2 * (direction & 1)
+            running = group if first + group < len(order) else len(order) - first
+            for row in range(running):
+                sentence = order[first + row]
+                units[row] = bounds[sentence] if step == 1 else bounds[sentence + 1] - 1
+                for unit in range(bounds[sentence], bounds[sentence + (direction == 0)]):
+                    for tag in range(len(bias)):
+                        emissions[unit, tag] = bias[tag]
+                for j in range(0, gates, LANES):
+                    store(full(np.int32(0)), sums, row, j)
+                for j in range(0, cells.shape[1], LANES):
+                    store(full(f32(0)), cells, row, j)
+            time = 0
+            while running:
+                for row in range(running):
+                    unit = units[row]
+                    word, phrase, place = word_rows[unit], phrase_rows[unit], places[unit]
+                    ahead = unit + step if 0 <= unit + step < len(places) else unit
+                    next_word, next_phrase = word_rows[ahead], phrase_rows[ahead]
+                    for j in range(0, gates, LANES):
+                        prefetch(word_table, next_word, direction, j)
+                        prefetch(phrase_table, next_phrase, direction, j)
+                        inputs = (
+                            astype(load(word_table, word, direction, j), np.int32)
+                            + astype(load(phrase_table, phrase, direction, j), np.int32)
+                            + astype(load(place_table, place, direction, j), np.int32)
+                        )
+                        recurrent = astype(load(sums, row, j), f32) * load(scales, direction, j)
+                        z = astype(inputs, f32) * (1 / GATE_SCALE) + recurrent
+                        store(_tanh(z), squashed, j)
+                    _update_cell(squashed, cells, states, row)
+                _multiply(states, 0, running, matrices[direction], sums)
+                for row in range(running):
+                    # Lanes past the last tag add 0 to the units that follow.
+                    for tag in range(0, emissions.shape[1], LANES):
+                        products = astype(load(sums, row, gates + tag), f32)
+                        scores = products * load(scales, direction, gates + tag)
+                        store(load(emissions, units[row], tag) + scores, emissions, units[row], tag)
+                    units[row] += step
+                time += 1
+                while running:
+                    shortest = order[first + running - 1]
+                    if bounds[shortest + 1] - bounds[shortest] > time:
+                        break
                     running -= 1
-                for i in range(running):
-                    unit = first[i] + (length[i] - 1 - time if direction % 2 else time)
-                    word = word_table[word_rows[unit], direction]
-                    phrase = phrase_table[phrase_rows[unit], direction]
-                    place, recurrent = place_table[places[unit], direction], sums[i]
-                    for j in range(len(gates)):
-                        inputs = f32(np.int32(word[j] + phrase[j] + place[j]))
-                        gates[j] = inputs * f32(1 / GATE_SCALE) + f32(recurrent[j]) * scale[j]
-                    _step(gates, cells[i], states[i])
-                _multiply(states, running, matrices[direction], sums)
-                for i in range(running):
-                    unit = first[i] + (length[i] - 1 - time if direction % 2 else time)
-                    scores, products = emissions[unit], sums[i, len(gates) :]
-                    for tag in range(len(scores)):
-                        scores[tag] += f32(products[tag]) * tag_scale[tag]
+        first += group
     return 0

@@ -4,18 +4,37 @@ import numpy as np
 
 from vnner.kernels import ALONE, FIRST, INSIDE, KEY_MULTIPLIER, LAST, LONGEST_PHRASE
 from vnner.kernels.compiler import Array, compiled
+from vnner.kernels.lanes import prefetch
 
 _MULTIPLIER = np.uint64(KEY_MULTIPLIER)
 
 
 @compiled
+def _bucket(key: np.uint64, buckets: Array) -> np.int64:
+    """Keys are spread evenly, so their top bits name their bucket."""
+    return np.int64((key >> np.uint64(32)) * np.uint64(len(buckets) - 1) >> np.uint64(32))
+
+
+@compiled
 def _find(key: np.uint64, keys: Array, buckets: Array) -> int:
-    """The position of `key` among the sorted `keys`, or -1. Its top bits name its bucket."""
-    bucket = (key >> np.uint64(32)) * np.uint64(len(buckets) - 1) >> np.uint64(32)
-    for position in range(buckets[bucket], buckets[bucket + np.uint64(1)]):
+    """The position of `key` among the sorted `keys`, or -1."""
+    bucket = _bucket(key, buckets)
+    for position in range(buckets[bucket], buckets[bucket + 1]):
         if keys[position] == key:
             return position
     return -1
+
+
+@compiled
+def find_rows(keys: Array, table: Array, rows: Array) -> int:
+    """Binary search: the row of table[i] is i + 1, and that of a key which it lacks is 0."""
+    for i in range(len(keys)):
+        low, size = 0, len(table)
+        while size > 1:
+            half = size >> 1
+            low, size = low + half * (table[low + half] <= keys[i]), size - half
+        rows[i] = low + 1 if size and table[low] == keys[i] else 0
+    return 0
 
 
 @compiled
@@ -36,6 +55,12 @@ def segment(
     """
     for sentence in range(len(bounds) - 1):
         offset, length = bounds[sentence], bounds[sentence + 1] - bounds[sentence]
+        # Asking for all the sentence's keys at once is faster than waiting for each in turn.
+        for start in range(offset, offset + length - LONGEST_PHRASE):
+            key = np.uint64(0)
+            for n in range(LONGEST_PHRASE):
+                key = key * _MULTIPLIER + unit_keys[start + n]
+                prefetch(keys, buckets[_bucket(key, buckets)])
         best[length] = 0
         for steps in range(length):
             start = length - 1 - steps
@@ -43,7 +68,7 @@ def segment(
             # An unknown unit is in no phrase, so its cost is the same on every path.
             least, row, size = best[start + 1] + 255, 0, 1
             key = np.uint64(0)
-            for n in range(1, min(LONGEST_PHRASE, length - start) + 1):
+            for n in range(1, 1 + (steps + 1 if steps < LONGEST_PHRASE else LONGEST_PHRASE)):
                 key = key * _MULTIPLIER + unit_keys[offset + start + n - 1]
                 entry = _find(key, keys, buckets)
                 if entry >= 0 and entry_costs[entry] + best[start + n] <= least:

@@ -15,7 +15,7 @@ import numpy as np
 
 from vnner.kernels import LANES, TILE_ROWS
 from vnner.kernels.compiler import Array, compiled
-from vnner.kernels.float_lanes import add_scaled, store, zeros
+from vnner.kernels.lanes import full, load, store
 from vnner.kernels.network import _tanh
 
 _ONE = np.float32(1)
@@ -24,26 +24,24 @@ _ONE = np.float32(1)
 @compiled
 def _multiply(inputs: Array, count: int, panels: Array, out: Array) -> None:
     """out[:count] = inputs[:count] @ matrix, in whole tiles. `panels` is [panel, depth, lane]."""
-    width = out.shape[1]
     for panel in range(len(panels)):
-        weights = panels[panel]
-        for tile in range((count + TILE_ROWS - 1) // TILE_ROWS):
-            row = tile * TILE_ROWS
-            a = b = c = d = e = f = zeros()
+        column = panel * LANES
+        for row in range(0, count, TILE_ROWS):
+            a = b = c = d = e = f = full(np.float32(0))
             for k in range(inputs.shape[1]):
-                a = add_scaled(a, inputs[row, k], weights, k * LANES)
-                b = add_scaled(b, inputs[row + 1, k], weights, k * LANES)
-                c = add_scaled(c, inputs[row + 2, k], weights, k * LANES)
-                d = add_scaled(d, inputs[row + 3, k], weights, k * LANES)
-                e = add_scaled(e, inputs[row + 4, k], weights, k * LANES)
-                f = add_scaled(f, inputs[row + 5, k], weights, k * LANES)
-            start = row * width + panel * LANES
-            store(a, out, start)
-            store(b, out, start + width)
-            store(c, out, start + 2 * width)
-            store(d, out, start + 3 * width)
-            store(e, out, start + 4 * width)
-            store(f, out, start + 5 * width)
+                weights = load(panels, panel, k)
+                a = a + inputs[row, k] * weights
+                b = b + inputs[row + 1, k] * weights
+                c = c + inputs[row + 2, k] * weights
+                d = d + inputs[row + 3, k] * weights
+                e = e + inputs[row + 4, k] * weights
+                f = f + inputs[row + 5, k] * weights
+            store(a, out, row, column)
+            store(b, out, row + 1, column)
+            store(c, out, row + 2, column)
+            store(d, out, row + 3, column)
+            store(e, out, row + 4, column)
+            store(f, out, row + 5, column)
 
 
 @compiled

@@ -5,10 +5,13 @@ start a sentence or follow a finished entity. The *closing* tags S, O and E leav
 """
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from vnner.kernels.memory import rounded_up
 
 
 class Tags(NamedTuple):
@@ -32,6 +35,26 @@ def tags_for(types: int) -> Tags:
 def types_among(total: int) -> int:
     """The number of entity types that have `total` tags."""
     return total // 4
+
+
+class Slots(NamedTuple):
+    """The tags as the CRF's kernels hold them: the runs B, S, E and I, each of whole vectors.
+
+    After the last type, the run of S has O. That of E has the sentence's start, which is a closing
+    tag before its first unit, and that of B its stop, an opening tag after its last.
+    """
+
+    width: int  # of a run
+    of_tags: NDArray[np.int64]  # [tags]
+    start: int
+    stop: int
+
+
+@cache
+def slots_for(types: int) -> Slots:
+    width = rounded_up(types + 1)
+    runs = [run * width + np.arange(types + (run == 1)) for run in range(4)]
+    return Slots(width, np.concatenate(runs), 2 * width + types, types)
 
 
 def tag_names(labels: Sequence[str]) -> list[str]:

@@ -38,7 +38,7 @@ def assign_rows(
     mask, count = len(slots) - 1, 0
     for position in range(len(keys)):
         key = keys[position]
-        slot = np.int64(key >> np.uint64(32)) & mask
+        slot = np.int64(key * _MULTIPLIER >> np.uint64(32)) & mask
         while slots[slot] >= 0 and row_keys[slots[slot]] != key:
             slot = (slot + 1) & mask
         if slots[slot] < 0:

@@ -24,7 +24,6 @@ def keys_of(values: Sequence[str]) -> Keys:
 
 def rows_of(keys: Keys, table: Keys) -> Rows:
     """The row of each key in a table of sorted keys, whose key i has row i + 1."""
-    if not len(table):
-        return np.full(keys.shape, UNKNOWN, np.int32)
-    rows = table.searchsorted(keys, "right")
-    return np.where(table[rows - 1] == keys, rows, UNKNOWN).astype(np.int32)
+    rows = np.empty(len(keys), np.int32)
+    kernels.find_rows(np.ascontiguousarray(keys, np.uint64), table, rows)
+    return rows

@@ -17,7 +17,7 @@ Packed = NDArray[np.uint8]  # [rows, size / 2]: two numbers of four bits in each
 _STEP = 1 / 14
 VECTOR_SPREAD = 2.8 * _STEP  # the standard deviation that vectors should have when packed
 _BYTES = np.arange(256)
-_LEVELS = ((np.stack([_BYTES >> 4, _BYTES & 15], axis=1) - 8) * _STEP).astype(np.float32)
+LEVELS = ((np.stack([_BYTES >> 4, _BYTES & 15], axis=1) - 8) * _STEP).astype(np.float32)
 
 
 def pack_vectors(vectors: NDArray[np.floating[Any]]) -> Packed:
@@ -25,8 +25,9 @@ def pack_vectors(vectors: NDArray[np.floating[Any]]) -> Packed:
     return levels[:, 0::2] << 4 | levels[:, 1::2]
 
 
-def unpack_vectors(packed: Packed) -> NDArray[np.float32]:
-    return _LEVELS.take(packed, axis=0).reshape(len(packed), 2 * packed.shape[1])
+def unpack_vectors(packed: Packed, levels: NDArray[Any] = LEVELS) -> NDArray[Any]:
+    """[rows, size]. `levels` has the two numbers for each byte, which may be in other units."""
+    return levels.take(packed, axis=0).reshape(len(packed), 2 * packed.shape[1])
 
 
 class Segmentation(NamedTuple):

@@ -1,12 +1,14 @@
 """The decoder that training and tagging share: a CRF over sentences laid end to end."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vnner import kernels
-from vnner.kernels.tags import tags_for, types_among
+from vnner.kernels import IMPOSSIBLE
+from vnner.kernels.memory import aligned, aligned_empty
+from vnner.kernels.tags import slots_for, tags_for, types_among
 from vnner.text.units import Offsets
 
 Scores = NDArray[np.float32]
@@ -32,46 +34,75 @@ class Counts(NamedTuple):
 
 
 class Decoder:
+    """Finds entities in tags' scores, given `transitions`, which are [from tag, to tag]."""
+
     def __init__(self, transitions: Scores) -> None:
-        self._transitions = np.ascontiguousarray(transitions, np.float32)
-        tags = tags_for(types_among(len(transitions)))
+        self._tags = tags = tags_for(types_among(len(transitions)))
+        width, self._slots, start, stop = slots_for(tags.types)
+        closing, opening = self._slots[tags.single : tags.inside] - width, self._slots[: tags.end]
+        # Where the boundary transitions stand among the kernels' slots, and entity ones among tags.
+        self._boundary_slots = np.ix_(closing, opening)
         begin = np.arange(tags.types)
         end, inside = tags.end + begin, tags.inside + begin
-        boundary = transitions[tags.single : tags.inside, : tags.end]
-        entity = transitions[[begin, begin, inside, inside], [end, inside, end, inside]]
-        self._beams = (boundary.max(axis=0) - boundary).max(axis=1) + np.float32(1e-3)
+        self._entity_tags = [begin, begin, inside, inside], [end, inside, end, inside]
+
+        boundary = np.full((2 * width, 2 * width), IMPOSSIBLE, np.float32)
+        boundary[self._boundary_slots] = transitions[tags.single : tags.inside, : tags.end]
+        boundary[start - width, opening] = boundary[[*closing, start - width], stop] = 0
+        entity = np.full((4, width), IMPOSSIBLE, np.float32)
+        entity[:, : tags.types] = transitions[self._entity_tags]
+        gains = (boundary - boundary[tags.types])[:, [*opening, stop]]  # on the transitions of O
+        margins = np.array([gains.min(axis=1), gains.max(axis=1)])
+        self._transitions = aligned(boundary), entity, margins
         self._weights = (
-            np.exp(np.array([boundary, boundary.T], np.float64)),
-            np.exp(entity, dtype=np.float64),
+            aligned(np.exp([boundary, boundary.T])),
+            np.exp([entity, entity[[0, 2, 1, 3]]], dtype=np.float64),
         )
 
     def decode(self, emissions: Scores, bounds: Offsets, tokens: Offsets, scored: bool) -> Found:
-        """The best path's entities. `tokens` has each unit's token, and one more at each end."""
-        lattice = self._lattice(bounds)
+        """The entities of each sentence's best path.
+
+        Args:
+            emissions: [units, tags].
+            bounds: [sentences + 1], in units.
+            tokens: Each unit's token, and one more at each end. No entity cuts a token.
+            scored: Whether to work out probabilities.
+        """
+        scores = self._blank_scores(bounds)
+        rows, slots = scores.shape
+        sentences = emissions, bounds, tokens, self._slots, scores
+        rivals, path = np.empty((rows, slots // 2 + 1), np.int64), np.empty(rows, np.int64)
         spans = np.empty((len(emissions), 3), np.int64)
-        probabilities = np.empty(len(emissions) if scored else 0)
-        count = kernels.decode(
-            emissions,
-            bounds,
-            tokens,
-            self._transitions,
-            self._beams,
-            *self._weights,
-            *np.empty((2, *lattice.shape[1:]), np.float32),
-            np.empty(lattice.shape[1], np.int64),
-            lattice,
-            spans,
-            probabilities,
-        )
-        return Found(spans[:count].copy(), probabilities[:count].copy())
+        best = np.empty_like(scores)
+        count = kernels.best_spans(*sentences, *self._transitions, best, rivals, path, spans)
+        found = Found(spans[:count].copy(), np.empty(count if scored else 0))
+        if scored and count:
+            kernels.span_probabilities(*sentences, *self._lattice(rows, slots), *found)
+        return found
 
     def forward_backward(self, emissions: Scores, bounds: Offsets) -> tuple[float, Counts]:
         """The log of the summed weight of all legal paths, and its gradient: their mean counts."""
-        counts = Counts(np.empty_like(emissions), np.zeros(self._transitions.shape))
-        scales = np.empty(len(emissions))
-        lattice = self._lattice(bounds)
-        kernels.forward_backward(emissions, bounds, *self._weights, lattice, *counts, scales)
-        return float((emissions.max(axis=1) - np.log(scales)).sum()), counts
+        tags, scores = self._tags, self._blank_scores(bounds)
+        counts = Counts(np.empty_like(emissions), np.zeros((tags.total, tags.total)))
+        boundary, entity = (np.zeros(weights.shape[1:]) for weights in self._weights)
+        totals = np.empty(len(emissions))
+        outputs = counts.marginals, boundary, entity, totals
+        lattice = self._lattice(*scores.shape)
+        kernels.forward_backward(emissions, bounds, self._slots, scores, *lattice, *outputs)
+        boundary *= self._weights[0][0]
+        entity *= self._weights[1][0]
+        transitions = counts.transition_counts
+        transitions[tags.single : tags.inside, : tags.end] = boundary[self._boundary_slots]
+        transitions[self._entity_tags] = entity[:, : tags.types]
+        return float((emissions.max(axis=1) + np.log(totals)).sum()), counts
 
-    def _lattice(self, bounds: Offsets) -> NDArray[np.float64]:
-        return np.empty((4, (bounds[1:] - bounds[:-1]).max(initial=0), len(self._transitions)))
+    def _blank_scores(self, bounds: Offsets) -> Scores:
+        """[rows, slots]: room for the longest sentence, with its start and its stop."""
+        rows = (bounds[1:] - bounds[:-1]).max(initial=0) + 2
+        return np.full((rows, self._transitions[1].size), IMPOSSIBLE, np.float32)
+
+    def _lattice(self, rows: int, slots: int) -> tuple[NDArray[Any], ...]:
+        """The arguments of a sweep: potentials, weights, active tags, messages, beliefs, totals."""
+        work = aligned_empty((5, rows, slots), np.float64)
+        active = np.empty((1, slots // 2), np.int64), np.empty(slots // 2, np.float32)
+        return work[0], *self._weights, *active, work[1:3], work[3:], np.empty((2, rows))

@@ -9,8 +9,9 @@ from weakref import WeakSet
 
 import numpy as np
 
-from vnner import kernels
+from vnner.kernels.memory import aligned_empty
 from vnner.model.keys import Keys, Rows
+from vnner.tagging.key_table import KeyTable
 from vnner.tagging.network import Gates
 from vnner.text.units import Offsets
 
@@ -18,23 +19,13 @@ _BYTES = 48 * 2**20
 _BLOCK = 256  # new words at a time, so that their working arrays stay in the processor's cache
 
 
-class _Table:
+class _Table(KeyTable):
     """Rows are only ever added, so other threads can go on reading those they were given."""
 
     def __init__(self, capacity: int, shape: tuple[int, int]) -> None:
-        self.gates = np.empty((capacity, *shape), np.int16)  # takes memory only as it fills
-        self.keys = np.empty(capacity, np.uint64)
+        super().__init__(capacity)
+        self.gates = aligned_empty((capacity, *shape), np.int16)  # takes memory only as it fills
         self.lexicon_keys = np.empty(capacity, np.uint64)
-        self.uses = np.zeros(capacity, np.int64)
-        self.size = np.zeros(1, np.int64)
-        self._slots = np.full(2 ** (capacity.bit_length() + 1), -1, np.int32)
-
-    def assign(self, keys: Keys) -> tuple[Rows, Offsets]:
-        """The row of each key, and the positions of the keys that were given new rows."""
-        assert self.size[0] + len(keys) <= len(self.keys)
-        rows, fresh = np.empty(len(keys), np.int32), np.empty(len(keys), np.int64)
-        count = kernels.assign_rows(keys, self._slots, self.keys, self.uses, self.size, rows, fresh)
-        return rows, fresh[:count]
 
 
 class GateCache:
@@ -66,10 +57,12 @@ class GateCache:
                 self._table = self._most_used()
             table = self._table
             try:
+                first = int(table.size[0])
                 rows, fresh = table.assign(keys)
                 for start in range(0, len(fresh), _BLOCK):
                     block = fresh[start : start + _BLOCK]
-                    table.gates[rows[block]], table.lexicon_keys[rows[block]] = compute(block)
+                    own = slice(first + start, first + start + len(block))
+                    table.gates[own], table.lexicon_keys[own] = compute(block)
             except BaseException:
                 # Ctrl-C in a notebook must not leave rows that are assigned but unfilled.
                 self._table = _Table(self._capacity, self._shape)

@@ -8,23 +8,28 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vnner import kernels
+from vnner.kernels import LANES
+from vnner.kernels.memory import aligned, aligned_empty, padded, rounded_up
+from vnner.model.config import Architecture
 from vnner.model.keys import Rows
-from vnner.model.lexicon import Segmentation, unpack_vectors
+from vnner.model.lexicon import LEVELS, Packed, Segmentation, unpack_vectors
 from vnner.model.trained import LSTMS, Model, Weights, level_prefixes
 from vnner.model.vocabulary import CHARACTERS, PLACE_SIZE, EncodedWords, embedding_name
 from vnner.tagging.decoder import Decoder, Scores
-from vnner.tagging.matrices import GROUP, Floats, Projection, pack_matrix
+from vnner.tagging.key_table import KeyTable
+from vnner.tagging.matrices import GROUP, Floats, Integers, Projection, pack_matrix
 from vnner.tagging.nesting import InnerLevel
 from vnner.text.units import Offsets
 
-Gates = NDArray[np.int16]  # [values, directions, 4 × hidden]
+Gates = NDArray[np.int16]  # [values, directions, 4 × hidden, which is padded to whole vectors]
 
 
 def _gate_columns(weights: Weights, lstm: str, name: str) -> Floats:
     """An LSTM parameter, transposed. Sigmoid gates are halved, since the kernel has only tanh."""
     parameter = weights[f"{lstm}.{name}_l0"].T
-    halves = np.repeat(np.array([0.5, 0.5, 1, 0.5], np.float32), parameter.shape[-1] // 4)
-    return parameter * halves
+    halves = np.array([[0.5], [0.5], [1], [0.5]], np.float32)
+    gates = parameter.reshape(*parameter.shape[:-1], 4, -1) * halves
+    return padded(gates, LANES).reshape(*parameter.shape[:-1], -1)
 
 
 def _both_directions(weights: Weights, name: str) -> Floats:
@@ -35,32 +40,48 @@ def _largest(*tables: Floats) -> float:
     return max(1.0, *(float(max(table.max(), -table.min())) for table in tables))
 
 
+def _character_table(weights: Weights, net: Architecture) -> Floats:
+    """[characters, tallest, filters]: what each adds to every filter, in each row of a window."""
+    characters, tallest = weights[embedding_name(CHARACTERS)], max(net.char_heights)
+    tables = []
+    for number, height in enumerate(net.char_heights):
+        filters = weights[f"cnn.filters.{number}.weight"].reshape(-1, height, net.char_size)
+        table = np.einsum("cd,fhd->chf", characters, filters)
+        table[:, 0] += weights[f"cnn.filters.{number}.bias"]
+        tables.append(padded(table, tallest, 1))
+    return aligned(padded(np.concatenate(tables, axis=2), LANES))
+
+
 class _WordEncoder:
     """One member's layers below the LSTM, for the first `size` inputs: those of the word itself."""
 
     def __init__(self, model: Model, weights: Weights, size: int) -> None:
         net = model.architecture
-        self._embeddings = [weights[embedding_name(name)] for name in net.embedding_sizes]
-        self._character_tables = []
-        for number, height in enumerate(net.char_heights):
-            filters = weights[f"cnn.filters.{number}.weight"].reshape(-1, height, net.char_size)
-            characters = weights[embedding_name(CHARACTERS)]
-            table = np.einsum("cd,fhd->chf", characters, filters, order="C")
-            table[:, 0] += weights[f"cnn.filters.{number}.bias"]
-            self._character_tables.append(table)
-        self._project = Projection(
+        embeddings = [weights[embedding_name(name)] for name in net.embedding_sizes]
+        self._project = project = Projection(
             _both_directions(weights, "weight_ih")[:size],
             _both_directions(weights, "bias_ih") + _both_directions(weights, "bias_hh"),
-            _largest(*self._embeddings),
+            _largest(*embeddings),
         )
+        self._embeddings = list(map(project.quantised, embeddings))
+        self._levels, self._padding = project.quantised(LEVELS), size % 2
+        heights = np.repeat(net.char_heights, net.char_filters)  # of each filter
+        self._filters = len(heights)
+        if self._filters:
+            is_taller = padded(heights, LANES) > np.arange(heights.max() + 1)[:, None]
+            overhangs = np.where(is_taller, -np.inf, 0).astype(np.float32)
+            self._cnn = _character_table(weights, net), overhangs
 
-    def __call__(self, words: EncodedWords, *unit_vectors: Floats) -> NDArray[np.int16]:
-        parts = [table[words.rows[:, i]] for i, table in enumerate(self._embeddings)]
-        for table in self._character_tables:
-            parts.append(np.empty((len(words.lengths), table.shape[2]), np.float32))
-            window = np.empty(table.shape[2], np.float32)
-            kernels.convolve(words.characters, words.lengths, table, window, parts[-1])
-        return self._project(np.concatenate([*parts, *unit_vectors], axis=1))
+    def __call__(self, words: EncodedWords, *unit_vectors: Packed) -> Integers:
+        count = len(words.lengths)
+        parts = [table.take(words.rows[:, i], axis=0) for i, table in enumerate(self._embeddings)]
+        if self._filters:
+            out = np.empty((count, rounded_up(self._filters)), np.int16)
+            kernels.convolve(words.characters, words.lengths, *self._cnn, out, self._project.scale)
+            parts.append(out[:, : self._filters])
+        parts += [unpack_vectors(packed, self._levels) for packed in unit_vectors]
+        parts.append(np.zeros((count, self._padding), np.int16))
+        return self._project(np.concatenate(parts, axis=1))
 
 
 class Network:
@@ -68,7 +89,7 @@ class Network:
 
     def __init__(self, model: Model) -> None:
         members = [model.member(number) for number in range(model.architecture.members)]
-        self._hidden = model.architecture.hidden_size
+        self._hidden = rounded_up(model.architecture.hidden_size)
         self._lexicon = model.vocabulary.lexicon
         self.gate_shape = (len(LSTMS) * len(members), 4 * self._hidden)
 
@@ -80,11 +101,13 @@ class Network:
             inputs = [_both_directions(weights, "weight_ih")[word_size:] for weights in members]
             phrases = np.hstack([matrix[:-PLACE_SIZE] for matrix in inputs])
             self._project_phrases = Projection(phrases, np.zeros_like(phrases[0]))
+            self._levels = self._project_phrases.quantised(LEVELS)
             places = np.hstack(
                 [w["places.weight"] @ m[-PLACE_SIZE:] for w, m in zip(members, inputs, strict=True)]
             )
-            one_hot = np.eye(len(places), dtype=np.float32)
-            self._place_gates = self._table(Projection(places, np.zeros_like(places[0]))(one_hot))
+            project = Projection(places, np.zeros_like(places[0]))
+            one_hot = project.quantised(np.eye(len(places), dtype=np.float32))
+            self._place_gates = self._table(project(one_hot))
 
         levels = level_prefixes(model.architecture)
         outputs = [np.vstack([w[f"{level}output.weight"] for level in levels]) for w in members]
@@ -95,8 +118,8 @@ class Network:
             for weights, output in zip(members, outputs, strict=True)
             for lstm, out in zip(LSTMS, np.hsplit(output, 2), strict=True)
         ]
-        self._matrices = np.stack([packed.panels for packed in recurrent])
-        self._scales = np.stack([packed.scales for packed in recurrent])
+        self._matrices = aligned(np.stack([packed.panels for packed in recurrent]))
+        self._scales = aligned(np.stack([packed.scales for packed in recurrent]))
 
         def mean(name: str) -> Scores:
             return np.mean([weights[name] for weights in members], axis=0)
@@ -116,32 +139,32 @@ class Network:
     def word_gates(self, words: EncodedWords) -> Gates:
         vectors = []
         if lexicon := self._lexicon:
-            vectors.append(unpack_vectors(lexicon.unit_vectors[lexicon.unit_rows(words.keys)]))
-        return self._table(np.hstack([encode(words, *vectors) for encode in self._encoders]))
+            vectors.append(lexicon.unit_vectors.take(lexicon.unit_rows(words.keys), axis=0))
+        gates = [encode(words, *vectors) for encode in self._encoders]
+        return self._table(np.hstack(gates) if len(gates) > 1 else gates[0])
 
     def emissions(self, table: Gates, rows: Rows, found: Segmentation, bounds: Offsets) -> Scores:
         """[units, levels × tags]: the scores of units whose words have the gates `table[rows]`."""
-        lengths = bounds[1:] - bounds[:-1]
-        order = (-lengths).argsort()
-        emissions = np.empty((len(rows), len(self._bias)), np.float32)
-        emissions[:] = self._bias
+        emissions = np.empty((len(rows) + LANES, len(self._bias)), np.float32)
         kernels.run_lstm(
             table,
             rows,
             *self._phrase_gates(found.phrases),
             self._place_gates,
             found.places,
-            bounds[order],
-            lengths[order],
+            bounds,
+            (bounds[:-1] - bounds[1:]).argsort(),
             self._matrices,
             self._scales,
+            self._bias,
+            np.empty(GROUP, np.int64),
             np.empty((GROUP, self._hidden), np.float32),
-            np.zeros((GROUP, 2 * self._matrices.shape[2]), np.int16),
-            np.empty((GROUP, self._scales.shape[1]), np.int32),
+            np.empty((GROUP, self._hidden), np.int16),
+            aligned_empty((GROUP, self._scales.shape[1]), np.int32),
             np.empty(4 * self._hidden, np.float32),
             emissions,
         )
-        return emissions
+        return emissions[: len(rows)]
 
     def outermost(self, emissions: Scores) -> Scores:
         """[units, tags]: the first level's part. That of a flat model is all, and is not copied."""
@@ -150,9 +173,9 @@ class Network:
     def _phrase_gates(self, phrases: Rows) -> tuple[Gates, Rows]:
         if not self._lexicon:
             return self._place_gates, phrases
-        distinct, rows = np.unique(phrases, return_inverse=True)
-        vectors = unpack_vectors(self._lexicon.phrase_vectors[distinct])
-        return self._table(self._project_phrases(vectors)), rows.astype(np.int32)
+        rows, firsts = KeyTable(len(phrases)).assign(phrases.astype(np.uint64))
+        packed = self._lexicon.phrase_vectors.take(phrases[firsts], axis=0)
+        return self._table(self._project_phrases(unpack_vectors(packed, self._levels))), rows
 
-    def _table(self, gates: NDArray[np.int16]) -> Gates:
+    def _table(self, gates: Integers) -> Gates:
         return gates.reshape(-1, *self.gate_shape)

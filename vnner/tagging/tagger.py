@@ -188,4 +188,4 @@ def _document(text: str, paragraphs: bool, row: int | None = None) -> Document:
 def _sentence(tokens: Sequence[str]) -> Document:
     if isinstance(tokens, str):
         raise TypeError('tag_tokens takes a list of sentences, such as [["Lan", "ở", "Huế"]].')
-    return from_tokens(list(tokens))
+    return from_tokens(tokens if isinstance(tokens, list) else list(tokens))

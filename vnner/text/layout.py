@@ -8,7 +8,7 @@ import numpy as np
 
 from vnner.document import Document
 from vnner.text.sentences import safest_cut, sentence_starts
-from vnner.text.units import Offsets, unit_offsets, word_offsets
+from vnner.text.units import Offsets, code_points, unit_offsets, word_offsets
 
 Unit = Literal["syllable", "token"]
 
@@ -66,6 +66,10 @@ class Layout:
     def _token_offsets(self, irregular: bool) -> tuple[Offsets, Offsets]:
         # A document without tokens still takes up one space, as an empty token would.
         tokens = [document.tokens or [""] for document in self.documents]
+        if not irregular:
+            spaces = (code_points(f" {self.text} ") == ord(" ")).nonzero()[0]
+            if len(spaces) == sum(map(len, tokens)) + 1:  # No token holds a space.
+                return spaces[:-1], spaces[1:] - 1
         edges = _starts_when_joined(chain.from_iterable(tokens))
         if not irregular:
             return edges[:-1], edges[1:] - 1

@@ -40,7 +40,7 @@ def unit_offsets(text: str) -> tuple[Offsets, Offsets]:
     codes = code_points(f" {text} ")
     kinds = _KINDS.take(codes)
     if not kinds.all():
-        for code in set(codes[kinds == _UNSEEN].tolist()):
+        for code in np.bincount(codes[kinds == _UNSEEN]).nonzero()[0].tolist():
             _KINDS[code] = _kind(chr(code))
         kinds = _KINDS.take(codes)
     if kinds.max() < _MARK:

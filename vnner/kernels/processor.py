@@ -1,0 +1,19 @@
+"""The processor that kernels are compiled for."""
+
+import os
+
+import llvmlite.binding as llvm
+
+
+def processor() -> tuple[str, str]:
+    """LLVM's name for it, and its features. numba's own variables can name another than this."""
+    name = os.environ.get("NUMBA_CPU_NAME") or llvm.get_host_cpu_name()
+    features = "" if name == "generic" else llvm.get_host_cpu_features().flatten()
+    return name, os.environ.get("NUMBA_CPU_FEATURES", features)
+
+
+def target_machine() -> llvm.TargetMachine:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    target = llvm.Target.from_triple(llvm.get_process_triple())
+    return target.create_target_machine(*processor(), opt=2, jit=True)
