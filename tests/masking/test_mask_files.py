@@ -264,6 +264,7 @@ def test_a_folder_gives_a_folder(listed, tmp_path):
         ("a.jsonl", '{"a": "Huế"}\n{"a": Lan}', {}, r"a\.jsonl:2: this is not valid JSON"),
         ("a.json", '[{"a": "Lan\\q"}]', {}, "not valid JSON"),
         ("a.json", '[{"a": "Lan"}', {}, "cut short"),
+        ("a.json", '{"Lan": ' * 201, {}, "nests too deeply"),
         ("a.jsonl", '{"Lan": "Lan"}', {"text_fields": "nmae"}, "no key 'nmae'"),
         ("a.csv", "Lan,Huế\n", {"text_fields": "3"}, "no column '3'"),
         ("a.csv", 'a,b\n"Lan"x,1\n', {}, r"a\.csv:2: a quotation mark"),

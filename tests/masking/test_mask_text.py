@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import vnner
-from vnner.masking.passages import Mention
+from vnner.masking.masker import Masker
+from vnner.masking.passages import Mention, Passage
 from vnner.masking.placeholders import stretches
 
 
@@ -68,6 +69,7 @@ def test_a_name_found_once_is_hidden_everywhere(introduced, text, wanted):
     [
         ("&Ocirc;ng Ho&agrave; &amp; Nguy&#7877;n Văn An", "&Ocirc;ng [NAME_1] &amp; [NAME_2]"),
         ("log: Hu\\u1ebf\\u0021", "log: [PLACE_1]\\u0021"),
+        ("\x1b[32mLan\x1b[0m x\\nHuế", "\x1b[32m[NAME_1]\x1b[0m x\\n[PLACE_1]"),
         ("<b>Nguyễn</b> Văn&nbsp;An<br/>", "<b>[NAME_1]</b> [NAME_1]<br/>"),
         ('<a title="Lan">x</a> <Lan> &Lan;', '<a title="[NAME_1]">x</a> <[NAME_1]> &[NAME_1];'),
         ("Lan gặp [NAME_1] và [NAME_3], Hòa", "[NAME_2] gặp [NAME_1] và [NAME_3], [NAME_4]"),
@@ -90,6 +92,21 @@ def test_a_spared_phrase_is_no_repeat(tmp_path):
 
 def test_a_common_word_mistaken_once_stays_elsewhere(introduced):
     assert introduced.mask("»anh« " + "anh " * 50) == "»[WHO_1]« " + "anh " * 50
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("Văn An, Văn An, văn an", "[X_1], [X_1], văn an"),
+        ("văn an, Văn An", "[X_1], Văn An"),
+        ("Xin ơn" + ", Xin ơn" * 9, "[X_1]" + ", Xin ơn" * 9),
+    ],
+)
+def test_a_doubt_is_repeated_unless_it_looks_like_a_word(text, wanted):
+    def doubt_the_start(passages):
+        return ([Mention(0, 6, "X", each.text[:6], sure=False)] for each in passages)
+
+    assert list(Masker(doubt_the_start, ["X"])([Passage(text)])) == [wanted]
 
 
 def test_a_given_name_is_hidden_with_the_full_one(general):

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from vnner.cli.console import Quiet, progress_bar
+from vnner.cli.garbage import collect_garbage_rarely
 from vnner.cli.options import Model, Output, Rules, Threads, joined, one_model, reading
 from vnner.formats import ReadOptions
 
@@ -46,6 +47,7 @@ def mask(
     """
     from vnner.api.mask import mask
 
+    collect_garbage_rarely()
     name = one_model(model)
     with progress_bar("Masking", prints_results=output is None) as progress:
         mask(

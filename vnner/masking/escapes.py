@@ -11,7 +11,7 @@ from collections.abc import Iterable
 
 from vnner.masking.passages import Replacement
 
-# In place of markup. A name may span the first or the third, and no placeholder covers any.
+# What markup is read as: a space, the end of a sentence, and a word. No placeholder covers any.
 JOINER, BREAK, OBJECT = "\x1f", "\t", "\ufffc"
 
 _INLINE = "a|b|i|u|s|em|strong|span|font|mark|small|sub|sup|code"
@@ -24,13 +24,17 @@ _NAMED = (
     "[A-Za-z](?:grave|acute|circ|tilde|uml)|ETH|eth|nbsp|amp|quot|apos|lt|gt|[lr][sda]quo|"
     "[nm]dash|hellip"
 )
-_TAG_END = r"(?:\ ?/?>|(?=\s+[\w:-]+=))"
+# A tag's end, or what leads to an attribute's value, which is read as it may hold a name.
+_TAG_END = r"""(?:\ ?/?>|\s+[a-z:-]{2,20}=["']?(?:mailto:|tel:)?)"""
+# Each starts with a plain character, which lets the search skip to it.
 _ESCAPES = rf"""
-    (?P<reference>&(?:\#[0-9]{{1,7}}|\#[xX][0-9a-fA-F]{{1,6}}|{_NAMED});)
+    &(?P<reference>\#[0-9]{{1,7}}|\#[xX][0-9a-fA-F]{{1,6}}|{_NAMED});
   | \\u(?P<code>[0-9a-fA-F]{{4}})
-  | (?P<inline></?(?i:{_INLINE}){_TAG_END})
-  | (?P<markup></?(?i:{_BLOCKS}){_TAG_END}
-      | "?\ [a-z:-]{{2,20}}="(?:mailto:|tel:)? | "\ ?/?>)
+  | \\(?P<line>[nrt])(?=[A-ZĐ0-9\\])  # but not in C:\nam
+  | \x1b(?P<colour>\[[0-9;]{{0,20}}m)
+  | </?(?P<inline>(?i:{_INLINE})){_TAG_END}
+  | </?(?P<block>(?i:{_BLOCKS})){_TAG_END}
+  | "(?P<attribute>{_TAG_END})
 """
 # UTF-8 that was taken for Latin-1, as in all that Facebook exports.
 _MISREAD = r"| (?P<misread>[\xc2-\xf4][\x80-\xbf]+)"
@@ -38,11 +42,11 @@ _SIGN = re.compile(r"[&\\<\[\x80-\xbf]")
 
 
 class Escapes:
-    """Those of HTML and of JSON within text, and the placeholders of an earlier masking."""
+    """Those of HTML, of terminals and of JSON within text, and earlier placeholders."""
 
     def __init__(self, labels: Iterable[str]) -> None:
         self.placeholder = re.compile(rf"\[(?:{'|'.join(map(re.escape, labels))})_\d{{1,7}}\]")
-        pattern = f"{_ESCAPES} | (?P<placeholder>{self.placeholder.pattern})"
+        pattern = f"{_ESCAPES} | {self.placeholder.pattern}"
         self._pattern = re.compile(pattern, re.VERBOSE)
         self._with_misread = re.compile(pattern + _MISREAD, re.VERBOSE)
 
@@ -70,7 +74,11 @@ def _character(match: re.Match[str]) -> str:
             return chr(int(match["code"], 16))
         case "misread":
             return match[0].encode("latin-1").decode()
-    return {"inline": JOINER, "markup": BREAK, "placeholder": OBJECT}[str(match.lastgroup)]
+        case "inline" | "colour":
+            return JOINER
+        case "block" | "attribute" | "line":
+            return BREAK
+    return OBJECT
 
 
 def as_written(

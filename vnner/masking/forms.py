@@ -12,6 +12,7 @@ LONG_NUMBER = re.compile(r"[0-9](?:[ .-]?[0-9]){8,}")
 _SHORTEST_NUMBER = 5  # digits; a house's 45 is no reason to hide 45 minutes
 _SHORTEST_JOINED = 7  # letters; `Lo An` is no reason to hide `loan`
 _WORD = re.compile(r"[^\s_\x1f]+")
+_spelling = lru_cache(2**14)(spelling)
 
 
 class Form(NamedTuple):
@@ -25,7 +26,7 @@ class Form(NamedTuple):
 @lru_cache(2**14)
 def letters_of(text: str) -> str:
     """The same whatever the case, spacing, Unicode form or place of the tone marks."""
-    letters = "".join(map(spelling, _WORD.findall(text))).casefold()
+    letters = "".join(map(_spelling, _WORD.findall(text))).casefold()
     if LONG_NUMBER.fullmatch(letters.removeprefix("+")):
         return re.sub("^84", "0", re.sub(r"\D", "", letters))
     return letters

@@ -5,10 +5,12 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain
+from json.encoder import encode_basestring
 from typing import NamedTuple
 
 from vnner.errors import quoted
 from vnner.formats.headings import TOKEN_KEYS, heading_key
+from vnner.formats.records.json_values import TOO_DEEP
 from vnner.formats.source import Source
 from vnner.masking.escapes import JOINER, as_written
 from vnner.masking.passages import Passage, Replacement, replaced
@@ -24,13 +26,16 @@ _TOKEN = re.compile(
 # What is written for one character. The last stands between two of a sentence's tokens.
 _ESCAPE = re.compile(r'\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.|"\s*,\s*"')
 _UNSETTLED = 64  # characters at the end of a chunk, whose tokens the next one may change
-_MOST_WITHOUT_FIELD = 10_000  # records
-_MOST_FIELDS = 1000  # in a part
+_PART = 1000  # pieces
+_MOST_HELD = 2000  # parts, which is a million tokens
+_MOST_LEVELS = 200
+_LONGEST_SENTENCE = 10_000  # characters; more tokens are read as another
+_AT_THE_TOP: tuple[list[bool], ...] = ([], [True])  # with nothing open, or only an array
 _NOT_JSON = "this is not valid JSON. Export it again, or give `--from text`."
 
 
 class _Part(NamedTuple):
-    """A record, or a stretch of a long one."""
+    """A stretch of the file, of however many records."""
 
     pieces: list[str]  # its text as written
     places: list[int]  # which of the pieces each field is
@@ -50,8 +55,9 @@ def mask_json(source: Source, masker: RecordMasker) -> Iterator[str]:
 def _masked(token: str, replacements: list[Replacement]) -> str:
     """A string or a number as written, with replacements in what it stands for."""
     inside = token[1:-1] if token[0] == '"' else token
-    written = as_written(replacements, _ESCAPE.finditer(inside))
-    escaped = [Replacement(start, end, json.dumps(new)[1:-1]) for start, end, new in written]
+    if "\\" in inside or '"' in inside:
+        replacements = as_written(replacements, _ESCAPE.finditer(inside))
+    escaped = [(start, end, encode_basestring(new)[1:-1]) for start, end, new in replacements]
     return f'"{replaced(inside, escaped)}"'
 
 
@@ -59,7 +65,7 @@ def _checked_parts(source: Source, masker: RecordMasker) -> Iterator[_Part]:
     """None is given before each name has been met, or a misspelt one would let a field through."""
     unmet = dict.fromkeys(masker.names)
     parts, held = _parts(source, masker, unmet), list[_Part]()
-    while unmet and len(held) < _MOST_WITHOUT_FIELD and (part := next(parts, None)):
+    while unmet and len(held) < _MOST_HELD and (part := next(parts, None)):
         held.append(part)
     for name in unmet:
         raise source.error(f"its first records have no key {quoted(name)}. Correct --text-field.")
@@ -76,6 +82,8 @@ def _parts(source: Source, masker: RecordMasker, unmet: dict[str, None]) -> Iter
         pieces += before, token
         follows_token, in_sentence = in_sentence, False
         if kind == "open":
+            if len(is_array) == _MOST_LEVELS:
+                raise source.error(TOO_DEEP, line)
             paths.append(paths[-1])
             is_array.append(token == "[")
         elif kind == "close" and is_array:
@@ -95,18 +103,19 @@ def _parts(source: Source, masker: RecordMasker, unmet: dict[str, None]) -> Iter
                 if in_sentence and follows_token and before.strip() == ",":
                     pieces[-3:] = ["".join(pieces[-3:])]
                     fields[-1] = masker.field(fields[-1].text + JOINER + value, record)
+                    in_sentence = len(fields[-1].text) < _LONGEST_SENTENCE
                 else:
                     places.append(len(pieces) - 1)
                     fields.append(masker.field(value, record, name))
         elif kind != "end":
             raise source.error(_NOT_JSON, line)
-        ends_record = kind != "open" and is_array in ([], [True])
-        if ends_record or (len(fields) >= _MOST_FIELDS and not in_sentence):
+        record += kind != "open" and is_array in _AT_THE_TOP
+        if len(pieces) >= _PART and not in_sentence:
             yield part
             pieces, places, fields = part = _Part([], [], [])
-            record += ends_record
     if is_array:
         raise source.error("this JSON is cut short. Export it again, or give `--from text`.")
+    yield part
 
 
 @lru_cache(1024)

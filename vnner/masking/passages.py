@@ -31,7 +31,7 @@ class Replacement(NamedTuple):
     placeholder: str
 
 
-def replaced(text: str, replacements: Iterable[Replacement]) -> str:
+def replaced(text: str, replacements: Iterable[tuple[int, int, str]]) -> str:
     """`replacements` are in order, and lie apart."""
     parts, done = list[str](), 0
     for start, end, placeholder in replacements:

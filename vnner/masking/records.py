@@ -41,6 +41,7 @@ def _lead(name: str) -> str:
     return f"{' '.join(name.split())}: " if name.strip() and len(name) <= _SHORT else ""
 
 
+@lru_cache(1024)
 def is_identifier(name: str) -> bool:
     """As programs name their fields: `content`, `sender_name` or `msgId`."""
     return bool(_IDENTIFIER.fullmatch(name))

@@ -12,10 +12,11 @@ from vnner.model.keys import Keys
 from vnner.model.rules import PREFIX, Rules
 from vnner.rules.keys import UnitKeys, prefix_keys, unit_keys
 from vnner.text.normal import unaccented
-from vnner.text.units import Offsets, unit_offsets
+from vnner.text.units import Offsets, code_points, unit_offsets
 
 _SALT = np.uint64(0x9E3779B97F4A7C15)
-_MOST_MISSES = 20  # times that a word may be passed over for each time that it is taken for a name
+# How often a word may stand in a document for each time that it is taken for a name, or doubted.
+_MOST_PER_FIND, _MOST_PER_DOUBT = 20, 4
 _unaccented_keys = UnitKeys(lambda word: unaccented(word.casefold()))
 
 
@@ -59,30 +60,38 @@ class Repeats:
     def find(self, passages: Sequence[Passage]) -> list[list[Mention]]:
         """For each passage, where the names of its document stand in it."""
         mentions: list[list[Mention]] = [[] for _ in passages]
-        in_lower_case: list[tuple[int, Mention, _Sought]] = []
-        first = 0
-        for batch in in_batches(passages, lambda passage: passage.text):
-            units = _Units([each.text for each in batch], [each.document for each in batch])
-            for table in self._tables:
-                for at, start, end, sought in table.find(units):
-                    text = batch[at].text[start:end]
-                    if not text.islower() or _fits_in_lower_case(text, sought.form):
-                        mention = Mention(start, end, sought.label, text, sought.sure)
-                        if _may_be_common(text):
-                            in_lower_case.append((first + at, mention, sought))
-                        else:
-                            mentions[first + at].append(mention)
-            first += len(batch)
+        may_be_words: list[tuple[int, Mention, _Sought]] = []
+        for at, mention, sought in self._matches(passages):
+            if _may_be_word(mention):
+                may_be_words.append((at, mention, sought))
+            else:
+                mentions[at].append(mention)
         # In a long document some common word is sure to be mistaken for a name once.
-        times_seen = Counter(sought for _, _, sought in in_lower_case)
-        for at, mention, sought in in_lower_case:
-            if sought.sure and times_seen[sought] <= _MOST_MISSES * sought.times_found:
+        times_seen = Counter(sought for _, _, sought in may_be_words)
+        for at, mention, sought in may_be_words:
+            most = _MOST_PER_FIND if sought.sure else _MOST_PER_DOUBT
+            if times_seen[sought] <= most * sought.times_found:
                 mentions[at].append(mention)
         numbered = {document for document, _ in self._numbers}
         for passage, own in zip(passages, mentions, strict=True):
             if passage.document in numbered:
                 own += self._numbers_in(passage)
         return mentions
+
+    def _matches(self, passages: Sequence[Passage]) -> Iterator[tuple[int, Mention, _Sought]]:
+        first = 0
+        for batch in in_batches(passages, lambda passage: passage.text):
+            units = _Units([each.text for each in batch], [each.document for each in batch])
+            for table in self._tables:
+                for at, start, end, sought in table.find(units):
+                    text = batch[at].text[start:end]
+                    if not text.islower() or _fits_in_lower_case(text, sought):
+                        yield (
+                            first + at,
+                            Mention(start, end, sought.label, text, sought.sure),
+                            sought,
+                        )
+            first += len(batch)
 
     def _add(self, form: Form, document: int, label: str, sure: bool) -> None:
         if sought := self._sought.get((document, form)):
@@ -101,15 +110,18 @@ class Repeats:
                 yield Mention(*number.span(), label, number[0])
 
 
-def _fits_in_lower_case(text: str, form: Form) -> bool:
+def _fits_in_lower_case(text: str, sought: _Sought) -> bool:
     """`Văn An` may be typed `van an`, and `Van An` may be `văn an`. But `vạn ẩn` is neither."""
-    if form.needs_capital:
+    form = sought.form
+    if not sought.sure:
         return False
     return text.isascii() or form.letters.isascii() or letters_of(text) == form.letters
 
 
-def _may_be_common(text: str) -> bool:
-    return text.islower() and len(text.split()) < 3 and letters_of(text).isalpha()
+def _may_be_word(mention: Mention) -> bool:
+    text = mention.text
+    is_weak = text.islower() or not mention.sure
+    return is_weak and len(text.split()) < 3 and letters_of(text).isalpha()
 
 
 class _Units:
@@ -120,6 +132,8 @@ class _Units:
         self.edges: Offsets = np.cumsum([0, *(len(text) + 1 for text in texts)])
         self.starts, self.ends = unit_offsets(self.text)
         self.bounds = self.starts.searchsorted(self.edges)
+        initials = code_points(self.text)[self.starts]
+        self.starts_lower = np.strings.islower(initials.view("<U1"))
         self._salts = (np.array(documents, np.uint64) * _SALT).repeat(np.diff(self.bounds))
 
     def keys(self, keys_of: UnitKeys) -> Keys:
@@ -137,15 +151,16 @@ class _Table:
         entries = np.full(len(keys), PREFIX, np.int32)
         filled = (bounds[1:] > bounds[:-1]).nonzero()[0]
         entries[bounds[filled + 1] - 1] = filled
+        self._needs_capital = np.array([each.form.needs_capital for each in sought], bool)
         self._phrases = Rules.of(prefix_keys(keys, bounds), entries, (), ())
 
     def find(self, units: _Units) -> Iterable[tuple[int, int, int, _Sought]]:
         """For each match: which text, its start and end there, and the form."""
         if not self._sought:
             return ()
-        first, stop, entries = self._phrases.match_phrases(
-            units.keys(self._keys_of), units.bounds
-        ).T
+        matches = self._phrases.match_phrases(units.keys(self._keys_of), units.bounds)
+        lacks_capital = self._needs_capital[matches[:, 2]] & units.starts_lower[matches[:, 0]]
+        first, stop, entries = matches[~lacks_capital].T
         texts = units.bounds.searchsorted(first, "right") - 1
         starts, ends = units.starts[first], units.ends[stop - 1]
         offsets = units.edges[texts]

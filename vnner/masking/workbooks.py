@@ -79,8 +79,8 @@ def _masked_rows(
 
 
 def _as_texts(row: list[Any]) -> list[str]:
-    """A date is held as its midnight, which nobody wrote."""
-    texts = ("" if cell is None else str(cell) for cell in row)
+    """A date is held as its midnight, which nobody wrote, and True is no name."""
+    texts = ("" if cell is None or isinstance(cell, bool) else str(cell) for cell in row)
     return [
         t if t is cell else t.removesuffix(" 00:00:00") for t, cell in zip(texts, row, strict=True)
     ]

@@ -23,7 +23,7 @@ _START = re.compile(
 )
 _LATER_LINES = re.compile(r'.*\n\s*(\{".*\},?\s+)++\Z')
 _PAIR_ON_A_LINE = re.compile(rf"\s*\[ *{_STRING} *, *\{{")
-_TOO_DEEP = "this JSON nests too deeply. Keep records within 200 levels."
+TOO_DEEP = "this JSON nests too deeply. Keep records within 200 levels."
 _ABOUT = {"version", "meta", "metadata", "info"}
 _LARGE = 1 << 20
 
@@ -142,7 +142,7 @@ def _may_be_cut(error: Exception) -> bool:
 
 def _complaint(error: Exception, remedy: str) -> str:
     if isinstance(error, RecursionError):
-        return _TOO_DEEP
+        return TOO_DEEP
     if isinstance(error, json.JSONDecodeError):
         near = error.doc[max(error.pos - 15, 0) : error.pos + 15]
         return f"this is not valid JSON near {near!r}: {error.msg.removesuffix(' at')}. {remedy}"
