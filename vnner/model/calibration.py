@@ -29,8 +29,9 @@ class Calibration:
         pull = np.diag([4.0, 1.0])
         # This bound on the curvature makes every step an improvement, unlike Newton's own steps.
         step = np.linalg.inv(inputs.T @ inputs / 4 + pull)
+        targets = np.array(correct, float)
         for _ in range(2000):
-            errors = _sigmoid(inputs @ line) - np.array(correct)
+            errors = _sigmoid(inputs @ line) - targets
             line = line - step @ (inputs.T @ errors + pull @ (line - prior))
         return cls(max(float(line[0]), 0.05), float(line[1]))
 
