@@ -37,7 +37,7 @@ test: .venv/installed
 bench: .venv/installed .peers/installed
 	$(BIN)/python -m benchmarks.speed $(data) $(TABLES)
 
-accuracy: .venv/installed
+accuracy: .venv/installed .teacher/installed
 	$(BIN)/python -m benchmarks.accuracy $(data) $(TABLES)
 
 $(BASE)/text.npz: | .venv/installed

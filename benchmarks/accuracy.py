@@ -5,17 +5,20 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from statistics import mean
+from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
 import typer
 
 import vnner
 from benchmarks.corpora import Corpora, as_printed
+from benchmarks.measure import contender
 from benchmarks.models import SEEDS, trained, trained_on
 from benchmarks.nested import nested
 from benchmarks.plot import line_plot
 from benchmarks.selection import selection
 from benchmarks.table import heading, row
+from vnner.files import atomic_path
 from vnner.text.normal import unaccented
 
 
@@ -90,8 +93,25 @@ def small(corpora: Corpora) -> None:
     (corpora.work / "curve.svg").write_text(line_plot(curves, "PhoNER sentences", "Test micro F1"))
 
 
+def peer(corpora: Corpora) -> None:
+    """XLM-R base and vnner on the same 200 sentences. Of XLM-R only the predictions are kept."""
+    sample, test = corpora.sample("phoner", 200), corpora.file("phoner", "test")
+    kept = corpora.work / f"{sample.stem}-xlmr"
+    predicted, seconds = "predicted.conll", "seconds.txt"
+    if not kept.exists():
+        with atomic_path(kept) as draft, TemporaryDirectory(dir=corpora.work) as model:
+            draft.mkdir()
+            (draft / seconds).write_text(f"{contender('xlmr', 'train', model, sample).seconds:.0f}")
+            contender("xlmr", "tokens", model, test, draft / predicted)
+    result = vnner.evaluate(test, pred=kept / predicted)
+    micro, macro = (f"{100 * each.f1:.2f}" for each in (result.micro, result.macro))
+    row("phoner, 200 sentences, XLM-R base", micro, micro, macro, "", (kept / seconds).read_text())
+    _scores("phoner, the same 200, default", test, trained_on(corpora, "phoner", sample, 0))
+
+
 TABLES: dict[str, Callable[[Corpora], None]] = {
-    table.__name__: table for table in (defaults, words, ablation, small, best, selection, nested)
+    table.__name__: table
+    for table in (defaults, words, ablation, small, peer, best, selection, nested)
 }
 
 

@@ -5,12 +5,14 @@ import lzma
 import random
 import re
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from pathlib import Path
 
 import vnner
 from vnner import Document, Entity
 from vnner.files import atomic_text
 from vnner.formats import write
+from vnner.text.sentences import sentence_starts
 
 _PATHS = {
     "phoner": "PhoNER_COVID19/data/syllable/{split}_syllable.conll",
@@ -74,6 +76,14 @@ class Corpora:
 def sentences_of(file: Path) -> list[Document]:
     """Without their lines as they came, which need not end in a blank one."""
     return [Document(d.text, d.entities, d.tokens) for d in vnner.read(file) if d.tokens]
+
+
+def sentences_in(text: Path) -> Iterator[str]:
+    """Of a file with one paragraph a line."""
+    with text.open(encoding="utf-8") as paragraphs:
+        for paragraph in map(str.strip, paragraphs):
+            edges = [0, *sorted(sentence_starts(paragraph)), len(paragraph)]
+            yield from (paragraph[start:end].strip() for start, end in pairwise(edges))
 
 
 def as_printed(text: str) -> str:

@@ -5,11 +5,16 @@ import subprocess
 import sys
 import tempfile
 import time
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "BLIS_NUM_THREADS"), "1")
-_PYTHONS = {"vnner": sys.executable, "flair": ".peers/flair/bin/python"}
+_PYTHONS = {
+    "vnner": sys.executable,
+    "flair": ".peers/flair/bin/python",
+    "xlmr": sys.executable if find_spec("transformers") else ".teacher/bin/python",
+}
 
 
 class Run(NamedTuple):

@@ -1,30 +1,23 @@
-"""The cost of a million rules, and of selecting from a million sentences, in CPU time."""
+"""The CPU time of a million rules, selecting from a million sentences, and training on half."""
 
 import csv
 import os
 import random
 import sys
 import time
-from collections.abc import Iterator
-from itertools import cycle, islice, pairwise
+from collections.abc import Callable
+from itertools import cycle, islice
 from pathlib import Path
+from typing import Annotated
 
 import typer
 
 import vnner
-from benchmarks.corpora import Corpora
+from benchmarks.corpora import Corpora, sentences_in
 from benchmarks.measure import run
 from benchmarks.table import heading, row
-from vnner.text.sentences import sentence_starts
 
 MILLION = 1_000_000
-
-
-def _sentences(corpora: Corpora) -> Iterator[str]:
-    with corpora.wikipedia().open(encoding="utf-8") as paragraphs:
-        for paragraph in map(str.strip, paragraphs):
-            edges = [0, *sorted(sentence_starts(paragraph)), len(paragraph)]
-            yield from (paragraph[start:end].strip() for start, end in pairwise(edges))
 
 
 def _rules_file(corpora: Corpora, texts: list[str], shortest: int) -> Path:
@@ -51,9 +44,9 @@ def _tagging_seconds(tagger: vnner.Tagger, texts: list[str]) -> float:
     return time.process_time() - start
 
 
-def rules(corpora: Corpora, model: str, shortest: int) -> None:
+def _rules(corpora: Corpora, model: str, shortest: int) -> None:
     """Shuffled pairs of words often occur by chance, so with them the text is full of matches."""
-    texts = list(islice(_sentences(corpora), 100_000))
+    texts = list(islice(sentences_in(corpora.wikipedia()), 100_000))
     file, plain = _rules_file(corpora, texts, shortest), vnner.load(model, threads=1)
     start = time.process_time()
     with_rules = vnner.load(plain, rules=file)
@@ -68,22 +61,58 @@ def rules(corpora: Corpora, model: str, shortest: int) -> None:
     row("Tagging with them", f"{after / before - 1:+.0%}, from {before:.1f} s")
 
 
+def _command(*arguments: object) -> str:
+    """Runs it on one thread, and gives its CPU time and peak memory."""
+    start = sum(os.times()[2:4])  # of child processes
+    done = run(sys.executable, "-m", "vnner", *arguments, "--threads=1")
+    return f"{sum(os.times()[2:4]) - start:.0f} s, {done.megabytes} MB"
+
+
+def rules(corpora: Corpora, model: str) -> None:
+    for shortest in (3, 2):
+        _rules(corpora, model, shortest)
+
+
 def select(corpora: Corpora, model: str) -> None:
     for count in (MILLION // 10, MILLION):
-        sentences = islice(cycle(_sentences(corpora)), count)
+        sentences = islice(cycle(sentences_in(corpora.wikipedia())), count)
         pool = corpora.made(f"pool-{count}.txt", sentences.__iter__)
-        start = sum(os.times()[2:4])  # of child processes
-        done = run(sys.executable, "-m", "vnner", "select", pool, "-m", model, "--threads=1")
-        seconds = sum(os.times()[2:4]) - start
         size = f"{pool.stat().st_size / 1e6:.0f} MB"
-        row(f"Selecting from {count:,} sentences, {size}", f"{seconds:.0f} s, {done.megabytes} MB")
+        row(f"Selecting from {count:,} sentences, {size}", _command("select", pool, "-m", model))
 
 
-def main(data: Path, model: str = "general", work: Path = Path("build/bench")) -> None:
+def train(corpora: Corpora, model: str, count: int = MILLION // 2) -> None:
+    """With the default options and to the end, on Wikipedia as `model` labels it.
+
+    A sentence is repeated only once all have been taken.
+    """
+    labelled, folder = corpora.work / f"labelled-{count}-sentences.conll", corpora.work / "large"
+    if not labelled.exists():
+        sentences = islice(cycle(dict.fromkeys(sentences_in(corpora.wikipedia()))), count)
+        text = corpora.made(f"sentences-{count}.txt", sentences.__iter__)
+        vnner.predict(text, model=model, output=labelled)
+    cost = _command("train", labelled, "-o", folder, "--device=cpu", "--overwrite")
+    record = vnner.load(folder).record
+    size = f"{record['data']['train']['records']:,} sentences, {record['units']:,} units"
+    f1 = 100 * record["curve"][record["best_epoch"] - 1]["dev_f1"]
+    row(f"Training on {size}, {len(record['curve'])} epochs; held-out F1 {f1:.1f}", cost)
+
+
+TABLES: dict[str, Callable[[Corpora, str], None]] = {
+    table.__name__: table for table in (rules, select, train)
+}
+_DEFAULT_TABLES = ("rules", "select")
+
+
+def main(
+    data: Path,
+    tables: Annotated[list[str] | None, typer.Argument(help=", ".join(TABLES))] = None,
+    model: str = "general",
+    work: Path = Path("build/bench"),
+) -> None:
     heading("One thread", "CPU time")
-    for shortest in (3, 2):
-        rules(Corpora(data, work), model, shortest)
-    select(Corpora(data, work), model)
+    for table in tables or _DEFAULT_TABLES:
+        TABLES[table](Corpora(data, work), model)
 
 
 if __name__ == "__main__":

@@ -13,11 +13,10 @@ from typing import Annotated
 import typer
 
 import vnner
-from benchmarks.corpora import Corpora
+from benchmarks.corpora import Corpora, sentences_in
 from benchmarks.measure import Run, command, contender, run
 from benchmarks.models import trained
 from benchmarks.table import heading, row
-from vnner.text.sentences import sentence_starts
 
 _TOKEN = re.compile(r"\w+|\S")
 
@@ -33,15 +32,9 @@ def _tokens(path: Path) -> int:
     return sum(map(count, _lines(path)))
 
 
-def _sentences(text: Path) -> Iterator[str]:
-    for line in _lines(text):
-        starts = [0, *sentence_starts(line)]
-        yield from (line[a:b] for a, b in zip(starts, [*starts[1:], None], strict=True))
-
-
 def _columns(corpora: Corpora, every: int) -> Path:
     text = corpora.wikipedia(every)
-    blocks = ("".join(f"{token} O\n" for token in _TOKEN.findall(s)) for s in _sentences(text))
+    blocks = ("".join(f"{token} O\n" for token in _TOKEN.findall(s)) for s in sentences_in(text))
     return corpora.made(f"{text.stem}.conll", lambda: blocks)
 
 
@@ -124,7 +117,7 @@ def shapes(corpora: Corpora) -> None:
 
 
 def latency(corpora: Corpora) -> None:
-    many = corpora.made("many.txt", lambda: islice(_sentences(corpora.wikipedia(150)), 1000))
+    many = corpora.made("many.txt", lambda: islice(sentences_in(corpora.wikipedia(150)), 1000))
     one = corpora.made("one.txt", lambda: iter(["Bà Trần Thu Hà sống ở Cần Thơ."]))
     for name in ("vnner", "spacy", "underthesea"):
         job = partial(contender, name, "text", _model(corpora, name))
