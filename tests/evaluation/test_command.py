@@ -113,3 +113,10 @@ def test_gold_and_predictions_may_come_through_one_pipe():
     assert "not well-formed" in warning
     alone = run("-", "--pred", "-", stdin="Lan B-PER\nở O\n", status=1)
     assert "both the gold and the predictions" in alone.stderr
+
+
+def test_the_bundled_model_scores_a_pipe_as_it_does_a_file_and_warns_once(conll):
+    gold = conll("gold", "Bà/O Trần/B-PER Hà/I-PER ở/O Cần/O Thơ/O", "Ông/O Minh/I-PER nói/O")
+    of_file, of_pipe = run(gold), run("-", stdin=gold.read_text("utf-8"))
+    assert of_file.stdout == of_pipe.stdout and "LOC" not in of_file.stdout
+    assert of_file.stderr.count("not well-formed") == 1 == of_pipe.stderr.count("not well-formed")

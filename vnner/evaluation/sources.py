@@ -12,8 +12,9 @@ from vnner.evaluation.alignment import predictions_for
 from vnner.evaluation.renaming import Renaming
 from vnner.evaluation.seen import phrases_in
 from vnner.evaluation.systems import Predict
-from vnner.files import among
+from vnner.files import STANDARD_INPUT, among
 from vnner.formats import Reading, ReadOptions, Role
+from vnner.formats.findings import Findings
 from vnner.formats.shared_pass import SharedPass
 from vnner.text.phrases import Phrase
 from vnner.text.spans import Adjustments, aligned_to_units
@@ -27,16 +28,21 @@ class GoldFiles:
     def __init__(
         self, paths: Sequence[str | Path], options: ReadOptions, renaming: Renaming
     ) -> None:
-        self._name, self._options, self._renaming = ", ".join(map(str, paths)), options, renaming
+        self._paths, self._options, self._renaming = paths, options, renaming
+        name = ", ".join(map(str, paths))
         # Strictness is a demand on predictions. Gold in IO or IOB1 must keep its entities.
         self._reading = Reading(paths, Role.GOLD, replace(options, strict=False))
         self._may_share = not self._reading.has_several_files
-        self.records: Iterable[Document] = _comparable(renaming.apply(self._reading), self._name)
+        self.records: Iterable[Document] = _comparable(renaming.apply(self._reading), name)
 
     def types(self) -> set[str]:
-        """Those in use. The records are then held in memory, as a pipe cannot be read again."""
-        self.records = list(self.records)
-        return {entity.label for record in self.records for entity in record.entities}
+        """Those in use, by a pass of its own. A pipe cannot be read again, so it is held."""
+        if all(file != STANDARD_INPUT and Path(file).is_file() for file in self._reading.files):
+            reading = Reading(self._paths, Role.GOLD, self._reading.options, _FaultsOnly())
+            records = self._renaming.apply(reading)
+        else:
+            records = self.records = list(self.records)
+        return {entity.label for record in records for entity in record.entities}
 
     def predictor(self, path: str | Path) -> Predict:
         """What gives each gold record its entities in the file. Call it before any is read."""
@@ -68,6 +74,11 @@ class GoldFiles:
                 "its own, or name the gold here with --tag-column.",
                 Place(name),
             )
+
+
+class _FaultsOnly(Findings):
+    def summarise(self) -> None:
+        """The pass that scores the records gives the warnings."""
 
 
 def training_phrases(
