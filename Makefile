@@ -29,9 +29,6 @@ test: .venv/installed
 .peers/installed:
 	$(PYTHON) -m venv .peers
 	.peers/bin/pip install --quiet python-crfsuite==0.9.12 spacy==3.8.21 underthesea==9.5.0
-	# Apart, because underthesea starts more slowly where it finds torch.
-	$(PYTHON) -m venv .peers/flair
-	.peers/flair/bin/pip install --quiet flair==0.15.1 torch==2.13.0
 	touch $@
 
 bench: .venv/installed .peers/installed

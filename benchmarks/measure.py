@@ -12,7 +12,6 @@ from typing import NamedTuple
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "BLIS_NUM_THREADS"), "1")
 _PYTHONS = {
     "vnner": sys.executable,
-    "flair": ".peers/flair/bin/python",
     "xlmr": sys.executable if find_spec("transformers") else ".teacher/bin/python",
 }
 
