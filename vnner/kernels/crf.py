@@ -21,6 +21,7 @@ from vnner.kernels.lanes import (
     full,
     lanes_above,
     load,
+    load_only,
     lowest_bit,
     max_of,
     store,
@@ -62,10 +63,15 @@ def _append_slots(lanes: int, first: int, slots: Array, row: int, count: int) ->
 
 
 @compiled
-def _copy_scores(emissions: Array, first: int, length: int, slots: Array, scores: Array) -> None:
+def _copy_scores(emissions: Array, first: int, length: int, scores: Array) -> None:
+    """From the order of tags to that of slots. The run of S is one longer, as O ends it."""
+    types, width = emissions.shape[1] >> 2, scores.shape[1] >> 2
     for t in range(length):
-        for tag in range(len(slots)):
-            scores[t + 1, slots[tag]] = emissions[first + t, tag]
+        for run in range(4):
+            tag, count = run * types + (run > 1), types + (run == 1)
+            for k in range(0, width, LANES):
+                own = load_only(count - k, IMPOSSIBLE, emissions, first + t, tag + k)
+                store(own, scores, t + 1, run * width + k)
 
 
 @compiled
@@ -243,8 +249,7 @@ def best_spans(
     emissions: Array,  # [units, tags]
     bounds: Array,  # [sentences + 1]
     tokens: Array,  # [1 + units + 1]: no entity starts or ends between equal neighbours
-    slots: Array,  # [tags]
-    scores: Array,  # scratch: [rows, slots], all IMPOSSIBLE
+    scores: Array,  # scratch: [rows, slots]
     boundary: Array,  # this and the next five are as for `_viterbi`
     entity: Array,
     margins: Array,
@@ -254,10 +259,10 @@ def best_spans(
     spans: Array,  # out: [units, (first, stop, type)]
 ) -> int:
     """Finds the entities of each sentence's best path, and returns their number."""
-    types, width, count = len(slots) >> 2, entity.shape[1], 0
+    types, width, count = emissions.shape[1] >> 2, entity.shape[1], 0
     for sentence in range(len(bounds) - 1):
         first, length = bounds[sentence], bounds[sentence + 1] - bounds[sentence]
-        _copy_scores(emissions, first, length, slots, scores)
+        _copy_scores(emissions, first, length, scores)
         _keep_tokens_whole(tokens, first, length, types, scores)
         _viterbi(scores, length, types, boundary, entity, margins, best, rivals, path)
         start, type_ = first, 0
@@ -273,10 +278,9 @@ def best_spans(
 
 @compiled
 def span_probabilities(
-    emissions: Array,  # this and the next four are as for `best_spans`
+    emissions: Array,  # this and the next three are as for `best_spans`
     bounds: Array,
     tokens: Array,
-    slots: Array,
     scores: Array,
     potentials: Array,  # this and the next seven are as for `_sweep`
     boundary: Array,
@@ -293,7 +297,7 @@ def span_probabilities(
 
     α[first, B] · Π over first < t ≤ last of (W[tag before, tag] · potential[t, tag]) · β[last, E]
     """
-    types, width, span = len(slots) >> 2, entity.shape[2], 0
+    types, width, span = emissions.shape[1] >> 2, entity.shape[2], 0
     for sentence in range(len(bounds) - 1):
         first, length = bounds[sentence], bounds[sentence + 1] - bounds[sentence]
         stop = span
@@ -301,7 +305,7 @@ def span_probabilities(
             stop += 1
         if stop == span:
             continue
-        _copy_scores(emissions, first, length, slots, scores)
+        _copy_scores(emissions, first, length, scores)
         _keep_tokens_whole(tokens, first, length, types, scores)
         _fill_potentials(scores, length, potentials)
         for direction in range(2):
@@ -340,10 +344,10 @@ def span_probabilities(
 
 @compiled
 def forward_backward(
-    emissions: Array,  # this and the next three are as for `best_spans`
-    bounds: Array,
-    slots: Array,
-    scores: Array,
+    emissions: Array,  # [units, tags]
+    bounds: Array,  # [sentences + 1]
+    slots: Array,  # [tags]: the slot of each
+    scores: Array,  # scratch: [rows, slots]
     potentials: Array,  # this and the next seven are as for `_sweep`
     boundary: Array,
     entity: Array,
@@ -362,10 +366,10 @@ def forward_backward(
     marginals[t, i] = α[t, i] · β[t, i] / Z
     counts[i, j]    = Σ over t of  α[t - 1, i] · potential[t, j] · β[t, j] / Z
     """
-    types, width = len(slots) >> 2, entity.shape[2]
+    types, width = emissions.shape[1] >> 2, entity.shape[2]
     for sentence in range(len(bounds) - 1):
         first, length = bounds[sentence], bounds[sentence + 1] - bounds[sentence]
-        _copy_scores(emissions, first, length, slots, scores)
+        _copy_scores(emissions, first, length, scores)
         _fill_potentials(scores, length, potentials)
         for direction in range(2):
             _sweep(

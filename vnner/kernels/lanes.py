@@ -138,6 +138,25 @@ def load(_: Any, array: Any, *indices: Any) -> Any:
 
 
 @intrinsic
+def load_only(_: Any, count: Any, rest: Any, array: Any, *indices: Any) -> Any:
+    """Like `load`, but lanes from `count` on are not read, and get the number `rest`."""
+    result = _VectorType(array.dtype)
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        place = values[2], cgutils.unpack_tuple(builder, values[3])
+        counts = _converted(context, builder, values[0], types.intp, _VectorType(types.int32))
+        wanted = builder.icmp_signed("<", counts.type(list(range(LANES))), counts)
+        others = _converted(context, builder, values[1], rest, result)
+        address = builder.bitcast(
+            _address(context, builder, array, *place), others.type.as_pointer()
+        )
+        name = f"llvm.masked.load.v{LANES}f{array.dtype.bitwidth}.p0"
+        return _call(builder, name, others.type, address, _I32(1), wanted, others)
+
+    return result(types.intp, rest, array, _indices(indices)), generate
+
+
+@intrinsic
 def store(_: Any, vector: Any, array: Any, *indices: Any) -> Any:
     """Writes where `load` reads. The vector and the array have one element type."""
 

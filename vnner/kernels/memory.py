@@ -1,5 +1,6 @@
 """Arrays as kernels read them fastest: in whole vectors, none across two cache lines."""
 
+import ctypes
 import math
 from typing import Any
 
@@ -17,7 +18,8 @@ def rounded_up(size: int, multiple: int = LANES) -> int:
 
 def aligned_empty(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
     memory = np.empty(math.prod(shape) * np.dtype(dtype).itemsize + _CACHE_LINE, np.uint8)
-    return np.ndarray(shape, dtype, memory, -memory.ctypes.data % _CACHE_LINE)
+    address = ctypes.addressof(ctypes.c_char.from_buffer(memory.data))
+    return np.ndarray(shape, dtype, memory, -address % _CACHE_LINE)
 
 
 def aligned(array: NDArray[Any]) -> NDArray[Any]:

@@ -4,21 +4,26 @@ import numpy as np
 
 from vnner.kernels import ALONE, FIRST, INSIDE, KEY_MULTIPLIER, LAST, LONGEST_PHRASE
 from vnner.kernels.compiler import Array, compiled
-from vnner.kernels.lanes import prefetch
 
 _MULTIPLIER = np.uint64(KEY_MULTIPLIER)
 
 
 @compiled
-def _bucket(key: np.uint64, buckets: Array) -> np.int64:
-    """Keys are spread evenly, so their top bits name their bucket."""
-    return np.int64((key >> np.uint64(32)) * np.uint64(len(buckets) - 1) >> np.uint64(32))
+def _part(key: np.uint64, parts: int) -> np.int64:
+    """Which of so many equal parts of all 64-bit numbers a key lies in."""
+    return np.int64((key >> np.uint64(32)) * np.uint64(parts) >> np.uint64(32))
 
 
 @compiled
-def _find(key: np.uint64, keys: Array, buckets: Array) -> int:
-    """The position of `key` among the sorted `keys`, or -1."""
-    bucket = _bucket(key, buckets)
+def _find(key: np.uint64, keys: Array, occupied: Array, buckets: Array) -> int:
+    """The position of `key` among the sorted `keys`, or -1.
+
+    Most keys are absent, which one bit shows without a wait for memory.
+    """
+    bit = _part(key, 8 * len(occupied))
+    if not occupied[bit >> 3] >> (bit & 7) & 1:
+        return -1
+    bucket = _part(key, len(buckets) - 1)
     for position in range(buckets[bucket], buckets[bucket + 1]):
         if keys[position] == key:
             return position
@@ -42,6 +47,7 @@ def segment(
     unit_keys: Array,  # [units]
     bounds: Array,  # [sentences + 1]
     keys: Array,  # [entries], sorted
+    occupied: Array,  # [bytes]: a bit for each equal part of all numbers, set if a key lies in it
     buckets: Array,  # [buckets + 1]: where each starts in `keys`
     entry_costs: Array,  # [entries]
     entry_rows: Array,  # [entries]
@@ -55,12 +61,6 @@ def segment(
     """
     for sentence in range(len(bounds) - 1):
         offset, length = bounds[sentence], bounds[sentence + 1] - bounds[sentence]
-        # Asking for all the sentence's keys at once is faster than waiting for each in turn.
-        for start in range(offset, offset + length - LONGEST_PHRASE):
-            key = np.uint64(0)
-            for n in range(LONGEST_PHRASE):
-                key = key * _MULTIPLIER + unit_keys[start + n]
-                prefetch(keys, buckets[_bucket(key, buckets)])
         best[length] = 0
         for steps in range(length):
             start = length - 1 - steps
@@ -70,7 +70,7 @@ def segment(
             key = np.uint64(0)
             for n in range(1, 1 + (steps + 1 if steps < LONGEST_PHRASE else LONGEST_PHRASE)):
                 key = key * _MULTIPLIER + unit_keys[offset + start + n - 1]
-                entry = _find(key, keys, buckets)
+                entry = _find(key, keys, occupied, buckets)
                 if entry >= 0 and entry_costs[entry] + best[start + n] <= least:
                     least, row, size = entry_costs[entry] + best[start + n], entry_rows[entry], n
             best[start], rows[offset + start], places[offset + start] = least, row, size
@@ -101,7 +101,8 @@ def match_phrases(
     unit_keys: Array,  # [units]
     bounds: Array,  # [lines + 1]
     keys: Array,  # [entries], sorted: the phrases, and every prefix of one
-    buckets: Array,  # [buckets + 1]
+    occupied: Array,  # this and the next are as for `segment`
+    buckets: Array,
     entry_types: Array,  # [entries]: negative for a mere prefix
     matches: Array,  # out: [room, (first, stop, type)]
 ) -> int:
@@ -112,7 +113,7 @@ def match_phrases(
             key = np.uint64(0)
             for last in range(first, bounds[line + 1]):
                 key = key * _MULTIPLIER + unit_keys[last]
-                entry = _find(key, keys, buckets)
+                entry = _find(key, keys, occupied, buckets)
                 if entry < 0:
                     break
                 if entry_types[entry] >= 0:

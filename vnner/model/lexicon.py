@@ -42,11 +42,17 @@ class PhraseKeys:
     keys: Keys  # [entries], sorted
 
     @cached_property
-    def _buckets(self) -> Rows:
-        """Keys are spread evenly, so one's value says about where it stands."""
+    def _index(self) -> tuple[NDArray[np.uint8], Rows]:
+        """The kernels' `occupied` and `buckets`: a key's value says about where it stands."""
         count = len(self.keys)
-        sizes = np.bincount(((self.keys >> 32) * count >> 32).view(np.int64), minlength=count)
-        return np.concatenate([[0], sizes.cumsum()], dtype=np.int32)
+        occupied = np.zeros(16 * count + 8, bool)
+        occupied[self._parts(len(occupied))] = True
+        sizes = np.bincount(self._parts(count), minlength=count)
+        buckets = np.concatenate([[0], sizes.cumsum()], dtype=np.int32)
+        return np.packbits(occupied, bitorder="little"), buckets
+
+    def _parts(self, parts: int) -> Offsets:
+        return ((self.keys >> 32) * parts >> 32).view(np.int64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,8 +72,8 @@ class PhraseList(PhraseKeys):
     def segment(self, unit_keys: Keys, bounds: Offsets) -> Segmentation:
         """The likeliest way to cut each sentence into phrases."""
         found = Segmentation(*np.empty((2, len(unit_keys)), np.int32))
-        best = np.empty((bounds[1:] - bounds[:-1]).max() + 1, np.int64)
-        entries = self.keys, self._buckets, self.costs, self.rows
+        best = np.empty(len(unit_keys) + 1, np.int64)  # takes memory only as it fills
+        entries = self.keys, *self._index, self.costs, self.rows
         kernels.segment(unit_keys, bounds, *entries, best, *found)
         return found
 
@@ -80,7 +86,10 @@ class Lexicon(PhraseList):
     phrase_vectors: Packed
 
     def unit_rows(self, keys: Keys) -> Rows:
-        entries = rows_of(keys, self.keys)
-        rows = self.rows[entries - 1]
+        return self._unit_row_of_entry.take(rows_of(keys, self.keys))
+
+    @cached_property
+    def _unit_row_of_entry(self) -> Rows:
         # Under --unit token, a unit can be a whole phrase.
-        return np.where((entries != UNKNOWN) & (rows < len(self.unit_vectors)), rows, UNKNOWN)
+        rows = np.where(self.rows < len(self.unit_vectors), self.rows, UNKNOWN)
+        return np.concatenate([[UNKNOWN], rows], dtype=np.int32)

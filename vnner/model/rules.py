@@ -47,7 +47,7 @@ class Rules(PhraseKeys):
 
     def match_phrases(self, unit_keys: Keys, bounds: Offsets) -> Offsets:
         """[matches, (first unit, stop unit, type)], also those that overlap."""
-        entries, room = (self.keys, self._buckets, self.types), len(unit_keys)
+        entries, room = (self.keys, *self._index, self.types), len(unit_keys)
         while True:
             matches = np.empty((room, 3), np.int64)
             room = kernels.match_phrases(unit_keys, bounds, *entries, matches)

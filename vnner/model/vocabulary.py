@@ -51,10 +51,10 @@ def key_words(words: Words, architecture: Architecture) -> KeyedWords:
     features = [map(FEATURES[name], spellings) for name in ["word", *architecture.features]]
     keys = keys_of(list(chain(*features, *words.columns))).reshape(-1, len(spellings))
     spellings = [_ends(word, LONGEST_SPELLING) for word in spellings]
-    lengths = np.fromiter(map(len, spellings), np.int32, len(spellings)) + 2
-    width = max([int(lengths.max()), *architecture.char_heights])
+    lengths = [len(word) + len(MARKS) for word in spellings]
+    width = max([*lengths, *architecture.char_heights])
     codes = code_points("".join([(_START + word).ljust(width, _END) for word in spellings]))
-    return KeyedWords(keys, codes.reshape(-1, width), lengths)
+    return KeyedWords(keys, codes.reshape(-1, width), np.array(lengths, np.int32))
 
 
 class Vocabulary:
@@ -86,7 +86,7 @@ class Vocabulary:
         return sizes
 
     def encode(self, words: KeyedWords) -> EncodedWords:
-        rows = np.stack(list(map(rows_of, words.keys, self.tables.values())), axis=1)
+        rows = np.array(list(map(rows_of, words.keys, self.tables.values()))).T.copy()
         characters = self._character_rows.take(words.characters, mode="clip")
         return EncodedWords(rows, characters, words.lengths, words.keys[0])
 

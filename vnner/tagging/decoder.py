@@ -70,7 +70,7 @@ class Decoder:
         """
         scores = self._blank_scores(bounds)
         rows, slots = scores.shape
-        sentences = emissions, bounds, tokens, self._slots, scores
+        sentences = emissions, bounds, tokens, scores
         rivals, path = np.empty((rows, slots // 2 + 1), np.int64), np.empty(rows, np.int64)
         spans = np.empty((len(emissions), 3), np.int64)
         best = np.empty_like(scores)
@@ -98,8 +98,8 @@ class Decoder:
 
     def _blank_scores(self, bounds: Offsets) -> Scores:
         """[rows, slots]: room for the longest sentence, with its start and its stop."""
-        rows = (bounds[1:] - bounds[:-1]).max(initial=0) + 2
-        return np.full((rows, self._transitions[1].size), IMPOSSIBLE, np.float32)
+        rows = max((bounds[1:] - bounds[:-1]).tolist(), default=0) + 2
+        return np.empty((rows, self._transitions[1].size), np.float32)
 
     def _lattice(self, rows: int, slots: int) -> tuple[NDArray[Any], ...]:
         """The arguments of a sweep: potentials, weights, active tags, messages, beliefs, totals."""

@@ -43,7 +43,7 @@ class Engine:
 
     def find_leniently(self, layout: Layout, bonuses: Scores) -> tuple[Entities, Entities]:
         """The best path's entities, and those found when each tag's score has a bonus [tags]."""
-        sure, lenient = [_NO_ENTITIES], [_NO_ENTITIES]
+        sure, lenient = [], []
         for first, bounds, emissions in self._emissions(layout):
             raised = emissions + np.resize(bonuses, emissions.shape[1])  # at each level
             sure.append(self._entities(layout, [(first, bounds, emissions)], False))
@@ -52,7 +52,7 @@ class Engine:
 
     def _entities(self, layout: Layout, runs: Iterable[_Run], scored: bool) -> Entities:
         tokens = np.concatenate([[-1], layout.piece_of_unit, [-1]])
-        parts = [_NO_ENTITIES]
+        parts = []
         for first, bounds, emissions in runs:
             own_tokens = tokens[first : first + len(emissions) + 2]
             levels = self._decode(emissions, bounds, own_tokens, scored)
@@ -105,7 +105,9 @@ class Engine:
 
 
 def _joined(parts: list[Entities]) -> Entities:
-    return Entities(*map(np.concatenate, zip(*parts, strict=True)))
+    if len(parts) == 1:
+        return parts[0]
+    return Entities(*map(np.concatenate, zip(_NO_ENTITIES, *parts, strict=True)))
 
 
 def _word_keys(layout: Layout, columns: list[list[str]]) -> Keys:

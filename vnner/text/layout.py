@@ -96,7 +96,7 @@ class Layout:
     def _bounds(self, breaks: Offsets) -> Offsets:
         bounds = self.starts.searchsorted(breaks)
         lengths = bounds[1:] - bounds[:-1]
-        if lengths.min() > 0 and lengths.max() <= LONGEST_SENTENCE:
+        if all(0 < length <= LONGEST_SENTENCE for length in lengths.tolist()):
             return bounds
         cuts = set(bounds.tolist())
         for sentence in (lengths > LONGEST_SENTENCE).nonzero()[0]:

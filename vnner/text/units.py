@@ -39,11 +39,11 @@ def unit_offsets(text: str) -> tuple[Offsets, Offsets]:
     """The start and the end of each unit of `text`."""
     codes = code_points(f" {text} ")
     kinds = _KINDS.take(codes)
-    if not kinds.all():
+    if _UNSEEN in (present := kinds.tobytes()):  # Bytes are the quickest to search.
         for code in np.bincount(codes[kinds == _UNSEEN]).nonzero()[0].tolist():
             _KINDS[code] = _kind(chr(code))
-        kinds = _KINDS.take(codes)
-    if kinds.max() < _MARK:
+        return unit_offsets(text)
+    if _MARK not in present and _INVISIBLE not in present:
         return _runs(kinds)
     # Cut as if marks and invisible characters were absent, then give each unit its last marks.
     bases = np.flatnonzero(kinds < _MARK)

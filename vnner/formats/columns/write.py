@@ -25,9 +25,8 @@ class Lines(NamedTuple):
     def with_tags(self, tags: Sequence[str]) -> str:
         separator = self.shape.separator
         if isinstance(self.rows, range):
-            parts = [separator] * (4 * len(tags))
-            parts[::4], parts[2::4], parts[3::4] = self.text.split("\n"), tags, "\n" * len(tags)
-            text = "".join(parts)
+            template = (self.text.replace("%", "%%") + "\n").replace("\n", f"{separator}%s\n")
+            text = template % tuple(tags)
             if separator != " " or text.count(" ") == len(tags) * self.shape.width:
                 return text + self.blank
         added = dict(zip(self.rows, tags, strict=True)) | {self.shape.heading: "predicted"}
