@@ -15,7 +15,7 @@ ALONE, FIRST, INSIDE, LAST = PLACES = range(4)  # where a unit stands in its phr
 
 assign_rows = Kernel("words", "assign_rows")
 hash_spans = Kernel("words", "hash_spans")
-find_rows = Kernel("phrases", "find_rows")
+find_rows = Kernel("words", "find_rows")
 segment = Kernel("phrases", "segment")
 key_prefixes = Kernel("phrases", "key_prefixes")
 match_phrases = Kernel("phrases", "match_phrases")

@@ -31,8 +31,8 @@ Array = NDArray[Any]
 Signature = Sequence[tuple[np.dtype[Any], int]]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
-# Where numpy's C interface has an array's fields, in words from the start of the object.
-_DATA = object.__basicsize__ // np.dtype(np.intp).itemsize
+# Where the C interfaces have a tuple's items and an array's fields, in words from its start.
+_ITEMS, _DATA = (each.__basicsize__ // np.dtype(np.intp).itemsize for each in (tuple, object))
 _SHAPE = _DATA + 2
 
 
@@ -54,7 +54,7 @@ def compiled(function: _Function) -> _Function:
 
 
 def compile_kernel(module: str, name: str, signature: Signature, symbol: str) -> bytes:
-    """Object code whose C function `symbol` takes numpy's own array objects.
+    """Object code whose C function `symbol` takes a tuple of arrays, as Python holds it.
 
     Args:
         module: The module that holds the kernel. It is imported here.
@@ -110,17 +110,17 @@ def _translate(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
 
 
 def _c_entry(module: ir.Module, kernel: Any) -> ir.Module:
-    """Adds a function, named as the module is, that unpacks array objects and calls the kernel."""
+    """Adds a function, named as the module is, that unpacks the arrays and calls the kernel."""
     context, word = cpu_target.target_context, cgutils.intp_t
-    objects = [word.as_pointer()] * len(kernel.signature.args)
-    entry = ir.Function(module, ir.FunctionType(word, objects), module.name)
+    entry = ir.Function(module, ir.FunctionType(word, [word.as_pointer()]), module.name)
     builder = ir.IRBuilder(entry.append_basic_block())
 
     def read(words: Any, position: int) -> Any:
         return builder.load(builder.gep(words, [word(position)]))
 
     arrays = []
-    for fields, array_type in zip(entry.args, kernel.signature.args, strict=True):
+    for item, array_type in enumerate(kernel.signature.args, _ITEMS):
+        fields = builder.inttoptr(read(entry.args[0], item), word.as_pointer())
         array = context.make_array(array_type)(context, builder)
         sizes = builder.inttoptr(read(fields, _SHAPE), word.as_pointer())
         shape = [read(sizes, axis) for axis in range(array_type.ndim)]

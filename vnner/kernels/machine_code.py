@@ -51,7 +51,7 @@ class Kernel:
             with _loading:
                 function = self._loaded.get(signature) or self._load(signature)
                 self._loaded[signature] = function
-        return function(*arrays)
+        return function(arrays)
 
     def _load(self, signature: "Signature") -> Callable[..., int]:
         symbol = f"{self._name}_{_digest(repr(signature))}"
@@ -68,8 +68,9 @@ class Kernel:
         engine = _engine()
         engine.add_object_file(llvm.ObjectFileRef.from_data(code))
         engine.finalize_object()
-        objects = [ctypes.py_object] * len(signature)
-        return ctypes.CFUNCTYPE(ctypes.c_ssize_t, *objects)(engine.get_function_address(symbol))
+        return ctypes.CFUNCTYPE(ctypes.c_ssize_t, ctypes.py_object)(
+            engine.get_function_address(symbol)
+        )
 
 
 def _write_private(file: Path, code: bytes) -> None:

@@ -31,18 +31,6 @@ def _find(key: np.uint64, keys: Array, occupied: Array, buckets: Array) -> int:
 
 
 @compiled
-def find_rows(keys: Array, table: Array, rows: Array) -> int:
-    """Binary search: the row of table[i] is i + 1, and that of a key which it lacks is 0."""
-    for i in range(len(keys)):
-        low, size = 0, len(table)
-        while size > 1:
-            half = size >> 1
-            low, size = low + half * (table[low + half] <= keys[i]), size - half
-        rows[i] = low + 1 if size and table[low] == keys[i] else 0
-    return 0
-
-
-@compiled
 def segment(
     unit_keys: Array,  # [units]
     bounds: Array,  # [sentences + 1]

@@ -1,13 +1,13 @@
 """Keys: the 64-bit hashes by which a model knows words, so that it holds none of their letters."""
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vnner import kernels
-from vnner.text.units import code_points
+from vnner.text.units import Offsets, code_points
 
 Keys = NDArray[np.uint64]
 Rows = NDArray[np.int32]
@@ -16,7 +16,7 @@ UNKNOWN = 0  # the row, in every table, of a value that has none of its own
 
 
 def keys_of(values: Sequence[str]) -> Keys:
-    edges = np.fromiter(chain([0], map(len, values)), np.int64, len(values) + 1).cumsum()
+    edges = np.fromiter(accumulate(map(len, values), initial=0), np.int64, len(values) + 1)
     keys = np.zeros(len(values), np.uint64)
     kernels.hash_spans(code_points("".join(values)), edges[:-1], edges[1:], keys)
     return keys
@@ -24,6 +24,11 @@ def keys_of(values: Sequence[str]) -> Keys:
 
 def rows_of(keys: Keys, table: Keys) -> Rows:
     """The row of each key in a table of sorted keys, whose key i has row i + 1."""
-    rows = np.empty(len(keys), np.int32)
-    kernels.find_rows(np.ascontiguousarray(keys, np.uint64), table, rows)
+    return rows_in_tables(keys[None], table, np.array([0, len(table)]))[:, 0]
+
+
+def rows_in_tables(keys: Keys, tables: Keys, bounds: Offsets) -> Rows:
+    """[words, tables]: the same for keys [tables, words], in `tables` that lie end to end."""
+    rows = np.empty(keys.shape[::-1], np.int32)
+    kernels.find_rows(np.ascontiguousarray(keys, np.uint64), tables, bounds, rows)
     return rows

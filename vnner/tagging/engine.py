@@ -57,7 +57,8 @@ class Engine:
             own_tokens = tokens[first : first + len(emissions) + 2]
             levels = self._decode(emissions, bounds, own_tokens, scored)
             for depth, (spans, probabilities) in enumerate(levels):
-                spans[:, :2] += first
+                if first:
+                    spans[:, :2] += first
                 parts.append(Entities(spans, np.full(len(spans), depth), probabilities))
         spans, depths, probabilities = _joined(parts)
         if not self._network.inner_levels:

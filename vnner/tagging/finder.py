@@ -121,8 +121,8 @@ def _matched(matcher: Matcher, types: Offsets, syllables: Layout) -> Spans:
 def _predicted(model: Model, engine: Engine, types: Offsets, layout: Layout, scored: bool) -> Spans:
     found, depths, probabilities = engine.find(layout, scored=scored)
     spans = _in_characters(found, types, layout)
-    if scored:
-        spans = spans._replace(scores=model.calibration(probabilities).round(4))
+    if len(probabilities):
+        spans.scores[:] = model.calibration(probabilities).round(4)
     if model.architecture.levels > 1:
         spans = spans._replace(depths=depths, nests=~spans.nests)
         if scored:

@@ -1,7 +1,7 @@
 """A batch of documents as the network reads it: one string, cut into units and sentences."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import accumulate, chain
 from typing import Literal
 
 import numpy as np
@@ -110,8 +110,7 @@ class Layout:
 
 def _starts_when_joined(parts: Iterable[str]) -> Offsets:
     """Where each part starts in `" ".join(parts)`, and where one more would."""
-    widths = np.fromiter(chain([-1], map(len, parts)), np.int64)
-    return (widths + 1).cumsum()
+    return np.fromiter(accumulate([len(part) + 1 for part in parts], initial=0), np.int64)
 
 
 def batches(

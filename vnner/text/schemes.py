@@ -1,6 +1,7 @@
 """Tag schemes. A scheme is one way of spelling spans as a tag for each token."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from vnner.errors import UsageError
 
@@ -23,16 +24,21 @@ def scheme_named(name: str) -> str:
     return scheme
 
 
+@lru_cache(1024)
+def _tags_of(label: str, scheme: str) -> tuple[str, ...]:
+    return tuple(f"{prefix}-{label}" for prefix in SCHEMES[scheme])
+
+
 def encode(spans: Iterable[tuple[int, int, str]], length: int, scheme: str) -> list[str]:
     """The tags of `length` tokens. Each span is its first token, one past its last, and a type."""
-    only, opening, middle, closing = tuple(SCHEMES[scheme])
     tags = ["O"] * length
     for first, stop, label in spans:
+        only, opening, middle, closing = _tags_of(label, scheme)
         if stop - first == 1:
-            tags[first] = f"{only}-{label}"
+            tags[first] = only
         else:
-            tags[first:stop] = [f"{middle}-{label}"] * (stop - first)
-            tags[first], tags[stop - 1] = f"{opening}-{label}", f"{closing}-{label}"
+            tags[first:stop] = [middle] * (stop - first)
+            tags[first], tags[stop - 1] = opening, closing
         if scheme == "IOB1" and first and tags[first - 1][2:] == label:
             tags[first] = f"B-{label}"
     return tags
