@@ -126,3 +126,9 @@ def test_a_spreadsheet_name_is_not_filled_with_json(tagger, tmp_path):
 def test_gold_that_the_output_cannot_hold_is_counted(run, caplog, content, to, is_lost):
     run(content, to=to)
     assert ("no room for the labels" in caplog.text) == is_lost
+
+
+def test_columns_with_per_cent_signs_come_back_whole(run):
+    lines = ["5% O", "%s O", "%% O", "Huế B-LOC"]
+    written = run("\n".join(lines) + "\n\n").splitlines()
+    assert [line.rpartition(" ")[0] for line in written] == [*lines, ""]

@@ -29,7 +29,7 @@ def latency(corpora: Corpora) -> None:
     against = dict.fromkeys(["tagger(text)", "underthesea"], "spaCy")
     report_times("One sentence a call", runs, against, _CALLS)
 
-    jobs = {
+    jobs: dict[str, Job] = {
         "underthesea": calls("underthesea", one, whole=True),
         "spaCy": calls("spacy", one, whole=True),
         "vnner.load": calls("vnner", one, whole=True),

@@ -2,7 +2,10 @@ import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
+
+from vnner.kernels import hash_spans
 
 SCRIPT = """
 import sys, numpy as np
@@ -54,6 +57,23 @@ def test_the_users_numba_settings_hold_for_their_own_code_alone(tmp_path):
     assert rest == ["True", "1", "1"]
     # Later processes are not handed the code for a generic processor.
     assert run_with_cache(tmp_path) == [key, "True"]
+
+
+def test_the_plainest_processor_finds_the_same(tmp_path, data, model_folder, tagger):
+    text = (data / "questions.txt").read_text("utf-8")
+    script = f"""import vnner
+for entity in vnner.load({str(model_folder)!r})({text!a}).entities:
+    print(entity.start, entity.end, entity.score)"""
+    found = run_with_cache(tmp_path, script, NUMBA_CPU_NAME="generic")
+    expected = [number for e in tagger(text).entities for number in (e.start, e.end, e.score)]
+    assert expected
+    assert list(map(float, found)) == pytest.approx(expected, abs=1e-3)
+
+
+def test_an_array_with_gaps_is_refused():
+    codes, keys = np.arange(4, dtype=np.uint32)[::2], np.zeros(1, np.uint64)
+    with pytest.raises(AssertionError, match="not contiguous"):
+        hash_spans(codes, np.array([0]), np.array([1]), keys)
 
 
 @pytest.mark.skipif(os.name != "posix", reason="forks")

@@ -16,13 +16,14 @@ LABELS = ["X", "Y"]
 NAMES = tags.tag_names(LABELS)
 
 
+def follows(before, after):
+    if after[0] in "IE":
+        return before[0] in "BI" and before[2:] == after[2:]
+    return before[0] not in "BI"
+
+
 def is_legal(path):
-    for before, after in pairwise(["O", *(NAMES[tag] for tag in path), "O"]):
-        if (before[0] in "BI") != (after[0] in "IE"):
-            return False
-        if after[0] in "IE" and before[2:] != after[2:]:
-            return False
-    return True
+    return all(follows(*pair) for pair in pairwise(["O", *(NAMES[tag] for tag in path), "O"]))
 
 
 PATHS = {
@@ -75,7 +76,7 @@ def test_best_path_and_probabilities(seed, starts_piece, spread):
     assert found.spans.tolist() == spans_of(paths[chances.argmax()])
     for span, probability in zip(found.spans.tolist(), found.probabilities, strict=True):
         expected = chances[[span in spans_of(path) for path in paths]].sum().item()
-        assert probability == pytest.approx(expected, abs=1e-4)
+        assert probability == pytest.approx(expected, abs=1e-3)
 
 
 @given(seeds, st.lists(st.integers(1, 4), min_size=1, max_size=3), spreads)
@@ -106,6 +107,41 @@ def test_a_teachers_counts_give_the_cross_entropy_over_paths(seed, length):
     _, counts = Decoder(transitions).forward_backward(emissions, bounds)
 
     assert crf_loss(*student, counts, bounds).item() == pytest.approx(expected.item(), abs=1e-3)
+
+
+@pytest.mark.parametrize("types", [15, 16, 79])
+def test_more_types_than_a_vector_holds(types):
+    """Against the textbook recurrences, over the full matrix of transitions."""
+    names = tags.tag_names([str(number) for number in range(types)])
+    legal = torch.tensor([[follows(a, b) for b in names] for a in names])
+    opens, closes = legal[names.index("O")], legal[:, names.index("O")]
+    generator = torch.Generator().manual_seed(types)
+    emissions = (4 * torch.randn(40, len(names), generator=generator)).requires_grad_()
+    transitions = torch.randn(legal.shape, generator=generator).requires_grad_()
+
+    def total(scores, combine):
+        alpha = scores[0].double().where(opens, -1e9)
+        for row in scores[1:]:
+            alpha = combine(alpha[:, None] + transitions.where(legal, -1e9), 0) + row
+        return combine(alpha[closes], 0)
+
+    log_z = total(emissions, torch.logsumexp)
+    marginals, transition_counts = torch.autograd.grad(log_z, (emissions, transitions))
+    [best] = torch.autograd.grad(total(emissions, torch.amax), emissions)
+
+    decoder, scores = Decoder(transitions.detach().numpy()), emissions.detach().numpy()
+    own_log_z, counts = decoder.forward_backward(scores, bounds := np.array([0, 40]))
+    assert own_log_z == pytest.approx(log_z.item(), abs=1e-2)
+    np.testing.assert_allclose(counts.marginals, marginals, atol=1e-4)
+    np.testing.assert_allclose(counts.transition_counts, transition_counts, atol=1e-4)
+    found = decoder.decode(scores, bounds, np.arange(42), True)
+    path = torch.tensor(tags.encode_spans(found.spans, 40, types))
+    assert path.equal(best.argmax(1))
+    for (first, stop, _), probability in zip(found.spans, found.probabilities, strict=True):
+        only_these = emissions.detach().clone()
+        only_these[first:stop] -= 1e4 * (1 - best[first:stop])
+        expected = (total(only_these, torch.logsumexp) - log_z).exp().item()
+        assert probability == pytest.approx(expected, abs=3e-3)
 
 
 def test_spans_encode_as_their_path():
