@@ -112,7 +112,7 @@ def aligned_to_units(document: Document, tally: Adjustments) -> Document:
     entities: dict[tuple[int, int, str], Entity] = {}
     for entity in document.entities:
         first, stop, label = covering(entity, starts, ends)
-        if first >= stop:
+        if first >= stop or starts[first] == ends[stop - 1]:  # A token may be empty.
             tally.empty += 1
             continue
         start, end = starts[first], ends[stop - 1]
