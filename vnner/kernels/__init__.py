@@ -16,6 +16,7 @@ ALONE, FIRST, INSIDE, LAST = PLACES = range(4)  # where a unit stands in its phr
 assign_rows = Kernel("words", "assign_rows")
 hash_spans = Kernel("words", "hash_spans")
 find_rows = Kernel("words", "find_rows")
+index_keys = Kernel("phrases", "index_keys")
 segment = Kernel("phrases", "segment")
 key_prefixes = Kernel("phrases", "key_prefixes")
 match_phrases = Kernel("phrases", "match_phrases")

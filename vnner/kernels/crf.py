@@ -27,6 +27,7 @@ from vnner.kernels.lanes import (
     store,
     sum_of,
 )
+from vnner.kernels.tags import types_among
 
 f32, f64 = np.float32, np.float64
 
@@ -36,6 +37,8 @@ _FORBIDDEN = -1e4  # an emission that no path takes, but whose sums stay finite
 _NEGLIGIBLE_IN_COUNTS, _NEGLIGIBLE_IN_SCORES = 1e-8, 1e-4
 _FORWARD, _BACKWARD = 0, 1
 _BEGIN_END, _BEGIN_INSIDE, _INSIDE_END, _INSIDE_INSIDE = range(4)  # rows of entity transitions
+
+compiled(types_among)
 
 
 @compiled
@@ -65,7 +68,7 @@ def _append_slots(lanes: int, first: int, slots: Array, row: int, count: int) ->
 @compiled
 def _copy_scores(emissions: Array, first: int, length: int, scores: Array) -> None:
     """From the order of tags to that of slots. The run of S is one longer, as O ends it."""
-    types, width = emissions.shape[1] >> 2, scores.shape[1] >> 2
+    types, width = types_among(emissions.shape[1]), scores.shape[1] // 4
     for t in range(length):
         for run in range(4):
             tag, count = run * types + (run > 1), types + (run == 1)
@@ -103,12 +106,8 @@ def _sweep(
     width = entity.shape[2]
     step, t = 1 - 2 * direction, direction * (length + 1)
     # Where the runs start. Sources and targets are those of boundary transitions.
-    begin, single, end, inside = (
-        2 * width * direction,
-        width,
-        2 * width * (1 - direction),
-        3 * width,
-    )
+    begin, end = 2 * width * direction, 2 * width * (1 - direction)
+    single, inside = width, 3 * width
     sources, targets = width * (1 - direction), width * direction
     for k in range(0, 4 * width, LANES):
         store(full(f64(0)), beliefs, direction, t, k)
@@ -236,7 +235,7 @@ def _viterbi(
 @compiled
 def _keep_tokens_whole(tokens: Array, first: int, length: int, types: int, scores: Array) -> None:
     """Forbids the tags that would start or end an entity inside a token."""
-    width = scores.shape[1] >> 2
+    width = scores.shape[1] // 4
     for t in range(1, length + 2):
         if tokens[first + t - 1] == tokens[first + t]:
             for k in range(types):
@@ -259,7 +258,7 @@ def best_spans(
     spans: Array,  # out: [units, (first, stop, type)]
 ) -> int:
     """Finds the entities of each sentence's best path, and returns their number."""
-    types, width, count = emissions.shape[1] >> 2, entity.shape[1], 0
+    types, width, count = types_among(emissions.shape[1]), entity.shape[1], 0
     for sentence in range(len(bounds) - 1):
         first, length = bounds[sentence], bounds[sentence + 1] - bounds[sentence]
         _copy_scores(emissions, first, length, scores)
@@ -297,7 +296,7 @@ def span_probabilities(
 
     α[first, B] · Π over first < t ≤ last of (W[tag before, tag] · potential[t, tag]) · β[last, E]
     """
-    types, width, span = emissions.shape[1] >> 2, entity.shape[2], 0
+    types, width, span = types_among(emissions.shape[1]), entity.shape[2], 0
     for sentence in range(len(bounds) - 1):
         first, length = bounds[sentence], bounds[sentence + 1] - bounds[sentence]
         stop = span
@@ -366,7 +365,7 @@ def forward_backward(
     marginals[t, i] = α[t, i] · β[t, i] / Z
     counts[i, j]    = Σ over t of  α[t - 1, i] · potential[t, j] · β[t, j] / Z
     """
-    types, width = emissions.shape[1] >> 2, entity.shape[2]
+    types, width = types_among(emissions.shape[1]), entity.shape[2]
     for sentence in range(len(bounds) - 1):
         first, length = bounds[sentence], bounds[sentence + 1] - bounds[sentence]
         _copy_scores(emissions, first, length, scores)

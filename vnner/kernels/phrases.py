@@ -15,6 +15,21 @@ def _part(key: np.uint64, parts: int) -> np.int64:
 
 
 @compiled
+def index_keys(
+    keys: Array,  # [entries], sorted, and spread evenly as hashes are
+    occupied: Array,  # out, zeros: a bit for each equal part of all numbers, set if it has a key
+    buckets: Array,  # out, zeros: for each of fewer parts and one more, where it starts in `keys`
+) -> int:
+    for position in range(len(keys)):
+        bit = _part(keys[position], 8 * len(occupied))
+        occupied[bit >> 3] |= 1 << (bit & 7)
+        buckets[_part(keys[position], len(buckets) - 1) + 1] += 1
+    for bucket in range(1, len(buckets)):
+        buckets[bucket] += buckets[bucket - 1]
+    return 0
+
+
+@compiled
 def _find(key: np.uint64, keys: Array, occupied: Array, buckets: Array) -> int:
     """The position of `key` among the sorted `keys`, or -1.
 
@@ -35,8 +50,8 @@ def segment(
     unit_keys: Array,  # [units]
     bounds: Array,  # [sentences + 1]
     keys: Array,  # [entries], sorted
-    occupied: Array,  # [bytes]: a bit for each equal part of all numbers, set if a key lies in it
-    buckets: Array,  # [buckets + 1]: where each starts in `keys`
+    occupied: Array,  # this and the next are from `index_keys`
+    buckets: Array,
     entry_costs: Array,  # [entries]
     entry_rows: Array,  # [entries]
     best: Array,  # scratch: [longest + 1]
@@ -89,7 +104,7 @@ def match_phrases(
     unit_keys: Array,  # [units]
     bounds: Array,  # [lines + 1]
     keys: Array,  # [entries], sorted: the phrases, and every prefix of one
-    occupied: Array,  # this and the next are as for `segment`
+    occupied: Array,  # this and the next are from `index_keys`
     buckets: Array,
     entry_types: Array,  # [entries]: negative for a mere prefix
     matches: Array,  # out: [room, (first, stop, type)]

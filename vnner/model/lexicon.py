@@ -43,16 +43,10 @@ class PhraseKeys:
 
     @cached_property
     def _index(self) -> tuple[NDArray[np.uint8], Rows]:
-        """The kernels' `occupied` and `buckets`: a key's value says about where it stands."""
         count = len(self.keys)
-        occupied = np.zeros(16 * count + 8, bool)
-        occupied[self._parts(len(occupied))] = True
-        sizes = np.bincount(self._parts(count), minlength=count)
-        buckets = np.concatenate([[0], sizes.cumsum()], dtype=np.int32)
-        return np.packbits(occupied, bitorder="little"), buckets
-
-    def _parts(self, parts: int) -> Offsets:
-        return ((self.keys >> 32) * parts >> 32).view(np.int64)
+        occupied, buckets = np.zeros(2 * count + 1, np.uint8), np.zeros(count + 1, np.int32)
+        kernels.index_keys(self.keys, occupied, buckets)
+        return occupied, buckets
 
 
 @dataclass(frozen=True, eq=False)
