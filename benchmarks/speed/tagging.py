@@ -76,18 +76,18 @@ def text(corpora: Corpora) -> None:
 
 
 def formats(corpora: Corpora) -> None:
-    """With the bundled model."""
+    """With the bundled model. To `mask` a text is one document, and each row or object is one."""
     raw = corpora.wikipedia(25)
-    files = [raw, *in_other_formats(corpora, raw)]
-    for name in ("predict", "mask"):
-        jobs = {
-            f"{name} {file.suffix}": partial(on_one_thread, corpora, name, file)
-            for file in files
-            if name == "predict" or file.suffix != ".conllu"
-        }
-        against = dict.fromkeys(list(jobs)[1:], f"{name} .txt")
-        count = token_count(raw)
-        report_speeds(f"Wikipedia, {count:,} tokens", fastest(jobs, 1), count, against)
+    jobs, against = dict[str, Job](), dict[str, str]()
+    for file in [raw, *in_other_formats(corpora, raw)]:
+        predict, mask = f"predict {file.suffix}", f"mask {file.suffix}"
+        jobs[predict] = partial(on_one_thread, corpora, "predict", file)
+        if file != raw:
+            against[predict] = "predict .txt"
+        if file.suffix != ".conllu":
+            jobs[mask], against[mask] = partial(on_one_thread, corpora, "mask", file), predict
+    count = token_count(raw)
+    report_speeds(f"Wikipedia, {count:,} tokens", fastest(jobs, 1), count, against)
 
 
 def shapes(corpora: Corpora) -> None:
