@@ -78,6 +78,24 @@ def _copy_scores(emissions: Array, first: int, length: int, scores: Array) -> No
 
 
 @compiled
+def _receive(
+    message: Vector,
+    slot: int,
+    direction: int,
+    t: int,
+    potentials: Array,
+    betas: Array,
+    beliefs: Array,
+) -> Vector:
+    """Notes and returns the belief that a message gives."""
+    belief = message * load(potentials, t, slot)
+    store(belief, beliefs, direction, t, slot)
+    if direction == _BACKWARD:
+        store(message, betas, t, slot)
+    return belief
+
+
+@compiled
 def _sweep(
     direction: int,
     length: int,
@@ -89,8 +107,8 @@ def _sweep(
     entity: Array,  # [directions, 4, width]: likewise
     active: Array,  # scratch: [1, 2 × width], the sources that are not skipped
     shares: Array,  # scratch: [2 × width], and their beliefs over the total
-    messages: Array,  # out: [directions, rows, slots], as they arrive at each unit
-    beliefs: Array,  # out: likewise, times the unit's potentials
+    betas: Array,  # out: [rows, slots], the backward messages
+    beliefs: Array,  # out: [directions, rows, slots]
     totals: Array,  # out: [directions, rows]
 ) -> None:
     """The first `steps` of one half of the forward-backward algorithm, with W = exp(transitions):
@@ -125,24 +143,20 @@ def _sweep(
             # Shares are neither huge nor tiny, so this, the bulk of the work, can be in float32.
             to_begin = to_single = full(f32(0))
             for i in range(count):
-                row, column = active[0, i] - sources, k - targets
-                to_begin = to_begin + shares[i] * load(boundary, direction, row, begin + column)
-                to_single = to_single + shares[i] * load(boundary, direction, row, single + column)
+                source, j = active[0, i] - sources, k - targets
+                to_begin = to_begin + shares[i] * load(boundary, direction, source, begin + j)
+                to_single = to_single + shares[i] * load(boundary, direction, source, single + j)
             begun = load(beliefs, direction, previous, begin + k) * scale
             continued = load(beliefs, direction, previous, inside + k) * scale
             to_end = begun * load(entity, direction, _BEGIN_END, k)
             to_end = to_end + continued * load(entity, direction, _INSIDE_END, k)
             to_inside = begun * load(entity, direction, _BEGIN_INSIDE, k)
             to_inside = to_inside + continued * load(entity, direction, _INSIDE_INSIDE, k)
-            store(astype(to_begin, f64), messages, direction, t, begin + k)
-            store(astype(to_single, f64), messages, direction, t, single + k)
-            store(to_end, messages, direction, t, end + k)
-            store(to_inside, messages, direction, t, inside + k)
-        for k in range(0, 4 * width, LANES):
-            belief = load(messages, direction, t, k) * load(potentials, t, k)
-            store(belief, beliefs, direction, t, k)
-            if sources <= k < sources + 2 * width:
-                closing = closing + belief
+            row = direction, t, potentials, betas, beliefs
+            _receive(astype(to_begin, f64), begin + k, *row)
+            _receive(to_inside, inside + k, *row)
+            closing = closing + _receive(astype(to_single, f64), single + k, *row)
+            closing = closing + _receive(to_end, end + k, *row)
         totals[direction, t] = total = sum_of(closing)
 
 
@@ -158,11 +172,11 @@ def _fill_potentials(scores: Array, length: int, potentials: Array) -> None:
 
 
 @compiled
-def _all_paths(beliefs: Array, messages: Array, t: int) -> float:
+def _all_paths(beliefs: Array, betas: Array, t: int) -> float:
     """Σ α[t] · β[t]: the weight of all paths, in the scale of row t."""
     weights = full(f64(0))
     for k in range(0, beliefs.shape[2], LANES):
-        weights = weights + load(beliefs, _FORWARD, t, k) * load(messages, _BACKWARD, t, k)
+        weights = weights + load(beliefs, _FORWARD, t, k) * load(betas, t, k)
     return sum_of(weights)
 
 
@@ -286,7 +300,7 @@ def span_probabilities(
     entity: Array,
     active: Array,
     shares: Array,
-    messages: Array,
+    betas: Array,
     beliefs: Array,
     totals: Array,
     spans: Array,  # [entities, (first, stop, type)], in order
@@ -321,7 +335,7 @@ def span_probabilities(
                 entity,
                 active,
                 shares,
-                messages,
+                betas,
                 beliefs,
                 totals,
             )
@@ -335,8 +349,8 @@ def span_probabilities(
                 transition = entity[_FORWARD, before + (t < last), k]
                 weight *= transition * potentials[t, tag] / totals[_FORWARD, t - 1]
                 before = _INSIDE_END
-            weight *= messages[_BACKWARD, last, tag]
-            probabilities[span] = weight / _all_paths(beliefs, messages, last)
+            weight *= betas[last, tag]
+            probabilities[span] = weight / _all_paths(beliefs, betas, last)
             span += 1
     return 0
 
@@ -352,7 +366,7 @@ def forward_backward(
     entity: Array,
     active: Array,
     shares: Array,
-    messages: Array,
+    betas: Array,
     beliefs: Array,
     totals: Array,
     marginals: Array,  # out: [units, tags]
@@ -382,15 +396,15 @@ def forward_backward(
                 entity,
                 active,
                 shares,
-                messages,
+                betas,
                 beliefs,
                 totals,
             )
         for t in range(1, length + 1):
-            unit, scale = first + t - 1, 1 / _all_paths(beliefs, messages, t)
+            unit, scale = first + t - 1, 1 / _all_paths(beliefs, betas, t)
             unit_totals[unit] = totals[_FORWARD, t]
             for tag in range(len(slots)):
-                weight = beliefs[_FORWARD, t, slots[tag]] * messages[_BACKWARD, t, slots[tag]]
+                weight = beliefs[_FORWARD, t, slots[tag]] * betas[t, slots[tag]]
                 marginals[unit, tag] = weight * scale
             scale /= totals[_FORWARD, t - 1]
             for i in range(2 * width):

@@ -102,7 +102,7 @@ class Decoder:
         return np.empty((rows, self._transitions[1].size), np.float32)
 
     def _lattice(self, rows: int, slots: int) -> tuple[NDArray[Any], ...]:
-        """The arguments of a sweep: potentials, weights, active tags, messages, beliefs, totals."""
-        work = aligned_empty((5, rows, slots), np.float64)
+        """The arguments of a sweep: potentials, weights, active tags, betas, beliefs, totals."""
+        work = aligned_empty((4, rows, slots), np.float64)
         active = np.empty((1, slots // 2), np.int64), np.empty(slots // 2, np.float32)
-        return work[0], *self._weights, *active, work[1:3], work[3:], np.empty((2, rows))
+        return work[0], *self._weights, *active, work[1], work[2:], np.empty((2, rows))
