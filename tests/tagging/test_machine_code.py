@@ -59,6 +59,13 @@ def test_the_users_numba_settings_hold_for_their_own_code_alone(tmp_path):
     assert run_with_cache(tmp_path) == [key, "True"]
 
 
+def test_the_users_own_numba_code_still_compiles(tmp_path):
+    script = f"""{SCRIPT}import gc, numba, vnner.kernels.lanes
+own = numba.njit(lambda a: min(a[0], a[1], 9) + max(a) * min(2, 3) - (a / 2 + 1).sum())
+print(own(np.array([4, 6])), gc.isenabled())"""
+    assert run_with_cache(tmp_path, script)[1:] == ["True", "9.0", "True"]
+
+
 def test_the_plainest_processor_finds_the_same(tmp_path, data, model_folder, tagger):
     text = (data / "questions.txt").read_text("utf-8")
     script = f"""import vnner
