@@ -113,6 +113,8 @@ def test_gold_and_predictions_may_come_through_one_pipe():
     assert "not well-formed" in warning
     alone = run("-", "--pred", "-", stdin="Lan B-PER\nở O\n", status=1)
     assert "both the gold and the predictions" in alone.stderr
+    named = run("-", "--pred", "-", "--tag-column", "2", stdin="Lan B-PER O\n", status=2)
+    assert "Save it as a file" in named.stderr
 
 
 def test_the_bundled_model_scores_a_pipe_as_it_does_a_file_and_warns_once(conll):

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from vnner.document import Document, Entity
-from vnner.errors import DataError, Place
+from vnner.errors import DataError, Place, UsageError
 from vnner.evaluation.alignment import predictions_for
 from vnner.evaluation.renaming import Renaming
 from vnner.evaluation.seen import phrases_in
@@ -37,7 +37,7 @@ class GoldFiles:
 
     def types(self) -> set[str]:
         """Those in use, by a pass of its own. A pipe cannot be read again, so it is held."""
-        if all(file != STANDARD_INPUT and Path(file).is_file() for file in self._reading.files):
+        if all(map(_can_be_read_again, self._reading.files)):
             reading = Reading(self._paths, Role.GOLD, self._reading.options, _FaultsOnly())
             records = self._renaming.apply(reading)
         else:
@@ -52,6 +52,12 @@ class GoldFiles:
         if is_gold and self._may_share and not gold.options.tag_columns:
             self._may_share = False
             return partial(self._predictions, gold.predictions(strict), str(path), is_gold)
+        if is_gold and not _can_be_read_again(path):
+            raise UsageError(
+                "a pipe can be both gold and predictions only alone, and without --tag-column. "
+                "Save it as a file.",
+                Place(str(path)),
+            )
         # `predict` writes UTF-8, in any format, with its tags last.
         options = replace(self._options, format=None, encoding="utf-8", tag_column=None)
         reading = Reading(path, Role.PREDICTED, options, borrowed=True)
@@ -74,6 +80,10 @@ class GoldFiles:
                 "its own, or name the gold here with --tag-column.",
                 Place(name),
             )
+
+
+def _can_be_read_again(path: str | Path) -> bool:
+    return path != STANDARD_INPUT and Path(path).is_file()
 
 
 class _FaultsOnly(Findings):
