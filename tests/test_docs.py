@@ -15,9 +15,11 @@ import shlex
 import shutil
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+import openpyxl
 import pytest
 from markdown_it import MarkdownIt
 
@@ -87,9 +89,13 @@ def users_folder(tmp_path, monkeypatch, data, model_folder):
     vnner.predict("data/test.conll", "model", "predictions.conll")
     vnner.convert("data/test.conll", "doccano", "test.jsonl")
     shutil.copy("data/questions.txt", "notes.txt")
-    Path("corpus").mkdir()
-    shutil.copy("data/questions.txt", "corpus")
+    for folder in ("articles", "corpus"):
+        Path(folder).mkdir()
+        shutil.copy("data/questions.txt", folder)
     Path("notes.csv").write_text("id,body\n1,Lan ở Huế\n", "utf-8")
+    chats = openpyxl.Workbook()
+    chats.active.append(["Chị Lan ở Huế"])
+    chats.save("chats.xlsx")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -120,8 +126,17 @@ def test_a_wrong_or_unchecked_example_fails(markdown, tmp_path, monkeypatch):
             run(example)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def anchors(page):
+    """As GitHub makes them from the headings."""
+    blocks = MarkdownIt().parse(page.read_text("utf-8"))
+    headings = (after.content for block, after in pairwise(blocks) if block.type == "heading_open")
+    return {re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings}
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     prose = re.sub(r"`[^`\n]*`", "", page.read_text("utf-8"))
-    targets = re.findall(r"\]\((?!http|#)([^)#]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / name if name else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
