@@ -2,14 +2,16 @@
 
 import re
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import vnner
 from vnner.masking.masker import Masker
+from vnner.masking.mentions import Mentions
 from vnner.masking.passages import Mention, Passage
-from vnner.masking.placeholders import stretches
+from vnner.masking.stretches import stretches
 
 
 @pytest.fixture(scope="module")
@@ -104,7 +106,7 @@ def test_a_common_word_mistaken_once_stays_elsewhere(introduced):
 )
 def test_a_doubt_is_repeated_unless_it_looks_like_a_word(text, wanted):
     def doubt_the_start(passages):
-        return ([Mention(0, 6, "X", each.text[:6], sure=False)] for each in passages)
+        return ([Mention(0, 6, "X", sure=False)] for _ in passages)
 
     assert list(Masker(doubt_the_start, ["X"])([Passage(text)])) == [wanted]
 
@@ -121,8 +123,9 @@ def test_a_rule_can_spare_what_a_model_finds(tmp_path):
 @given(st.lists(st.tuples(st.integers(0, 11), st.integers(1, 6), st.booleans()), max_size=6))
 def test_overlapping_mentions_leave_no_letter_showing(spans):
     text = "ab, cd ef-gh ij k"
-    mentions = [Mention(a, a + length, "X", "", sure) for a, length, sure in spans]
-    hidden = [at for m in stretches(text, mentions) for at in range(m.start, m.end)]
+    mentions = [Mention(a, a + length, "X", sure) for a, length, sure in spans]
+    starts, ends, _ = stretches(text, Mentions.of([mentions], np.array([0])))
+    hidden = [at for span in zip(starts, ends, strict=True) for at in range(*span)]
     wanted = {at for m in mentions for at in range(m.start, m.end)}
     assert hidden == sorted(set(hidden))
     assert {at for at in wanted if text[at].isalnum()} <= set(hidden) <= wanted

@@ -11,8 +11,6 @@ LONG_NUMBER = re.compile(r"[0-9](?:[ .-]?[0-9]){8,}")
 
 _SHORTEST_NUMBER = 5  # digits; a house's 45 is no reason to hide 45 minutes
 _SHORTEST_JOINED = 7  # letters; `Lo An` is no reason to hide `loan`
-_WORD = re.compile(r"[^\s_\x1f]+")
-_spelling = lru_cache(2**14)(spelling)
 
 
 class Form(NamedTuple):
@@ -26,8 +24,8 @@ class Form(NamedTuple):
 @lru_cache(2**14)
 def letters_of(text: str) -> str:
     """The same whatever the case, spacing, Unicode form or place of the tone marks."""
-    letters = "".join(map(_spelling, _WORD.findall(text))).casefold()
-    if LONG_NUMBER.fullmatch(letters.removeprefix("+")):
+    letters = "".join(map(_letters_of_word, _words(text)))
+    if letters[-1:].isdigit() and LONG_NUMBER.fullmatch(letters.removeprefix("+")):
         return re.sub("^84", "0", re.sub(r"\D", "", letters))
     return letters
 
@@ -35,7 +33,7 @@ def letters_of(text: str) -> str:
 @lru_cache(2**14)
 def forms_of(text: str, label: str) -> tuple[Form, ...]:
     """The first is `text` itself. A short number has none."""
-    letters, words = letters_of(text), _WORD.findall(text)
+    letters, words = letters_of(text), _words(text)
     if len(words) < 2:
         if letters.isdigit() and len(letters) < _SHORTEST_NUMBER:
             return ()
@@ -48,6 +46,16 @@ def forms_of(text: str, label: str) -> tuple[Form, ...]:
     return tuple(forms)
 
 
+def _words(text: str) -> list[str]:
+    return text.replace("_", " ").split()
+
+
+@lru_cache(2**15)
+def _letters_of_word(word: str) -> str:
+    return spelling(word).casefold()
+
+
+@lru_cache(2**12)
 def _one_word(word: str, needs_capital: bool) -> tuple[Form, ...]:
     """With other accents it is another word: Hằng may be typed Hang, but not Hàng."""
     own, bare = Form(word, letters_of(word), needs_capital), unaccented(word)

@@ -21,17 +21,13 @@ class Mention(NamedTuple):
     start: int
     end: int
     label: str
-    text: str  # as it was found, though the span may have grown since
     sure: bool = True  # or else it only has some chance of being an entity
 
 
-class Replacement(NamedTuple):
-    start: int
-    end: int
-    placeholder: str
+Replacement = tuple[int, int, str]  # a start, an end and a placeholder
 
 
-def replaced(text: str, replacements: Iterable[tuple[int, int, str]]) -> str:
+def replaced(text: str, replacements: Iterable[Replacement]) -> str:
     """`replacements` are in order, and lie apart."""
     parts, done = list[str](), 0
     for start, end, placeholder in replacements:

@@ -1,13 +1,14 @@
 """Finding a document's names again, wherever else they stand in it."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
 from vnner.masking.forms import LONG_NUMBER, Form, forms_of, letters_of
-from vnner.masking.passages import Mention, Passage, in_batches
+from vnner.masking.mentions import Flags, Joined, Mentions, in_joined_batches
+from vnner.masking.passages import Mention
 from vnner.model.keys import Keys
 from vnner.model.rules import PREFIX, Rules
 from vnner.rules.keys import UnitKeys, prefix_keys, unit_keys
@@ -17,6 +18,7 @@ from vnner.text.units import Offsets, code_points, unit_offsets
 _SALT = np.uint64(0x9E3779B97F4A7C15)
 # How often a word may stand in a document for each time that it is taken for a name, or doubted.
 _MOST_PER_FIND, _MOST_PER_DOUBT = 20, 4
+_NAME, _MAY_BE_WORD, _OTHER_WORD = range(3)  # the standings of a match
 _unaccented_keys = UnitKeys(lambda word: unaccented(word.casefold()))
 
 
@@ -28,86 +30,97 @@ class _Sought:
     document: int
     label: str
     sure: bool
-    times_found: int = 1
+    times_found: int
 
 
 class Repeats:
     """The names of several documents."""
 
-    def __init__(self, found: Iterable[tuple[int, Mention]]) -> None:
-        """`found` has each mention that the tagger gave, after its document's number."""
-        self._sought: dict[tuple[int, Form], _Sought] = {}
+    def __init__(self, passages: Joined, found: Mentions) -> None:
+        """`found` has the mentions that the tagger gave."""
+        self._passages = passages
         self._numbers: dict[tuple[int, str], str] = {}  # to their labels
         self._accented: dict[tuple[int, str], str] = {}  # from the letters without accents
-        for document, (_, _, label, text, sure) in found:
-            # A doubt about a word in lower case is too weak to hide it everywhere.
-            if sure or not text.islower():
-                for form in forms_of(text, label):
-                    self._add(form, document, label, sure)
         # A table keeps the last of equal forms: the surest, the least demanding, the first found.
-        latest_first = list(self._sought.values())[::-1]
-        ranked = sorted(latest_first, key=lambda each: (each.sure, not each.form.needs_capital))
-        self._tables = (
-            _Table([each for each in ranked if not each.form.any_accents], unit_keys),
-            _Table([each for each in ranked if each.form.any_accents], _unaccented_keys),
-        )
+        latest_first = self._forms(found)[::-1]
+        self._sought = sorted(latest_first, key=lambda s: 2 * s.sure - s.form.needs_capital)
+        self._tables = [_Table(self._sought, any_accents) for any_accents in (False, True)]
 
     def name_of(self, document: int, text: str) -> str:
         """What mentions must share to get one placeholder."""
         letters = letters_of(text)
         return self._accented.get((document, letters), letters)
 
-    def find(self, passages: Sequence[Passage]) -> list[list[Mention]]:
-        """For each passage, where the names of its document stand in it."""
-        mentions: list[list[Mention]] = [[] for _ in passages]
-        may_be_words: list[tuple[int, Mention, _Sought]] = []
-        for at, mention, sought in self._matches(passages):
-            if _may_be_word(mention):
-                may_be_words.append((at, mention, sought))
-            else:
-                mentions[at].append(mention)
+    def find(self) -> Mentions:
+        """Where the names of each document stand in it."""
+        sought = self._sought
+        sure = np.array([each.sure for each in sought], bool)
+        starts, ends, entries, standings = self._matches(sure)
         # In a long document some common word is sure to be mistaken for a name once.
-        times_seen = Counter(sought for _, _, sought in may_be_words)
-        for at, mention, sought in may_be_words:
-            most = _MOST_PER_FIND if sought.sure else _MOST_PER_DOUBT
-            if times_seen[sought] <= most * sought.times_found:
-                mentions[at].append(mention)
-        numbered = {document for document, _ in self._numbers}
-        for passage, own in zip(passages, mentions, strict=True):
-            if passage.document in numbered:
-                own += self._numbers_in(passage)
-        return mentions
+        times_seen = np.bincount(entries[standings == _MAY_BE_WORD], minlength=len(sought))
+        times_found = np.array([each.times_found for each in sought], np.int64)
+        is_rare = times_seen <= np.where(sure, _MOST_PER_FIND, _MOST_PER_DOUBT) * times_found
+        labels = np.array([each.label for each in sought], object)
+        matches = Mentions(starts, ends, labels[entries], sure[entries])
+        words = matches.take((standings == _MAY_BE_WORD) & is_rare[entries])
+        return matches.take(standings == _NAME).followed_by(words, self._long_numbers())
 
-    def _matches(self, passages: Sequence[Passage]) -> Iterator[tuple[int, Mention, _Sought]]:
-        first = 0
-        for batch in in_batches(passages, lambda passage: passage.text):
-            units = _Units([each.text for each in batch], [each.document for each in batch])
-            for table in self._tables:
-                for at, start, end, sought in table.find(units):
-                    text = batch[at].text[start:end]
-                    if not text.islower() or _fits_in_lower_case(text, sought):
-                        yield (
-                            first + at,
-                            Mention(start, end, sought.label, text, sought.sure),
-                            sought,
-                        )
-            first += len(batch)
+    def _forms(self, found: Mentions) -> list[_Sought]:
+        passages, forms = self._passages, dict[tuple[int, Form], _Sought]()
+        documents = passages.documents[passages.owners(found.starts)]
+        texts = passages.cut(found.starts, found.ends)
+        names = Counter(zip(documents.data, texts, found.labels, found.sure.tolist(), strict=True))
+        for (document, text, label, sure), count in names.items():
+            # A doubt about a word in lower case is too weak to hide it everywhere.
+            for form in forms_of(text, label) if sure or not text.islower() else ():
+                new = _Sought(form, document, label, sure, count)
+                if (known := forms.setdefault((document, form), new)) is not new:
+                    known.times_found += count
+                    known.sure |= sure
+                elif form.letters.isdigit() and LONG_NUMBER.fullmatch(form.letters):
+                    self._numbers.setdefault((document, form.letters), label)
+                elif form.any_accents and not form.letters.isascii():
+                    self._accented.setdefault((document, unaccented(form.letters)), form.letters)
+        return list(forms.values())
 
-    def _add(self, form: Form, document: int, label: str, sure: bool) -> None:
-        if sought := self._sought.get((document, form)):
-            sought.times_found += 1
-            sought.sure |= sure
-            return
-        self._sought[document, form] = _Sought(form, document, label, sure)
-        if LONG_NUMBER.fullmatch(form.letters):
-            self._numbers.setdefault((document, form.letters), label)
-        elif form.any_accents and not form.letters.isascii():
-            self._accented.setdefault((document, unaccented(form.letters)), form.letters)
+    def _matches(self, sure: Flags) -> Offsets:
+        """[(start, end, position in the sought, standing), matches]."""
+        parts = [np.empty((4, 0), np.int64)]
+        offset = 0
+        for batch in in_joined_batches(self._passages.parts if self._sought else ()):
+            units = _Units(batch)
+            first, stop, entries = np.concatenate([table.find(units) for table in self._tables]).T
+            starts, ends = units.starts[first], units.ends[stop - 1]
+            standings = np.full(len(entries), _NAME)
+            unclear = ~(sure[entries] & np.strings.isupper(units.initials[first]))
+            texts = batch.cut(starts[unclear], ends[unclear])
+            sought = map(self._sought.__getitem__, entries[unclear].data)
+            standings[unclear] = list(map(_standing, texts, sought))
+            rows = np.array([starts + offset, ends + offset, entries, standings])
+            parts.append(rows[:, standings != _OTHER_WORD])
+            offset += batch.edges[-1]
+        return np.concatenate(parts, axis=1)
 
-    def _numbers_in(self, passage: Passage) -> Iterator[Mention]:
-        for number in LONG_NUMBER.finditer(passage.text):
-            if label := self._numbers.get((passage.document, letters_of(number[0]))):
-                yield Mention(*number.span(), label, number[0])
+    def _long_numbers(self) -> Mentions:
+        passages = self._passages
+        numbered = np.isin(passages.documents, [document for document, _ in self._numbers])
+        places = zip(passages.documents, passages.edges[:-1], passages.edges[1:] - 1, strict=True)
+        numbers = [
+            Mention(*number.span(), label)
+            for document, start, end in compress(places, numbered)
+            for number in LONG_NUMBER.finditer(passages.text, start, end)
+            if (label := self._numbers.get((document, letters_of(number[0]))))
+        ]
+        return Mentions.of([numbers], passages.edges[:1])
+
+
+def _standing(text: str, sought: _Sought) -> int:
+    if text.islower():
+        if not _fits_in_lower_case(text, sought):
+            return _OTHER_WORD
+    elif sought.sure:
+        return _NAME
+    return _MAY_BE_WORD if len(text.split()) < 3 and letters_of(text).isalpha() else _NAME
 
 
 def _fits_in_lower_case(text: str, sought: _Sought) -> bool:
@@ -118,51 +131,39 @@ def _fits_in_lower_case(text: str, sought: _Sought) -> bool:
     return text.isascii() or form.letters.isascii() or letters_of(text) == form.letters
 
 
-def _may_be_word(mention: Mention) -> bool:
-    text = mention.text
-    is_weak = text.islower() or not mention.sure
-    return is_weak and len(text.split()) < 3 and letters_of(text).isalpha()
-
-
 class _Units:
-    """Those of several texts, each of some document."""
-
-    def __init__(self, texts: list[str], documents: list[int]) -> None:
-        self.text = " ".join(texts)
-        self.edges: Offsets = np.cumsum([0, *(len(text) + 1 for text in texts)])
-        self.starts, self.ends = unit_offsets(self.text)
-        self.bounds = self.starts.searchsorted(self.edges)
-        initials = code_points(self.text)[self.starts]
-        self.starts_lower = np.strings.islower(initials.view("<U1"))
-        self._salts = (np.array(documents, np.uint64) * _SALT).repeat(np.diff(self.bounds))
+    def __init__(self, texts: Joined) -> None:
+        self._text = texts.text
+        self.starts, self.ends = unit_offsets(texts.text)
+        self.bounds = self.starts.searchsorted(texts.edges)
+        self.initials = code_points(texts.text)[self.starts].view("<U1")
+        self._salts = (texts.documents.view(np.uint64) * _SALT).repeat(np.diff(self.bounds))
 
     def keys(self, keys_of: UnitKeys) -> Keys:
         """Each holds in its own document alone."""
-        return keys_of(self.text, self.starts, self.ends) + self._salts
+        return keys_of(self._text, self.starts, self.ends) + self._salts
 
 
 class _Table:
-    """Forms as phrases, keyed by their documents and their units."""
+    """The forms that take `any_accents`, or the others, keyed by their documents and units."""
 
-    def __init__(self, sought: list[_Sought], keys_of: UnitKeys) -> None:
-        self._sought, self._keys_of = sought, keys_of
-        units = _Units([each.form.text for each in sought], [each.document for each in sought])
-        keys, bounds = units.keys(keys_of), units.bounds
-        entries = np.full(len(keys), PREFIX, np.int32)
-        filled = (bounds[1:] > bounds[:-1]).nonzero()[0]
-        entries[bounds[filled + 1] - 1] = filled
+    def __init__(self, sought: list[_Sought], any_accents: bool) -> None:
+        self._keys_of = _unaccented_keys if any_accents else unit_keys
         self._needs_capital = np.array([each.form.needs_capital for each in sought], bool)
-        self._phrases = Rules.of(prefix_keys(keys, bounds), entries, (), ())
+        is_own = [each.form.any_accents == any_accents for each in sought]
+        own = compress(sought, is_own)
+        keys, counts = [np.empty(0, np.uint64)], [np.empty(0, np.int64)]
+        for batch in in_joined_batches((each.form.text, each.document) for each in own):
+            units = _Units(batch)
+            keys.append(prefix_keys(units.keys(self._keys_of), units.bounds))
+            counts.append(np.diff(units.bounds))
+        lengths = np.concatenate(counts)
+        entries = np.full(lengths.sum(), PREFIX, np.int32)
+        entries[lengths.cumsum()[lengths > 0] - 1] = np.flatnonzero(is_own)[lengths > 0]
+        self._phrases = Rules.of(np.concatenate(keys), entries, (), ())
 
-    def find(self, units: _Units) -> Iterable[tuple[int, int, int, _Sought]]:
-        """For each match: which text, its start and end there, and the form."""
-        if not self._sought:
-            return ()
+    def find(self, units: _Units) -> Offsets:
+        """[matches, (first unit, stop unit, position in the sought)]."""
         matches = self._phrases.match_phrases(units.keys(self._keys_of), units.bounds)
-        lacks_capital = self._needs_capital[matches[:, 2]] & units.starts_lower[matches[:, 0]]
-        first, stop, entries = matches[~lacks_capital].T
-        texts = units.bounds.searchsorted(first, "right") - 1
-        starts, ends = units.starts[first], units.ends[stop - 1]
-        offsets = units.edges[texts]
-        places = (texts.tolist(), (starts - offsets).tolist(), (ends - offsets).tolist())
-        return zip(*places, map(self._sought.__getitem__, entries.tolist()), strict=True)
+        starts_lower = np.strings.islower(units.initials[matches[:, 0]])
+        return matches[~(self._needs_capital[matches[:, 2]] & starts_lower)]

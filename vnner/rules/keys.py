@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from vnner.text.normal import spelling
 from vnner.text.units import Offsets, code_points
 
 _SLOT_BITS = 18
+_spelling = lru_cache(2**12)(spelling)  # The same new units come for each feature in turn.
 
 
 class UnitKeys:
@@ -34,7 +36,7 @@ class UnitKeys:
             new, firsts, rows = np.unique(typed[missed], return_index=True, return_inverse=True)
             units = missed[firsts]
             spans = zip(starts[units].tolist(), ends[units].tolist(), strict=True)
-            new_keys = keys_of([self._feature(spelling(text[start:end])) for start, end in spans])
+            new_keys = keys_of([self._feature(_spelling(text[start:end])) for start, end in spans])
             keys[missed] = new_keys[rows]
             with self._lock:
                 self._cache[slots[units]] = np.stack([new, new_keys], axis=1)

@@ -62,13 +62,11 @@ class Candidates:
         sure: bool,
     ) -> None:
         """Gives each text its spans, less what lies in its lead."""
-        keys, lists = list(found), list(found.values())
+        lists = list(found.values())
         owners = layout.document_starts.searchsorted(spans.starts, "right") - 1
-        offsets = (layout.document_starts[:-1] + [len(lead) for lead, _ in keys])[owners]
+        offsets = (layout.document_starts[:-1] + [len(lead) for lead, _ in found])[owners]
         rows = np.stack(
             [owners, (spans.starts - offsets).clip(0), spans.ends - offsets, spans.types]
         )
         for owner, start, end, number in rows.T[spans.ends > offsets].tolist():
-            lists[owner].append(
-                Mention(start, end, labels[number], keys[owner][1][start:end], sure)
-            )
+            lists[owner].append(Mention(start, end, labels[number], sure))

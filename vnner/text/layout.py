@@ -26,7 +26,7 @@ class Layout:
     def __init__(self, documents: Sequence[Document], unit: Unit) -> None:
         self.documents = documents
         self.text = " ".join([document.text for document in documents])
-        self.document_starts = _starts_when_joined(document.text for document in documents)
+        self.document_starts = starts_when_joined(document.text for document in documents)
         breaks = self.document_starts
         if documents[0].tokens is None:
             self.starts, self.ends = (word_offsets if unit == "token" else unit_offsets)(self.text)
@@ -70,7 +70,7 @@ class Layout:
             spaces = (code_points(f" {self.text} ") == ord(" ")).nonzero()[0]
             if len(spaces) == sum(map(len, tokens)) + 1:  # No token holds a space.
                 return spaces[:-1], spaces[1:] - 1
-        edges = _starts_when_joined(chain.from_iterable(tokens))
+        edges = starts_when_joined(chain.from_iterable(tokens))
         if not irregular:
             return edges[:-1], edges[1:] - 1
         own = [d.irregular_starts or d.token_offsets()[0] or [0] for d in self.documents]
@@ -108,7 +108,7 @@ class Layout:
         return np.array(sorted(cuts))
 
 
-def _starts_when_joined(parts: Iterable[str]) -> Offsets:
+def starts_when_joined(parts: Iterable[str]) -> Offsets:
     """Where each part starts in `" ".join(parts)`, and where one more would."""
     return np.fromiter(accumulate([len(part) + 1 for part in parts], initial=0), np.int64)
 
