@@ -22,7 +22,7 @@ from vnner.training.run import torch_session
 from vnner.training.start import Start
 from vnner.training.trainer import Trainer
 
-_RECIPE = Recipe(steps=2600, learning_rate=0.008, top_rate=2.0, noise=0.2, swap=0.15)
+_RECIPE = Recipe(steps=2600, size_power=0, learning_rate=0.008, top_rate=2.0, noise=0.2, swap=0.15)
 
 
 def main(data: Path, lexicon: Path, output: Path) -> None:

@@ -14,6 +14,8 @@ Preset = Literal["default", "best", "paper"]
 Device = Literal["auto", "cpu", "cuda"]
 
 _MOST_EPOCHS = 60
+_USUAL_UNITS = 160_000  # a corpus of some 5,000 sentences
+_LEAST_SCALE = 0.5
 MOST_LEVELS = 3  # of entities inside entities
 RAW_TEACHERS = 3  # that tag the text of --raw: together they make fewer mistakes to pass on
 
@@ -62,6 +64,7 @@ class Schedule(NamedTuple):
     epochs: int
     batch_units: int
     dropout: float
+    lower_rate: float  # the share of the learning rate for the layers below the tags'
 
 
 @dataclass(frozen=True)
@@ -71,8 +74,11 @@ class Recipe:
     seed: int = 0
     epochs: int | None = None
     batch_units: int | None = None
-    steps: int = 1500  # what the epochs and the batch size aim at together
+    steps: int = 1500  # what the epochs and the batch size aim at together, for the usual corpus
     learning_rate: float = 0.004
+    # The steps go with the corpus's size to this power. So does, up to the usual size, the rate of
+    # the pretrained layers: a few labels would otherwise overwrite what they know.
+    size_power: float = 0.3
     top_rate: float = 8.0  # how many times faster the tags' layers learn, which are not pretrained
     weight_decay: float = 0.1
     dropout: float | None = None
@@ -88,19 +94,20 @@ class Recipe:
             _require(self, name, lambda value: value is None or 0 < value < math.inf, "above 0")
         for name in ("dropout", "most_dropout", "noise", "swap"):
             _require(self, name, lambda value: 0 <= (value or 0) < 1, "at least 0 and below 1")
-        for name in ("seed", "weight_decay", "language_loss", "teachers"):
+        for name in ("seed", "weight_decay", "size_power", "language_loss", "teachers"):
             _require(self, name, lambda value: 0 <= value < 2**63, "0 or more")
 
     def schedule(self, units: int) -> Schedule:
-        """For a corpus of this size. The work grows as its root, and dropout falls as it grows."""
+        """For a corpus of this size. Batches grow as its root, and dropout falls as it grows."""
+        scale = max((units / _USUAL_UNITS) ** self.size_power, _LEAST_SCALE)
         batch_units = self.batch_units or min(max(round(2.5 * units**0.5), 64), 4096)
         # A few sentences are learned long before the steps are used up.
-        epochs = max(min(round(self.steps * batch_units / units), _MOST_EPOCHS), 2)
+        epochs = max(min(round(scale * self.steps * batch_units / units), _MOST_EPOCHS), 2)
         dropout = self.dropout
         if dropout is None:
             dropout = max(0.35 + 0.15 * math.log10(200_000 / units), 0.2)
             dropout = round(min(dropout, self.most_dropout), 2)
-        return Schedule(self.epochs or epochs, batch_units, dropout)
+        return Schedule(self.epochs or epochs, batch_units, dropout, round(min(scale, 1), 2))
 
 
 PRESETS: dict[Preset, dict[str, Any]] = {
@@ -118,6 +125,7 @@ PRESETS: dict[Preset, dict[str, Any]] = {
 _WITHOUT_BASE: dict[str, Any] = {
     "steps": 3600,
     "learning_rate": 0.01,
+    "size_power": 0.0,
     "top_rate": 1.0,
     "most_dropout": 0.5,
     "language_loss": 0.1,

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.optim.adamw import adamw
 
-from vnner.model.config import Recipe
+from vnner.model.config import Recipe, Schedule
 from vnner.model.trained import TOP_LAYERS
 from vnner.training.checkpoint import Groups
 
@@ -19,10 +19,15 @@ class Optimiser:
     """Calls torch's function, since its class imports the compiler, which takes over a second."""
 
     def __init__(
-        self, network: nn.Module, recipe: Recipe, frozen_rows: Mapping[str, Tensor]
+        self,
+        network: nn.Module,
+        recipe: Recipe,
+        schedule: Schedule,
+        frozen_rows: Mapping[str, Tensor],
     ) -> None:
         """`frozen_rows` has the rows of each embedding table that get no gradient."""
         self._recipe, self._frozen_rows = recipe, frozen_rows
+        self._rates = {False: schedule.lower_rate, True: recipe.top_rate}  # by whether it is on top
         self._parameters: dict[str, Tensor] = dict(network.named_parameters())
         own = self._parameters.items()
         self.state: Groups = {
@@ -53,7 +58,7 @@ class Optimiser:
             gradients[name].index_fill_(0, self._frozen_rows[name], 0)
         norm = nn.utils.get_total_norm(gradients.values(), foreach=True)
         excess = (norm / _LARGEST_GRADIENT).clamp(min=1)
-        for is_top, rate in ((False, 1.0), (True, self._recipe.top_rate)):
+        for is_top, rate in self._rates.items():
             names = [name for name in gradients if name.startswith(TOP_LAYERS) == is_top]
             adamw(
                 params=[self._parameters[name] for name in names],

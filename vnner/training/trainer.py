@@ -115,7 +115,11 @@ class Trainer:
         self.teaching_starts = self.teachers.schedule.epochs if recipe.teachers else 0
         self.epochs = self.teaching_starts + self.own.schedule.epochs
         self.networks = self.teachers.networks + self.own.networks
-        self._optimisers = {net: Optimiser(net, recipe, frozen_rows) for net in self.networks}
+        self._optimisers = {
+            network: Optimiser(network, recipe, stage.schedule, frozen_rows)
+            for stage in (self.teachers, self.own)
+            for network in stage.networks
+        }
 
     def run_epoch(self, epoch: int, progress: Callable[[float], object]) -> float:
         """Trains epoch `epoch`, counted from 1, and returns the tags' loss for each unit.
