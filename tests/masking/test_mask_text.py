@@ -96,6 +96,12 @@ def test_a_common_word_mistaken_once_stays_elsewhere(introduced):
     assert introduced.mask("»anh« " + "anh " * 50) == "»[WHO_1]« " + "anh " * 50
 
 
+@pytest.mark.parametrize(("times", "opening"), [(4, "[WHO_1]"), (5, "Công")])
+def test_a_common_word_is_no_name_for_opening_a_sentence(introduced, times, opening):
+    text = "{0} ty, »{1}« gặp {1}, {1}. {0} an\n{0} việc" + " công" * times
+    assert introduced.mask(text.format("Công", "Công")) == text.format(opening, "[WHO_1]")
+
+
 @pytest.mark.parametrize(
     ("text", "wanted"),
     [

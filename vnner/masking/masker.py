@@ -51,7 +51,7 @@ class Masker:
         self, written: Sequence[Passage], plain: Joined, found: Mentions
     ) -> Iterator[list[Replacement]]:
         repeats = Repeats(plain, found.unspared())
-        mentions = found.followed_by(repeats.find()).unspared()
+        mentions = found.followed_by(repeats.mentions).unspared()
         escaped = list(map(is_not, written, plain.parts))
         taken = (
             (passage.document, placeholder)
