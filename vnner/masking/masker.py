@@ -1,8 +1,7 @@
 """Hiding entities behind numbered placeholders, where a miss is a leak."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import compress, tee
-from operator import is_not
+from itertools import tee
 from typing import NamedTuple
 
 from vnner.masking.escapes import Escapes, as_written
@@ -15,13 +14,23 @@ from vnner.text.layout import BATCH_CHARACTERS
 # Gives the mentions of each passage, lazily. Those with the label `O` are to be spared.
 Find = Callable[[Iterable[Passage]], Iterator[list[Mention]]]
 
-_Documents = tuple[Sequence[Passage], Joined, Mentions]  # as written, as read, and what was found
-
 
 class _Read(NamedTuple):
     written: Passage
     plain: Passage  # the same object, unless it has escapes
     mentions: list[Mention]
+
+
+class _Batch(NamedTuple):
+    written: Sequence[Passage]
+    plain: Joined
+    found: Mentions
+
+    @classmethod
+    def of(cls, passages: list[_Read]) -> "_Batch":
+        written, plain, mentions = zip(*passages, strict=True)
+        joined = Joined(plain)
+        return cls(written, joined, Mentions.of(mentions, joined.edges[:-1]))
 
 
 class Masker:
@@ -41,47 +50,42 @@ class Masker:
         written, to_unescape = tee(passages)
         plain, to_search = tee(map(self._plain, to_unescape))
         for documents in _whole_documents(map(_Read, written, plain, self._find(to_search))):
-            yield from self._settled(*documents)
+            yield from self._settled(documents)
 
     def _plain(self, passage: Passage) -> Passage:
         text = self._escapes.plain(passage.text)
         return passage if text == passage.text else passage._replace(text=text)
 
-    def _settled(
-        self, written: Sequence[Passage], plain: Joined, found: Mentions
-    ) -> Iterator[list[Replacement]]:
-        repeats = Repeats(plain, found.unspared())
-        mentions = found.followed_by(repeats.mentions).unspared()
-        escaped = list(map(is_not, written, plain.parts))
+    def _settled(self, batches: list[_Batch]) -> Iterator[list[Replacement]]:
+        repeats = Repeats([(plain, found.unspared()) for _, plain, found in batches])
         taken = (
-            (passage.document, placeholder)
-            for passage in compress(written, escaped)
-            for placeholder in self._escapes.placeholder.findall(passage.text)
+            (written.document, placeholder)
+            for batch in batches
+            for written, plain in zip(batch.written, batch.plain.parts, strict=True)
+            if written is not plain
+            for placeholder in self._escapes.placeholder.findall(written.text)
         )
-        hidden = Placeholders(repeats.name_of, taken)(plain, mentions)
-        for passage, is_escaped, replacements in zip(written, escaped, hidden, strict=True):
-            if replacements and is_escaped:
-                replacements = as_written(replacements, self._escapes.matches(passage.text))
-            yield replacements
+        placeholders = Placeholders(repeats.name_of, taken)
+        for batch, again in zip(batches, repeats.find(), strict=True):
+            hidden = placeholders(batch.plain, batch.found.followed_by(again).unspared())
+            for written, plain, own in zip(batch.written, batch.plain.parts, hidden, strict=True):
+                is_escaped = own and written is not plain
+                yield as_written(own, self._escapes.matches(written.text)) if is_escaped else own
 
 
-def _whole_documents(passages: Iterable[_Read]) -> Iterator[_Documents]:
+def _whole_documents(passages: Iterable[_Read]) -> Iterator[list[_Batch]]:
     """Short documents are settled together, and no document is parted."""
-    group: list[_Read] = []
-    size = 0
+    batches, batch, size = list[_Batch](), list[_Read](), 0
     for each in passages:
-        if size >= BATCH_CHARACTERS and each.plain.document != group[-1].plain.document:
-            yield _drained(group)
-            size = 0
-        group.append(each)
+        is_full = size >= BATCH_CHARACTERS
+        may_part = (is_full or batches) and each.plain.document != batch[-1].plain.document
+        if is_full or may_part:
+            batches.append(_Batch.of(batch))
+            batch, size = [], 0
+        if may_part:
+            yield batches
+            batches = []
+        batch.append(each)
         size += len(each.plain.text) + 8
-    if group:
-        yield _drained(group)
-
-
-def _drained(group: list[_Read]) -> _Documents:
-    """Empties `group`, whose mentions take far more memory than their arrays do."""
-    written, plain, mentions = zip(*group, strict=True)
-    group.clear()
-    joined = Joined(plain)
-    return written, joined, Mentions.of(mentions, joined.edges[:-1])
+    if batch:
+        yield [*batches, _Batch.of(batch)]

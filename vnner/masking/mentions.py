@@ -1,40 +1,34 @@
 """The mentions of many passages as arrays, since a long document has too many for objects."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from vnner.masking.passages import Mention, Passage, in_batches
+from vnner.masking.passages import Mention, Passage
 from vnner.model.rules import FORBIDDEN
 from vnner.text.layout import starts_when_joined
 from vnner.text.units import Offsets
 
 Flags = NDArray[np.bool_]
-_Part = Passage | tuple[str, int]  # a text and its document
 
 
 class Joined:
     """Texts, each of some document, with a space between one and the next."""
 
-    def __init__(self, parts: Sequence[_Part]) -> None:
+    def __init__(self, parts: Sequence[Passage | tuple[str, int]]) -> None:
         self.parts, texts = parts, [part[0] for part in parts]
         self.text, self.edges = " ".join(texts), starts_when_joined(texts)
         self.documents = np.array([part[1] for part in parts], np.int64)
 
-    def owners(self, offsets: Offsets) -> Offsets:
-        """The text that each lies in."""
-        return self.edges.searchsorted(offsets, "right") - 1
+    def documents_at(self, offsets: Offsets) -> Offsets:
+        return self.documents[self.edges.searchsorted(offsets, "right") - 1]
 
     def cut(self, starts: Offsets, ends: Offsets) -> Iterator[str]:
         text = self.text
         return (text[start:end] for start, end in zip(starts.data, ends.data, strict=True))
-
-
-def in_joined_batches(parts: Iterable[_Part]) -> Iterator[Joined]:
-    return map(Joined, in_batches(parts, lambda part: part[0]))
 
 
 class Mentions(NamedTuple):

@@ -7,7 +7,8 @@ from itertools import compress
 import numpy as np
 
 from vnner.masking.forms import Form
-from vnner.masking.mentions import Flags, Joined, in_joined_batches
+from vnner.masking.mentions import Flags, Joined
+from vnner.masking.passages import in_batches
 from vnner.model.keys import Keys
 from vnner.model.rules import PREFIX, Rules
 from vnner.rules.keys import UnitKeys, prefix_keys, unit_keys
@@ -70,7 +71,8 @@ def _table(sought: Sequence[Sought], any_accents: bool) -> Rules:
     is_own = [each.form.any_accents == any_accents for each in sought]
     texts = ((each.form.text, each.document) for each in compress(sought, is_own))
     keys, counts = [np.empty(0, np.uint64)], [np.empty(0, np.int64)]
-    for units in map(Units, in_joined_batches(texts)):
+    for batch in in_batches(texts, lambda each: each[0]):
+        units = Units(Joined(batch))
         keys.append(prefix_keys(units.keys(any_accents), units.bounds))
         counts.append(np.diff(units.bounds))
     lengths = np.concatenate(counts)
