@@ -12,6 +12,7 @@ from vnner.masking.masker import Masker
 from vnner.masking.mentions import Mentions
 from vnner.masking.passages import Mention, Passage
 from vnner.masking.stretches import stretches
+from vnner.text.layout import BATCH_CHARACTERS
 
 
 @pytest.fixture(scope="module")
@@ -135,3 +136,18 @@ def test_overlapping_mentions_leave_no_letter_showing(spans):
     wanted = {at for m in mentions for at in range(m.start, m.end)}
     assert hidden == sorted(set(hidden))
     assert {at for at in wanted if text[at].isalnum()} <= set(hidden) <= wanted
+
+
+def test_documents_of_several_batches_keep_their_names_to_themselves(introduced):
+    filler = ["x " * (BATCH_CHARACTERS // 5)] * 7
+    texts = [
+        ["Vũ Hòa, sđt0900111222", *filler, "»Lê An«, »Vũ Hòa«, »0900 111 222«", "Lê An"],
+        ["Vũ Hòa, Lê An, 0900111222", *filler, "»Lê An«"],
+        ["Lê An"],
+    ]
+    passages = [Passage(text, number) for number, own in enumerate(texts) for text in own]
+    assert [text for text in introduced.masker()(passages) if text not in filler] == [
+        *("[WHO_1], sđt[WHO_2]", "»[WHO_3]«, »[WHO_1]«, »[WHO_2]«", "[WHO_3]"),
+        *("Vũ Hòa, [WHO_1], 0900111222", "»[WHO_1]«"),
+        "Lê An",
+    ]

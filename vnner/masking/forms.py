@@ -21,7 +21,7 @@ class Form(NamedTuple):
     any_accents: bool = False
 
 
-@lru_cache(2**14)
+@lru_cache(2**16)
 def letters_of(text: str) -> str:
     """The same whatever the case, spacing, Unicode form or place of the tone marks."""
     letters = "".join(map(_letters_of_word, _words(text)))
