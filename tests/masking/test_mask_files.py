@@ -294,3 +294,9 @@ def test_the_output_is_neither_the_input_nor_of_another_format(listed, tmp_path)
         vnner.mask(file, listed, file)
     with pytest.raises(vnner.UsageError, match=r"Name the output \.csv"):
         vnner.mask(file, listed, tmp_path / "b.json")
+
+
+def test_files_may_be_what_glob_gives(listed, tmp_path):
+    (tmp_path / "a.txt").write_text("ở Huế\n", "utf-8")
+    vnner.mask(tmp_path.glob("*.txt"), listed, tmp_path / "masked.out")
+    assert (tmp_path / "masked.out").read_text("utf-8") == "ở [PLACE_1]\n"

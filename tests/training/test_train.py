@@ -360,3 +360,12 @@ def test_a_broken_vector_names_its_line(sample, tmp_path):
     (tmp_path / "words.vec").write_text("2 2\nem 1 2\nhọc 1 x\n", "utf-8")
     with pytest.raises(DataError, match=r"words\.vec:3"):
         vnner.train(sample, tmp_path / "model", vectors=tmp_path / "words.vec")
+
+
+def test_files_may_be_what_glob_gives(data, tmp_path):
+    (raw := tmp_path / "raw.txt").write_text("Lan ở Huế\n", "utf-8")
+    settings = TINY | {"teachers": 1, "raw": iter([raw])}
+    tagger = vnner.train(data.glob("dev.conll"), tmp_path / "model", **settings)
+    assert tagger.record["data"]["train"]["records"] == 60
+    with pytest.raises(vnner.UsageError, match="at least one file"):
+        vnner.train(data.glob("*.none"), tmp_path / "none")

@@ -18,27 +18,26 @@ from vnner.evaluation.systems import Predict, System, score, tagging, warn_if_no
 from vnner.evaluation.tally import Tally
 from vnner.files import atomic_text
 from vnner.formats import Reading, ReadOptions, Role
+from vnner.formats.containers import Paths
 
 if TYPE_CHECKING:
     from vnner.tagging import Tagger
     from vnner.tagging.loading import ModelNames, RulesFiles, Types
 
-File = str | Path
-
 
 def evaluate(
-    gold: File | Sequence[File],
-    model: File | Tagger | Sequence[File | Tagger] | None = None,
-    pred: File | Sequence[File] | None = None,
+    gold: Paths,
+    model: ModelNames | None = None,
+    pred: Paths | None = None,
     *,
     also: ModelNames = (),
     rules: RulesFiles = (),
     types: Types = None,
     strict: bool = False,
     label_map: Mapping[str, str] | None = None,
-    train: File | Sequence[File] | None = None,
+    train: Paths | None = None,
     min_score: float = 0.0,
-    report: File | None = None,
+    report: str | Path | None = None,
     threads: int | None = None,
     options: ReadOptions | None = None,
 ) -> Evaluation:
@@ -116,7 +115,7 @@ def _check_arguments(
     check_min_score(min_score)
 
 
-def _name(system: File | Tagger, index: int) -> str:
+def _name(system: str | Path | Tagger, index: int) -> str:
     return str(system) if isinstance(system, str | PathLike) else f"model {index + 1}"
 
 

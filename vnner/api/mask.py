@@ -47,7 +47,7 @@ def mask(
             With `whole`, all the rows or records of a file are one document.
         progress: Is told the share of the files that has been read.
     """
-    options = options or ReadOptions()
+    files, options = as_list(files or ()), options or ReadOptions()
     given = [*as_list(text_fields), *as_list(options.text_field)]
     names = tuple(filter(None, (str(name).strip() for name in given)))
     if (text is None) == (not files):

@@ -1,26 +1,26 @@
 """Training a model from files."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from vnner import __version__
 from vnner.formats import ReadOptions
+from vnner.formats.containers import Paths
+from vnner.formats.progress import Progress
 from vnner.model.config import Device, Preset
 from vnner.tagging import Tagger
 from vnner.tagging.loading import RulesFiles
 from vnner.tagging.parallel import thread_count
 from vnner.training.destination import Destination
 from vnner.training.job import prepare
-from vnner.training.reading import Files
 
 
 def train(
-    files: Files,
+    files: Paths,
     output: str | Path,
     *,
-    dev: Files | None = None,
-    raw: Files | None = None,
+    dev: Paths | None = None,
+    raw: Paths | None = None,
     preset: Preset = "default",
     flat: bool = False,
     init: str | Path | None = None,
@@ -32,7 +32,7 @@ def train(
     threads: int | None = None,
     device: Device = "auto",
     options: ReadOptions | None = None,
-    progress: Callable[[float], object] = lambda done: None,
+    progress: Progress = lambda done: None,
     **settings: Any,
 ) -> Tagger:
     """Trains a model, saves it in the folder `output`, and returns its tagger.

@@ -6,13 +6,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from vnner.arguments import as_list
 from vnner.document import Document
-from vnner.errors import DataError, Place
+from vnner.errors import DataError, Place, UsageError
 from vnner.formats import ReadOptions
+from vnner.formats.containers import Paths
 from vnner.model.config import Architecture
 from vnner.text.spans import Adjustments, aligned_to_units
 from vnner.training.corpus import Corpus, WordTypes, encode
-from vnner.training.reading import Files, named, options_for_gold, read_gold, read_raw
+from vnner.training.reading import named, options_for_gold, read_gold, read_raw
 
 log = logging.getLogger(__name__)
 
@@ -32,12 +34,16 @@ class Data:
 
 
 def load_data(
-    files: Files,
-    dev_files: Files | None,
-    raw_files: Files | None,
+    files: Paths,
+    dev_files: Paths | None,
+    raw_files: Paths | None,
     options: ReadOptions,
     architecture: Architecture,
 ) -> Data:
+    # Each is gone through more than once, which what `Path.glob` gives cannot be.
+    files, dev_files, raw_files = (as_list(each or ()) for each in (files, dev_files, raw_files))
+    if not files:
+        raise UsageError("give at least one file to train on.")
     gold_options = options_for_gold(files, options) if raw_files else options
     documents, train_source = read_gold(files, gold_options)
     labels = tuple(sorted({entity.label for document in documents for entity in document.entities}))

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -10,6 +10,8 @@ from typing import Any
 
 from vnner.errors import ModelError, UsageError, VnnerError
 from vnner.formats import ReadOptions
+from vnner.formats.containers import Paths
+from vnner.formats.progress import Progress
 from vnner.model.config import RAW_TEACHERS, Architecture, Device, Preset, Recipe, configure
 from vnner.model.folder import BASE, load_model, locate, save_model
 from vnner.model.rules import Rules, merge_rules
@@ -19,7 +21,6 @@ from vnner.tagging.loading import RulesFiles, load_rules
 from vnner.training.data import Data, load_data
 from vnner.training.destination import Destination
 from vnner.training.provenance import describe_parent
-from vnner.training.reading import Files
 from vnner.training.start import Start
 from vnner.training.vectors import read_vectors
 
@@ -38,7 +39,7 @@ class Job:
     record: dict[str, Any]  # for training.json
     destination: Destination
 
-    def run(self, device: Device, threads: int, progress: Callable[[float], object]) -> Model:
+    def run(self, device: Device, threads: int, progress: Progress) -> Model:
         """Trains, and saves the best epoch's model."""
         # torch's idle threads spin by default, which on a busy machine is many times slower.
         os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
@@ -74,11 +75,11 @@ class Job:
 
 
 def prepare(
-    files: Files,
+    files: Paths,
     destination: Destination,
     *,
-    dev: Files | None,
-    raw: Files | None,
+    dev: Paths | None,
+    raw: Paths | None,
     preset: Preset,
     flat: bool,
     init: str | Path | None,
@@ -100,12 +101,12 @@ def prepare(
     given = {"columns": options.columns or None, "levels": 1 if flat else None}
     settings = {**settings, **{name: value for name, value in given.items() if value}}
     architecture, recipe = configure(preset, settings, parent.architecture if parent else None)
-    if raw and not recipe.teachers:
-        recipe = replace(recipe, teachers=RAW_TEACHERS)
     destination.check()
 
     data = load_data(files, dev, raw, replace(options, columns=architecture.columns), architecture)
     architecture = replace(architecture, levels=len(data.corpus.levels))
+    if data.raw and not recipe.teachers:
+        recipe = replace(recipe, teachers=RAW_TEACHERS)
     if init and parent:
         _warn_of_lost_types(init, parent, data, destination.folder)
         if not flat and architecture.levels == 1 < parent.architecture.levels:

@@ -15,6 +15,7 @@ from vnner.document import Document, Entity
 from vnner.errors import DataError, Place
 from vnner.formats import Reading, ReadOptions, Role
 from vnner.formats.attempts import successes
+from vnner.formats.containers import Paths
 from vnner.formats.findings import Findings
 from vnner.formats.unlabelled import without_copies
 from vnner.rules.keys import fingerprints
@@ -23,16 +24,14 @@ from vnner.training.provenance import describe_file
 
 log = logging.getLogger(__name__)
 
-Files = str | Path | Sequence[str | Path]
-
 MOST_RAW_CHARACTERS = 10_000_000  # some 80,000 sentences; more would cost time and teach little
 
 
-def named(files: Files) -> str:
-    return str(files) if isinstance(files, str | Path) else ", ".join(map(str, files))
+def named(files: Paths) -> str:
+    return ", ".join(map(str, as_list(files)))
 
 
-def options_for_gold(files: Files, options: ReadOptions) -> ReadOptions:
+def options_for_gold(files: Paths, options: ReadOptions) -> ReadOptions:
     """Beside raw text, --text-field may be meant for that alone."""
     is_pipe = not all(Path(path).is_file() or Path(path).is_dir() for path in as_list(files))
     if is_pipe or not options.text_field:
@@ -45,7 +44,7 @@ def options_for_gold(files: Files, options: ReadOptions) -> ReadOptions:
     return next(successes(tried, [options, replace(options, text_field=None)]))
 
 
-def read_gold(files: Files, options: ReadOptions) -> tuple[list[Document], dict[str, Any]]:
+def read_gold(files: Paths, options: ReadOptions) -> tuple[list[Document], dict[str, Any]]:
     reading = Reading(files, Role.GOLD, options)
     # A reading leaves these out of several files alone, so that it can stream one.
     kept = without_copies(iter(reading), reading.is_empty, copies := Findings())
@@ -60,7 +59,7 @@ def read_gold(files: Files, options: ReadOptions) -> tuple[list[Document], dict[
 
 
 def read_raw(
-    files: Files, options: ReadOptions, gold_options: ReadOptions, known: Iterable[Document]
+    files: Paths, options: ReadOptions, gold_options: ReadOptions, known: Iterable[Document]
 ) -> tuple[list[Document], dict[str, Any]]:
     """The distinct texts that are not `known`, or an even sample of them if they are too many.
 

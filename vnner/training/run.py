@@ -4,7 +4,7 @@ import json
 import logging
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from vnner import metrics
 from vnner.errors import ModelError, Place, UsageError
+from vnner.formats.progress import Progress
 from vnner.model.calibration import Calibration
 from vnner.model.config import Device, require_one_of
 from vnner.model.trained import Model, Weights
@@ -75,7 +76,7 @@ class Run:
             bar -= math.sqrt(bar * (1 - bar) / max(self._support, 1))
         return max(epoch for epoch, score in enumerate(scores, first + 1) if score >= bar)
 
-    def train(self, progress: Callable[[float], object]) -> bool:
+    def train(self, progress: Progress) -> bool:
         """Runs the epochs that remain. Returns whether it stopped because the loss turned NaN."""
         trainer, epochs = self._trainer, self._trainer.epochs
         for epoch in range(len(self.curve) + 1, epochs + 1):

@@ -1,7 +1,7 @@
 """The networks, their optimisers, and one epoch of training."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from vnner.formats.progress import Progress
 from vnner.kernels.tags import encode_spans, tags_for
 from vnner.model.config import Recipe, Schedule
 from vnner.model.keys import UNKNOWN, Rows, rows_of
@@ -121,7 +122,7 @@ class Trainer:
             for network in stage.networks
         }
 
-    def run_epoch(self, epoch: int, progress: Callable[[float], object]) -> float:
+    def run_epoch(self, epoch: int, progress: Progress) -> float:
         """Trains epoch `epoch`, counted from 1, and returns the tags' loss for each unit.
 
         All chance in it follows from the seed and the epoch, so a resumed run goes the same way.
