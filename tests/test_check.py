@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from vnner import ReadOptions
 from vnner.api.check import check
 from vnner.checking.summary import summary
 
@@ -90,6 +91,13 @@ def test_words_are_counted_once_whatever_spans_lie_on_them(save):
     result = check(save("a.json", json.dumps({"text": "UBND tỉnh Huế và Lan.", "label": spans})))
     assert result.files[0].tokens == 6
     assert "a.json:1: a span crosses another" in summary(result)
+
+
+def test_layers_of_tags_that_cross_are_told_of(save):
+    path = save("a.conll", "Lan B-PER O\n\nSở B-ORG O\nHà I-ORG B-LOC\nNam O I-LOC\n")
+    assert "a.conll:3: a span crosses another" in summary(
+        check(path, ReadOptions(tag_column="2,3"))
+    )
 
 
 def test_a_phrase_is_not_found_across_an_entity(save):

@@ -22,6 +22,7 @@ def inspect(paths: Paths, options: ReadOptions | None) -> CheckResult:
     summaries: dict[str, FileSummary] = {}
     texts: defaultdict[str, list[tuple[str, Place]]] = defaultdict(list)
     uses = PhraseUses(speller)
+    has_layers = len(reading.options.tag_columns) > 1  # One layer's tags always fit as they stand.
 
     @cache
     def summary_of(file: str) -> FileSummary:
@@ -35,7 +36,7 @@ def inspect(paths: Paths, options: ReadOptions | None) -> CheckResult:
         for entity in document.entities:
             summary.types[entity.label] += 1
         texts[summary.name].append((document.text, place))
-        if document.entities and document.tokens is None:
+        if document.entities and (document.tokens is None or has_layers):
             document = aligned_with_notes(document, place, findings)
         summary.tokens += uses.add(document, place)
 
