@@ -24,7 +24,7 @@ TABLE = "text,a,b\n" + ",".join(map(" ".join, FIELDS.values())) + "\n"
     ("content", "name", "columns"),
     [
         (VLSP, "a.conll", "4,5"),
-        ("word,a,b\n" + "\n".join(map(",".join, ROWS)), "a.csv", "a, b"),
+        ("word,a,b\n" + "\n".join(map(",".join, ROWS)), "a.csv", "a, b,"),
         (CONLLU, "a.conllu", "NER,Inner"),
         (json.dumps(FIELDS), "a.jsonl", "ner_tags,nested"),
         (TABLE, "b.csv", "a,3"),

@@ -51,7 +51,8 @@ def train(
         overwrite: Whether to replace a model or an interrupted run at `output`.
         licence: A licence to record in the model.
         threads: The most CPU threads to use.
-        device: `auto` takes a CUDA GPU if there is one. Only on a CPU does a seed fix the model.
+        device: `auto` takes a CUDA GPU if there is one. A seed fixes the model only on one kind
+            of CPU, with one number of threads.
         options: How to read the files.
         progress: Is told the share of the work that is done.
         settings: Fields of `Architecture` and `Recipe` in `vnner.model.config`, such as `seed`,

@@ -63,7 +63,9 @@ def train(
         Literal["auto", "cpu", "cuda"], Option(help="`auto` takes a CUDA GPU if there is one.")
     ] = "auto",
     quiet: Quiet = False,
-    seed: Annotated[int | None, _learning(help="On one CPU, a seed gives one model.")] = None,
+    seed: Annotated[
+        int | None, _learning(help="With the same CPU and --threads, it gives one model.")
+    ] = None,
     epochs: Annotated[int | None, _learning(help="By default, fewer for more data.")] = None,
     batch_units: Annotated[int | None, _learning(help="The units in a batch.")] = None,
     learning_rate: Annotated[float | None, _learning(help="The peak learning rate.")] = None,

@@ -13,7 +13,8 @@ OF_FIELDS = ("text_field", "token_column", "tag_column", "labels")
 
 def column_names(given: str | int | None) -> tuple[str, ...]:
     """Each of those that `4,5` names, once."""
-    return () if given is None else tuple(dict.fromkeys(map(str.strip, str(given).split(","))))
+    names = () if given is None else map(str.strip, str(given).split(","))
+    return tuple(dict.fromkeys(filter(None, names)))
 
 
 class Role(Enum):
@@ -23,6 +24,10 @@ class Role(Enum):
     PREDICTED = "predicted"  # what `predict` added, never the gold beside it
     AVAILABLE = "available"  # the gold, but plain text may come without
     INPUT = "input"  # only the text: labels are neither needed nor checked
+
+    @classmethod
+    def _missing_(cls, value: object) -> None:
+        raise UsageError(f"role is {value!r}. Use one of: {', '.join(each.value for each in cls)}.")
 
 
 @dataclass(frozen=True)

@@ -26,16 +26,17 @@ _PARTICULAR = ("encoding", *OF_FIELDS, "paragraphs", "whole", "strict")
 
 
 def read(
-    paths: Paths, role: Role = Role.GOLD, options: ReadOptions | None = None
+    paths: Paths, role: Role | str = Role.GOLD, options: ReadOptions | None = None
 ) -> Iterator[Document]:
     """The documents of files, one at a time.
 
     Args:
         paths: Files, folders or archives in any format, or `-` for standard input.
-        role: Which of their labels become the documents' entities: by default the gold.
+        role: Which of their labels become the documents' entities: "gold", "predicted", or
+            with "input" none.
         options: How to read the files.
     """
-    return iter(Reading(paths, role, options))
+    return iter(Reading(paths, Role(role), options))
 
 
 class Reading:
