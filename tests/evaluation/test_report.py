@@ -11,7 +11,7 @@ import pytest
 
 from vnner import ReadOptions
 from vnner.api.evaluate import evaluate
-from vnner.evaluation.report.passages import FOR_EACH_KIND, FOR_EACH_OUTCOME, MOST_CONFIDENT
+from vnner.evaluation.report.excerpts import FOR_EACH_KIND, FOR_EACH_OUTCOME, MOST_CONFIDENT
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 FLAGS = [
@@ -27,7 +27,7 @@ FLAGS = [
 ]
 HELPERS = """
 const all = (selector) => [...document.querySelectorAll(selector)];
-const lines = () => all("#passages code").map((code) => Number(code.textContent.split(":").pop()));
+const lines = () => all("#excerpts code").map((code) => Number(code.textContent.split(":").pop()));
 const choose = (values) => {
   const form = document.querySelector("form");
   form.reset();
@@ -89,7 +89,7 @@ def test_sentences_are_ranked_and_filtered(report, browser):
         "choose({search: 'dong NAI'})": [2],
         "click('.tile.spurious')": [5],
         "click('#matrix [title=\"gold PER, predicted LOC\"]')": [3],
-        "all('#passages mark').map((mark) => mark.textContent)": ["VinhPER", "VinhLOC"],
+        "all('#excerpts mark').map((mark) => mark.textContent)": ["VinhPER", "VinhLOC"],
         "choose({})": [5, 3, 2, 1],
     }
     assert browser(page, f"[{', '.join(steps)}]") == list(steps.values())
@@ -99,7 +99,7 @@ def test_markup_in_text_and_types_stays_text(report, browser):
     text = "</li><script>document.title='ran'</script><img src=x>"
     label = "'\"><img src=x>"
     page = report(*[(f"[{text}|{label}] Huế", f"{text} [Huế|LOC|0.9]")] * 3)
-    shown = "all('#passages .vnner').pop().textContent"
+    shown = "all('#excerpts .vnner').pop().textContent"
     probe = f"[document.title, all('img').length, {shown}, choose({{type: {json.dumps(label)}}})]"
     title, images, sentence, lines = browser(page, probe)
     assert (title.endswith("vnner evaluation"), images) == (True, 0)

@@ -32,7 +32,7 @@ class Scores:
         return cls(precision, recall, f1, support, predicted, correct)
 
 
-class Counts(Generic[Group]):
+class GroupCounts(Generic[Group]):
     """The gold, predicted and correct entities of each group, such as a type or a depth."""
 
     def __init__(self) -> None:

@@ -15,11 +15,11 @@ from itertools import pairwise
 
 from vnner.errors import VnnerError
 from vnner.evaluation.pairing import Stretch
-from vnner.evaluation.scores import Counts, Scores
+from vnner.evaluation.scores import GroupCounts, Scores
 from vnner.text.schemes import encode
 
 # Entities counted in the words of a stretch: the first, one past the last, and the type.
-Spans = tuple[tuple[int, int, str], ...]
+WordSpans = tuple[tuple[int, int, str], ...]
 
 
 class TagSequences:
@@ -33,14 +33,14 @@ class TagSequences:
             raise VnnerError(message) from None
         # With no delimiter to strip, a type keeps any hyphens at its edges.
         self._read = partial(Entities, scheme=IOB2, delimiter="")
-        self._stretches: defaultdict[tuple[Spans, Spans], int] = defaultdict(int)
+        self._stretches: defaultdict[tuple[WordSpans, WordSpans], int] = defaultdict(int)
 
     def add(self, text: str, stretch: Stretch) -> None:
         """Take in a stretch of `text`."""
         self._stretches[_in_words(text, stretch)] += 1
 
     def scores_by_type(self) -> Mapping[str, Scores]:
-        counts: Counts[str] = Counts()
+        counts: GroupCounts[str] = GroupCounts()
         entities_of = cache(self._entities)
         for stretch, times in self._stretches.items():
             gold, predicted = map(entities_of, stretch)
@@ -53,14 +53,14 @@ class TagSequences:
                     counter[label] += times
         return counts.by_group()
 
-    def _entities(self, spans: Spans) -> set[tuple[str, int, int]]:
+    def _entities(self, spans: WordSpans) -> set[tuple[str, int, int]]:
         """Those of all rows together, as an entity may be right and lie in another row."""
         tags = [encode(row, row[-1][1], "BIO") for row in _flat_rows(spans)]
         found = (entity for row in self._read(tags).entities for entity in row)
         return {(entity.tag.removeprefix("-"), entity.start, entity.end) for entity in found}
 
 
-def _in_words(text: str, stretch: Stretch) -> tuple[Spans, Spans]:
+def _in_words(text: str, stretch: Stretch) -> tuple[WordSpans, WordSpans]:
     """The gold and the predicted spans. A word ends at a space, or at an entity's edge."""
     gold, predicted = stretch
     if len(gold) == 1 == len(predicted) and gold[0][:2] == predicted[0][:2]:  # Most are like this.
@@ -80,7 +80,7 @@ def _in_words(text: str, stretch: Stretch) -> tuple[Spans, Spans]:
     )
 
 
-def _flat_rows(spans: Spans) -> Iterator[Spans]:
+def _flat_rows(spans: WordSpans) -> Iterator[WordSpans]:
     """As few rows of tags as can hold `spans`, which are in order and may nest or cross."""
     # The row that is free soonest comes first.
     rows: list[tuple[int, int, list[tuple[int, int, str]]]] = []

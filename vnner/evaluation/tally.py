@@ -10,7 +10,7 @@ from vnner.evaluation.bootstrap import RecordCounts
 from vnner.evaluation.confidence import Confidences
 from vnner.evaluation.pairing import Kind, Outcome, Pair, Stretch, pair_up, stretches
 from vnner.evaluation.result import Evaluation, WrongRecord
-from vnner.evaluation.scores import Counts, Scores, macro_average, micro_average
+from vnner.evaluation.scores import GroupCounts, Scores, macro_average, micro_average
 from vnner.evaluation.seen import phrase_of
 from vnner.evaluation.sequences import TagSequences
 from vnner.text.phrases import Phrase
@@ -41,8 +41,8 @@ class Tally:
         self._sequences = TagSequences()
         self._records: list[RecordCounts] = []
         self._mistakes: Counter[Outcome] = Counter()
-        self._inner: Counts[int] = Counts()  # by depth, from 2
-        self._by_seen: Counts[bool] = Counts()
+        self._inner: GroupCounts[int] = GroupCounts()  # by depth, from 2
+        self._by_seen: GroupCounts[bool] = GroupCounts()
         self._wrong: list[WrongRecord] = []
         self._confidences: Confidences | None = Confidences()
 

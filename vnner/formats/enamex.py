@@ -68,7 +68,7 @@ def _parse(marked: str) -> tuple[str, list[Claim]]:
 
 def write(documents: Iterable[Document], out: TextIO, _: WriteOptions) -> None:
     """Lines stay as they are, as VLSP's scorer pairs them, but none ends inside an entity."""
-    tally = Adjustments()
+    adjustments = Adjustments()
     for document in documents:
         labels = "".join(entity.label for entity in document.entities)
         if _MARKUP.search(document.text) or _UNQUOTABLE.search(labels):
@@ -78,9 +78,9 @@ def write(documents: Iterable[Document], out: TextIO, _: WriteOptions) -> None:
                 document.place,
             )
         stretches = marked_up(
-            document, lambda e: f'<ENAMEX TYPE="{e.label}">', lambda _: "</ENAMEX>", tally
+            document, lambda e: f'<ENAMEX TYPE="{e.label}">', lambda _: "</ENAMEX>", adjustments
         )
         text = "".join(_LINE_END.sub(" ", each) if entity else each for each, entity in stretches)
         out.write(text.removesuffix("\n") + ("\n\n" if document.paragraphs else "\n"))
-    if tally:
-        logger.warning("%s", tally)
+    if adjustments:
+        logger.warning("%s", adjustments)

@@ -9,7 +9,7 @@ Markup = Callable[[Entity], str]
 
 
 def marked_up(
-    document: Document, opening: Markup, closing: Markup, tally: Adjustments
+    document: Document, opening: Markup, closing: Markup, adjustments: Adjustments
 ) -> Iterator[tuple[str, Entity | None]]:
     """Stretches of the text and marks, in order, each with the innermost entity that it is in."""
     entities = outer_first(document.entities)
@@ -24,7 +24,7 @@ def marked_up(
 
     for entity, depth in zip(entities, depths_of(entities), strict=True):
         if depth == CROSSING:
-            tally.crossing += 1
+            adjustments.crossing += 1
             continue
         yield from close_down_to(depth)
         yield text[position : entity.start], opened[-1] if opened else None

@@ -39,10 +39,6 @@ class Source:
         self._decoded = self._decode()
         self._ahead = ""
 
-    @property
-    def has_carriage_returns(self) -> bool:
-        return "\r\n" in self._ahead
-
     def error(self, message: str, line: int = 0) -> DataError:
         return DataError(message, Place(self.name, line))
 

@@ -15,20 +15,20 @@ def tagged(
     documents: Iterable[Document], scheme: str
 ) -> Iterator[tuple[Document, Sequence[str], list[str]]]:
     """Each document with its tokens, or its units if it has none, and a tag for each."""
-    tally, joined = Adjustments(), 0
+    adjustments, joined = Adjustments(), 0
     for document in documents:
         tokens, spans = document.tokens, whole_token_spans(document)
         if spans is None:
             starts, ends = piece_offsets(document)
-            spans = flat_spans(document.entities, starts, ends, tally)
+            spans = flat_spans(document.entities, starts, ends, adjustments)
         if tokens is None:
             tokens = [document.text[start:end] for start, end in zip(starts, ends, strict=True)]
         if scheme == "IO":
             joined += sum((a.stop, a.label) == (b.first, b.label) for a, b in pairwise(spans))
         yield document, tokens, encode(spans, len(tokens), scheme)
-    if tally:
+    if adjustments:
         remedy = " Tags hold the outermost; jsonl, csv and enamex hold nested ones too."
-        logger.warning("%s%s", tally, remedy * bool(tally.nested))
+        logger.warning("%s%s", adjustments, remedy * bool(adjustments.nested))
     if joined:
         logger.warning("IO tags join %d entities to the one before. BIO keeps them apart.", joined)
 

@@ -21,10 +21,10 @@ _COLOURS = (31, 32, 33, 34, 35, 36)
 
 def write(documents: Iterable[Document], out: TextIO, _: WriteOptions) -> None:
     coloured = out.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    tally = Adjustments()
+    adjustments = Adjustments()
     for document in documents:
         parts = []
-        stretches = marked_up(document, lambda _: "[", lambda e: f" {e.label}]", tally)
+        stretches = marked_up(document, lambda _: "[", lambda e: f" {e.label}]", adjustments)
         for entity, run in groupby(stretches, itemgetter(1)):
             part = escape_control_characters("".join(stretch for stretch, _ in run))
             if entity and coloured:
@@ -32,5 +32,5 @@ def write(documents: Iterable[Document], out: TextIO, _: WriteOptions) -> None:
                 part = f"\x1b[1;{colour}m{part}\x1b[0m"
             parts.append(part)
         out.write("".join(parts) + "\n")
-    if tally:
-        logger.warning("%s", tally)
+    if adjustments:
+        logger.warning("%s", adjustments)

@@ -15,7 +15,7 @@ from vnner.text.spans import Adjustments, covering_spans
 from vnner.text.units import Offsets
 from vnner.training.nesting import sort_into_levels
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 WordType = tuple[str, ...]  # a form, then its values in the extra columns
 
@@ -59,7 +59,7 @@ def encode(
 
     New word types are added to `word_types`.
     """
-    tally = Adjustments()
+    adjustments = Adjustments()
     numbers = {label: number for number, label in enumerate(labels)}
     units, bounds, spans, length = [], [], [], 0
     record_starts = []
@@ -74,7 +74,7 @@ def encode(
             for document, offset in zip(batch, layout.document_starts.tolist(), strict=False)
             for start, end, label, text, _ in document.entities
         ]
-        found = covering_spans(entities, layout.starts.tolist(), layout.ends.tolist(), tally)
+        found = covering_spans(entities, layout.starts.tolist(), layout.ends.tolist(), adjustments)
         rows = [(length + first, length + stop, numbers[label]) for first, stop, label in found]
         spans.append(np.array(rows, np.int64).reshape(-1, 3))
         bounds.append(layout.bounds[:-1] + length)
@@ -84,10 +84,10 @@ def encode(
         )
         length += len(units[-1])
     outermost, *inner = sort_into_levels(
-        np.concatenate(spans), architecture.levels, drop_sparse_levels, tally
+        np.concatenate(spans), architecture.levels, drop_sparse_levels, adjustments
     )
-    if tally:
-        log.info("%s", tally)
+    if adjustments:
+        logger.info("%s", adjustments)
     all_bounds = np.concatenate([*bounds, [length]])
     # A sentence does not end inside an entity, whatever its punctuation suggests.
     started, ended = (

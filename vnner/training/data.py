@@ -16,7 +16,7 @@ from vnner.text.spans import Adjustments, aligned_to_units
 from vnner.training.corpus import Corpus, WordTypes, encode
 from vnner.training.reading import named, options_for_gold, read_gold, read_raw
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 MOST_TYPES = 500  # the CRF's cost grows with the square of this
 _MOST_HELD_OUT = 2000  # records
@@ -58,7 +58,7 @@ def load_data(
         _check_dev_types(dev, set(labels), Place(named(dev_files)))
         texts = {document.text for document in documents}
         if 2 * (shared := sum(document.text in texts for document in dev)) > len(dev):
-            log.warning("%d of the dev records are trained on, so dev F1 will flatter.", shared)
+            logger.warning("%d of the dev records are trained on, so dev F1 will flatter.", shared)
     else:
         (documents, dev), dev_source = _hold_out(documents), None
     word_types = WordTypes()
@@ -66,7 +66,7 @@ def load_data(
     if not len(corpus.spans):
         raise DataError("no entity holds any text. Check the offsets.", Place(named(files)))
     inner, levels = sum(map(len, corpus.inner)), len(corpus.levels)
-    log.info(
+    logger.info(
         "Training on %s sentences with %s entities of %d types%s.",
         *(f"{count:,}" for count in (len(corpus.bounds) - 1, len(corpus.spans) + inner)),
         len(labels),
@@ -90,9 +90,11 @@ def _hold_out(documents: list[Document]) -> tuple[list[Document], list[Document]
     held = {text for _, text in ranked[:count]}
     dev = [document for document in documents if document.text in held]
     if sum(len(document.entities) for document in dev) < _LEAST_HELD_OUT:
-        log.info("No --dev, and too little data to spare any: training on all, to the last epoch.")
+        logger.info(
+            "No --dev, and too little data to spare any: training on all, to the last epoch."
+        )
         return documents, []
-    log.info("No --dev: holding out %s of %s records.", f"{len(dev):,}", f"{len(documents):,}")
+    logger.info("No --dev: holding out %s of %s records.", f"{len(dev):,}", f"{len(documents):,}")
     return [document for document in documents if document.text not in held], dev
 
 
@@ -103,4 +105,4 @@ def _check_dev_types(dev: list[Document], labels: set[str], place: Place) -> Non
         message = f"the training data has none of its types ({unknown}). Spell them alike in both."
         raise DataError(message, place)
     if unknown:
-        log.warning("%s: no training example has the type %s.", place, unknown)
+        logger.warning("%s: no training example has the type %s.", place, unknown)

@@ -24,11 +24,11 @@ from vnner.training.provenance import describe_parent
 from vnner.training.start import Start
 from vnner.training.vectors import read_vectors
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Job:
+class TrainingJob:
     """A training run, read and checked. All that can be refused is, before torch's slow import."""
 
     data: Data
@@ -56,7 +56,7 @@ class Job:
             if destination.resume and checkpoint.exists():
                 run.resume()
             elif destination.resume:
-                log.info("There is no interrupted run to resume, so this is a new one.")
+                logger.info("There is no interrupted run to resume, so this is a new one.")
             diverged = run.train(progress)
         if model := run.best_model():
             model = replace(model, rules=self.rules)
@@ -70,7 +70,7 @@ class Job:
                 f"the loss turned NaN in epoch {len(run.curve) + 1}. {kept}. "
                 "Train again with a lower --learning-rate."
             )
-        log.info("Saved epoch %d in %s.", run.best_epoch, output)
+        logger.info("Saved epoch %d in %s.", run.best_epoch, output)
         return model
 
 
@@ -89,7 +89,7 @@ def prepare(
     options: ReadOptions,
     settings: Mapping[str, Any],
     version: str,
-) -> Job:
+) -> TrainingJob:
     """The arguments are those of `vnner.train`, and the version of vnner to record."""
     if not find_spec("torch"):
         raise VnnerError("training needs torch. Install it with: pip install torch")
@@ -110,7 +110,7 @@ def prepare(
     if init and parent:
         _warn_of_lost_types(init, parent, data, destination.folder)
         if not flat and architecture.levels == 1 < parent.architecture.levels:
-            log.warning(
+            logger.warning(
                 "%s tags nested entities, but this data is flat: so is the new model.", init
             )
     inherited, own_rules = parent.rules if parent else None, load_rules(rules)
@@ -128,13 +128,13 @@ def prepare(
         "data": data.sources,
     }
     start, stored = Start(parent or base, words), merge_rules(inherited, own_rules)
-    return Job(data, architecture, recipe, start, stored, record, destination)
+    return TrainingJob(data, architecture, recipe, start, stored, record, destination)
 
 
 def _warn_of_lost_types(init: str | Path, parent: Model, data: Data, output: Path) -> None:
     if gone := [label for label in parent.labels if label not in data.labels]:
         is_replaced = locate(init).resolve() == output.resolve()
-        log.warning(
+        logger.warning(
             "The data has no %s, so the new model will not tag them. To keep them, label them "
             "too, or %stag with both models: -m %s --also %s",
             ", ".join(gone),

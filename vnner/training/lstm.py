@@ -17,6 +17,7 @@ from torch.nn.functional import embedding, pad
 
 from vnner import kernels
 from vnner.kernels import LANES, TILE_ROWS
+from vnner.kernels.memory import rounded_up
 from vnner.text.units import Offsets
 
 _ROWS_STEP = 32  # torch compiles a bfloat16 product anew for each shape, so shapes are kept few
@@ -106,7 +107,7 @@ class _Lstm(torch.autograd.Function):
             np.array([0.5, 0.5, 1, 0.5], np.float32).repeat(hidden),
             _scratch(sentences, hidden),
             _scratch(sentences, hidden),
-            _scratch(sentences, _round_up(4 * hidden, LANES)),
+            _scratch(sentences, rounded_up(4 * hidden, LANES)),
             *(tensor.numpy() for tensor in (gates, cells, states, outputs)),
         )
         context.kept = inputs.learned_columns(w_ih), w_hh, vectors, order, gates, cells, states
@@ -123,7 +124,7 @@ class _Lstm(torch.autograd.Function):
             previous_cells.numpy(),
             outer[0].contiguous().numpy(),
             _scratch(sentences, hidden),
-            _scratch(sentences, _round_up(hidden, LANES)),
+            _scratch(sentences, rounded_up(hidden, LANES)),
             _scratch(sentences, 4 * hidden),
             gates.numpy(),
         )
@@ -142,8 +143,4 @@ def _panels(matrix: Tensor) -> NDArray[np.float32]:
 
 def _scratch(sentences: int, width: int) -> NDArray[np.float32]:
     # torch aligns its memory to whole vector registers, and numpy does not.
-    return torch.zeros(_round_up(sentences, TILE_ROWS), width).numpy()
-
-
-def _round_up(count: int, step: int) -> int:
-    return count + -count % step
+    return torch.zeros(rounded_up(sentences, TILE_ROWS), width).numpy()

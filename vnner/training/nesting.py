@@ -7,14 +7,14 @@ import numpy as np
 from vnner.text.spans import CROSSING, Adjustments, depths_of
 from vnner.text.units import Offsets
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 # A level with fewer entities than this, and less than this share of all, is taken for slips.
 _HANDFUL, _LEAST_SHARE = 50, 0.01
 
 
 def sort_into_levels(
-    spans: Offsets, levels: int, drop_sparse: bool, tally: Adjustments
+    spans: Offsets, levels: int, drop_sparse: bool, adjustments: Adjustments
 ) -> list[Offsets]:
     """The rows of (first, stop, type) at each depth. They come in order, the outer first."""
     if (spans[1:, 0] >= spans[:-1, 1]).all():
@@ -25,10 +25,10 @@ def sort_into_levels(
     if drop_sparse:
         levels = _levels_to_learn(depths, levels)
     if levels == 1:
-        tally.nested += int((depths != 0).sum())
+        adjustments.nested += int((depths != 0).sum())
     else:
-        tally.crossing += int((depths == CROSSING).sum())
-        tally.too_deep += int((depths >= levels).sum())
+        adjustments.crossing += int((depths == CROSSING).sum())
+        adjustments.too_deep += int((depths >= levels).sum())
     return [spans[depths == depth] for depth in range(levels)]
 
 
@@ -50,7 +50,7 @@ def _levels_to_learn(depths: Offsets, most: int) -> int:
     for depth in range(1, most):
         if counts[depth] < min(_HANDFUL, max(_LEAST_SHARE * len(depths), 1)):
             if counts[depth]:
-                log.info(
+                logger.info(
                     "Only %d of %s entities lie %s, which is more likely a slip than a level to "
                     "learn. The model %s.",
                     counts[depth],

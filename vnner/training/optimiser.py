@@ -48,9 +48,9 @@ class Optimiser:
         }
 
     @torch.no_grad()
-    def step(self, shards: Sequence[Gradients], pace: float) -> None:
-        """Follows the sum of the shards' gradients, at this share of the peak learning rate."""
-        gradients, *others = shards
+    def step(self, parts: Sequence[Gradients], pace: float) -> None:
+        """Follows the sum of the micro-batches' gradients, at this share of the peak rate."""
+        gradients, *others = parts
         for other in others:
             for name, values in other.items():
                 gradients[name] += values

@@ -22,7 +22,7 @@ from vnner.rules.keys import fingerprints
 from vnner.text.layout import syllable_layouts
 from vnner.training.provenance import describe_file
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 MOST_RAW_CHARACTERS = 10_000_000  # some 80,000 sentences; more would cost time and teach little
 
@@ -85,7 +85,7 @@ def read_raw(
         message = "there is no text here that is not labelled already. Give more, or no --raw."
         raise DataError(message, Place(named(files)))
     sampled = f", a sample that leaves out {dropped:,}" if dropped else ""
-    log.info("Also learning from %s unlabelled records%s.", f"{len(sample):,}", sampled)
+    logger.info("Also learning from %s unlabelled records%s.", f"{len(sample):,}", sampled)
     documents = [document for _, _, document in sorted(sample)]
     return documents, describe_data(reading.files, documents)
 

@@ -25,7 +25,7 @@ from vnner.text.spans import depths_of
 from vnner.training.checkpoint import read_checkpoint, write_checkpoint
 from vnner.training.trainer import Trainer
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 Flags = NDArray[np.bool_]
 
@@ -58,7 +58,7 @@ class Run:
         self._trainer, self._checkpoint, self._threads = trainer, checkpoint, threads
         self._dev = trainer.data.dev
         self._record = json.loads(json.dumps(record))
-        self._truths = [{entity.identity for entity in d.entities} for d in self._dev]
+        self._gold = [{entity.identity for entity in d.entities} for d in self._dev]
         self._support = sum(len(document.entities) for document in self._dev)
         self._best: Weights = {}
         self.curve: list[dict[str, Any]] = []
@@ -96,7 +96,9 @@ class Run:
             write_checkpoint(self._checkpoint, trainer.state() | {"best": best}, notes)
             score = "" if f1 is None else f", dev F1 {100 * f1:.2f}{' (kept)' * kept}"
             who = " (teachers)" * (epoch <= trainer.teaching_starts)
-            log.info("Epoch %d/%d%s: loss %.4f%s, %.1f s", epoch, epochs, who, loss, score, seconds)
+            logger.info(
+                "Epoch %d/%d%s: loss %.4f%s, %.1f s", epoch, epochs, who, loss, score, seconds
+            )
         return False
 
     def resume(self) -> None:
@@ -113,7 +115,7 @@ class Run:
         self._best = {name: values.numpy() for name, values in groups.pop("best", {}).items()}
         self._trainer.restore(groups)
         self.curve = notes["curve"]
-        log.info("Resuming after epoch %d.", len(self.curve))
+        logger.info("Resuming after epoch %d.", len(self.curve))
 
     def best_model(self) -> Model | None:
         """The best epoch's model, with its scores calibrated on the dev set."""
@@ -142,17 +144,17 @@ class Run:
         """Of each entity found in the dev set: its score, if it is right, and if it is inner."""
         scores, correct, inner = [], [], []
         tagged = Tagger(model, self._threads).tag_documents(self._dev)
-        for truths, predicted in zip(self._truths, tagged, strict=True):
+        for gold, predicted in zip(self._gold, tagged, strict=True):
             scores += [entity.score or 0.0 for entity in predicted.entities]
-            correct += [entity.identity in truths for entity in predicted.entities]
+            correct += [entity.identity in gold for entity in predicted.entities]
             inner += [depth > 0 for depth in depths_of(predicted.entities)]
         return np.array(scores), np.array(correct, bool), np.array(inner, bool)
 
     def _dev_f1(self, model: Model) -> float:
         correct = found = 0
         tagged = Tagger(model, self._threads).tag_documents(self._dev, scored=False)
-        for truths, predicted in zip(self._truths, tagged, strict=True):
-            correct += sum(entity.identity in truths for entity in predicted.entities)
+        for gold, predicted in zip(self._gold, tagged, strict=True):
+            correct += sum(entity.identity in gold for entity in predicted.entities)
             found += len(predicted.entities)
         return metrics.f1(correct, found + self._support)
 

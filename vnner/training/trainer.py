@@ -28,8 +28,8 @@ from vnner.training.data import Data
 from vnner.training.layers import Network
 from vnner.training.losses import crf_loss, language_loss, path_counts, softmax_loss
 from vnner.training.optimiser import Gradients, Optimiser
-from vnner.training.shards import workers_for
 from vnner.training.teacher import Teacher
+from vnner.training.threads import team_for
 from vnner.training.vocabulary import learn_vocabulary
 
 _WARM_UP = 0.05  # of all steps
@@ -53,14 +53,14 @@ def model_of(networks: Sequence[Network], labels: tuple[str, ...]) -> Model:
     return replace(model, weights=weights)
 
 
-class Shard(NamedTuple):
+class MicroBatch(NamedTuple):
     """The sentences of a batch that one thread learns from."""
 
     units: Rows  # word types, as retyped
     lengths: Offsets  # [sentences]
     paths: list[Offsets]  # for each level, the units' gold tags
     seed: int  # for dropout
-    batch_units: Rows  # those of all the batch's shards
+    batch_units: Rows  # those of the whole batch
 
 
 class Targets(NamedTuple):
@@ -135,16 +135,16 @@ class Trainer:
             teacher, originals = self._lesson
         epochs, total, units = stage.schedule.epochs, 0.0, 0
         all_work = self.teachers.work + self.own.work
-        with workers_for(stage.schedule.batch_units, self.device) as workers:
+        with team_for(stage.schedule.batch_units, self.device) as team:
             for member, network in enumerate(stage.networks):
                 learn = partial(self._gradients, network, teacher, stage.schedule)
-                for share, shards in self._draw(originals, stage.schedule, workers.count, random):
-                    losses, gradients = zip(*workers.map(learn, shards), strict=True)
+                for share, parts in self._draw(originals, stage.schedule, team.count, random):
+                    losses, gradients = zip(*team.map(learn, parts), strict=True)
                     total += sum(losses)
                     if not math.isfinite(total):
                         return math.nan
                     self._optimisers[network].step(gradients, pace((earlier + share) / epochs))
-                    units += sum(len(shard.units) for shard in shards)
+                    units += sum(len(part.units) for part in parts)
                     done = (earlier + (member + share) / len(stage.networks)) / epochs
                     progress((work_before + done * stage.work) / all_work)
         return total / units
@@ -186,21 +186,22 @@ class Trainer:
 
     def _draw(
         self, originals: Corpus, schedule: Schedule, count: int, random: np.random.Generator
-    ) -> Iterator[tuple[float, list[Shard]]]:
-        """An epoch's batches, each in up to `count` shards, with the share of it that is done."""
+    ) -> Iterator[tuple[float, list[MicroBatch]]]:
+        """An epoch's batches, each in up to `count` parts, with the share of it that is done."""
         corpus, types = swap_mentions(originals, self.recipe.swap, random), len(self.data.labels)
         gold = [encode_spans(spans, len(corpus.units), types) for spans in corpus.levels]
         lengths = np.diff(corpus.bounds)
         retyped = self._noise(corpus.units, lengths, random)
         plan = plan_batches(lengths, schedule.batch_units, random)
         for step, sentences in enumerate(plan):
-            shards, whole = [], retyped[ranges(corpus.bounds[sentences], lengths[sentences])]
+            parts, whole = [], retyped[ranges(corpus.bounds[sentences], lengths[sentences])]
             seed = int(random.integers(2**62))
             for number, own in enumerate(np.array_split(sentences, min(count, len(sentences)))):
                 positions = ranges(corpus.bounds[own], lengths[own])
                 paths = [path[positions] for path in gold]
-                shards.append(Shard(retyped[positions], lengths[own], paths, seed + number, whole))
-            yield (step + 0.5) / len(plan), shards
+                units = retyped[positions]
+                parts.append(MicroBatch(units, lengths[own], paths, seed + number, whole))
+            yield (step + 0.5) / len(plan), parts
 
     def _targets(
         self, paths: list[Offsets], units: Rows, bounds: Offsets, teacher: Teacher | None
@@ -223,12 +224,12 @@ class Trainer:
         return softmax_loss(emissions, target)
 
     def _gradients(
-        self, network: Network, teacher: Teacher | None, schedule: Schedule, shard: Shard
+        self, network: Network, teacher: Teacher | None, schedule: Schedule, part: MicroBatch
     ) -> tuple[float, Gradients]:
         """The tags' loss, and the gradient of the whole loss. Threads run this side by side."""
-        batch = make_batch(shard.units, shard.lengths, self.words, self.vocabulary, self.device)
-        targets = self._targets(shard.paths, shard.units, batch.bounds, teacher)
-        emissions, states = network(batch, torch.Generator(self.device).manual_seed(shard.seed))
+        batch = make_batch(part.units, part.lengths, self.words, self.vocabulary, self.device)
+        targets = self._targets(part.paths, part.units, batch.bounds, teacher)
+        emissions, states = network(batch, torch.Generator(self.device).manual_seed(part.seed))
         loss = self._tag_loss(emissions, network.transitions, targets.counts[0], batch.bounds)
         for level, own, counts in zip(
             network.inner, targets.parents, targets.counts[1:], strict=True
@@ -237,7 +238,7 @@ class Trainer:
             loss = loss + self._tag_loss(level(states, own), transitions, counts, own.bounds)
         tag_loss = loss
         if self.recipe.language_loss:
-            rivals = torch.from_numpy(self.words.rows[shard.batch_units, 0]).to(batch.rows)
+            rivals = torch.from_numpy(self.words.rows[part.batch_units, 0]).to(batch.rows)
             loss = loss + self.recipe.language_loss * language_loss(network, states, batch, rivals)
         loss = loss * (_UNITS_IN_A_SENTENCE / schedule.batch_units)
         return tag_loss.item(), self._optimisers[network].gradients(loss)

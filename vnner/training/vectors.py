@@ -17,7 +17,7 @@ from vnner.text.normal import spelling
 from vnner.training.data import Data
 from vnner.training.provenance import describe_file
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 _FRACTION = re.compile(r"-?\d\.\d{3,}")
 _REMEDY = (
@@ -46,7 +46,7 @@ def read_vectors(path: Path, data: Data, architecture: Architecture, limit: int)
     if not covered.any():
         raise DataError(f"no word of the training data is here. {_REMEDY}", Place(str(path)))
     coverage = float(covered[data.corpus.units].mean())
-    log.info(
+    logger.info(
         "%s has vectors for %s of the %s training words, which is %.1f%% of the running text.",
         *(path, f"{len(wanted & found.keys()):,}", f"{len(wanted):,}", 100 * coverage),
     )

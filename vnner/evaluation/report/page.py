@@ -12,7 +12,7 @@ from vnner import highlight
 from vnner.evaluation import table
 from vnner.evaluation.pairing import Kind, Outcome, Pair
 from vnner.evaluation.report.advice import advice_on, gain_if_fixed
-from vnner.evaluation.report.passages import ranked_passages, selection
+from vnner.evaluation.report.excerpts import ranked_excerpts, selection
 from vnner.evaluation.report.plots import learning_plots, threshold_plot
 from vnner.evaluation.result import Evaluation
 
@@ -52,8 +52,8 @@ def write_report(
         second = replace(comparison.second, name=_name(comparison.second.name))
         result = replace(result, comparison=replace(comparison, second=second))
     result = replace(result, name=_name(result.name))
-    passages = ranked_passages(result.wrong)
-    mistakes = [pair for passage in passages for pair in passage.mistakes]
+    excerpts = ranked_excerpts(result.wrong)
+    mistakes = [pair for excerpt in excerpts for pair in excerpt.mistakes]
     gains = {label: gain_if_fixed(scores, result.micro) for label, scores in result.types.items()}
     plots = [threshold_plot(result.thresholds, result.min_score), *learning_plots(training_record)]
     by_type = _mistakes_by_type(result)
@@ -69,8 +69,8 @@ def write_report(
         matrix=_confusion(result),
         repeated=_repeated(mistakes),
         plots=list(filter(None, plots)),
-        passages=selection(passages),
-        passage_count=len(passages),
+        excerpts=selection(excerpts),
+        excerpt_count=len(excerpts),
         highlight_style=highlight.STYLE,
     )
     # JSON can hold half an emoji, which UTF-8 cannot.

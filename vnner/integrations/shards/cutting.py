@@ -11,7 +11,7 @@ from vnner.formats import ReadOptions
 from vnner.formats.detect import Detected
 from vnner.formats.findings import Findings
 from vnner.formats.registry import READERS
-from vnner.integrations.shards.ranges import ByteRange, File
+from vnner.integrations.shards.ranges import ByteRange, InputFile
 
 # The size depends on the input alone, so a rerun may have another number of workers.
 _SHARDS, _SMALLEST, _LARGEST = 128, 1 << 18, 1 << 26
@@ -34,7 +34,7 @@ class Shard(NamedTuple):
     ranges: tuple[ByteRange, ...]
 
 
-def cut(files: Sequence[File], options: ReadOptions, size: int | None = None) -> list[Shard]:
+def cut(files: Sequence[InputFile], options: ReadOptions, size: int | None = None) -> list[Shard]:
     size = size or min(max(sum(file.size for file in files) // _SHARDS, _SMALLEST), _LARGEST)
     groups: list[list[ByteRange]] = []
     room = 0
@@ -60,7 +60,7 @@ def ranges_before(wanted: Iterable[Shard], shards: Iterable[Shard]) -> list[Byte
 
 def with_first_lines(wanted: Iterable[Shard], counts: Mapping[ByteRange, int]) -> list[Shard]:
     """`counts` has the number of lines of each of `ranges_before`, in their order."""
-    lines: dict[tuple[File, int], int] = {}
+    lines: dict[tuple[InputFile, int], int] = {}
     for each, count in counts.items():
         lines[each.file, each.stop] = lines.get((each.file, each.start), 1) + count
 
@@ -70,7 +70,7 @@ def with_first_lines(wanted: Iterable[Shard], counts: Mapping[ByteRange, int]) -
     return [Shard(number, tuple(map(numbered, ranges))) for number, ranges in wanted]
 
 
-def _ranges(file: File, options: ReadOptions, size: int) -> list[ByteRange]:
+def _ranges(file: InputFile, options: ReadOptions, size: int) -> list[ByteRange]:
     source, detected = next(file.sources(options, Findings()), (None, Detected("text")))
     after = READERS[detected.format].cut(detected.shape, options)
     if after is None or source is None or source.stream.packed or file.member.entry:

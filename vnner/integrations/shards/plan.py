@@ -15,7 +15,7 @@ from vnner.formats.writing import belongs_in, own_format
 from vnner.integrations.shards.cutting import Shard, cut
 from vnner.integrations.shards.folder import Folder
 from vnner.integrations.shards.job import Job, joinable
-from vnner.integrations.shards.ranges import File, files_of
+from vnner.integrations.shards.ranges import InputFile, files_of
 from vnner.tagging.combination import Combination
 
 
@@ -61,7 +61,7 @@ def plan(
 
 
 def _first_record(
-    files: Iterable[File], options: ReadOptions, to: str | None = None
+    files: Iterable[InputFile], options: ReadOptions, to: str | None = None
 ) -> tuple[int, Document | None]:
     """The first record that is written in the format `to`, and the number of its file."""
     for file in files:

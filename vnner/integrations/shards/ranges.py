@@ -19,7 +19,7 @@ from vnner.formats.source import Source
 from vnner.formats.unpacking import CHUNK, Stream
 
 
-class File(NamedTuple):
+class InputFile(NamedTuple):
     number: int
     # Its path is absolute, as workers have another working folder.
     member: Member
@@ -48,7 +48,7 @@ class File(NamedTuple):
 
 
 class ByteRange(NamedTuple):
-    file: File
+    file: InputFile
     start: int
     stop: int
     # What the file's start says its encoding is, as only the first range has the byte order mark.
@@ -78,12 +78,12 @@ class ByteRange(NamedTuple):
                 yield stream.read(min(CHUNK, self.stop - position))
 
 
-def files_of(members: list[Member]) -> list[File]:
+def files_of(members: list[Member]) -> list[InputFile]:
     files, entries = [], Counter(member.path for member in members if member.entry)
     for number, member in enumerate(members):
         if member.path == STANDARD_INPUT or (status := regular_status(member.path)) is None:
             raise UsageError("workers cannot share standard input or a pipe. Give files.")
         size = status.st_size // (entries[member.path] or 1)
         member = member._replace(path=str(Path(member.path).absolute()))
-        files.append(File(number, member, status.st_size, size, status.st_mtime_ns))
+        files.append(InputFile(number, member, status.st_size, size, status.st_mtime_ns))
     return files

@@ -1,9 +1,9 @@
 const PAGE = 50;
 const form = document.getElementById("filters");
-const list = document.getElementById("passages");
+const list = document.getElementById("excerpts");
 const more = document.getElementById("more");
 const fields = ["kind", "type", "other", "search"];
-const passages = [...list.children].map((element) => ({
+const excerpts = [...list.children].map((element) => ({
   element,
   mistakes: [...element.querySelectorAll(".chip")].map((chip) => chip.dataset),
 }));
@@ -29,14 +29,14 @@ function showMore() {
 
 function applyFilters() {
   const filters = Object.fromEntries(new FormData(form));
-  waiting = passages
+  waiting = excerpts
     .flatMap(({ element, mistakes }) => {
       const scores = mistakes.filter((m) => matches(m, filters)).map((m) => Number(m.score ?? 0));
       return scores.length ? [{ element, score: Math.max(...scores) }] : [];
     })
     .sort((a, b) => b.score - a.score)
     .map(({ element }) => element);
-  form.elements.count.value = `${waiting.length.toLocaleString("en")} of ${passages.length.toLocaleString("en")}`;
+  form.elements.count.value = `${waiting.length.toLocaleString("en")} of ${excerpts.length.toLocaleString("en")}`;
   list.replaceChildren();
   showMore();
 }

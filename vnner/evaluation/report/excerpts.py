@@ -9,17 +9,17 @@ from vnner.evaluation.pairing import Kind, Outcome, Pair
 from vnner.evaluation.result import WrongRecord
 from vnner.highlight import Mark, highlight
 
-# A record up to this many characters is shown whole. A longer one is shown in excerpts.
+# A record up to this many characters is shown whole. A longer one is shown in parts.
 WHOLE = 600
 CONTEXT = 120
-# These keep the page quick to open: the most confident passages, then some for every filter.
+# These keep the page quick to open: the most confident excerpts, then some for every filter.
 MOST_CONFIDENT = 3000
 FOR_EACH_KIND = 1000
 FOR_EACH_OUTCOME = 10
 
 
 @dataclass(slots=True)
-class Passage:
+class Excerpt:
     """Part of a record, from `start` to `end`, with the pairs that lie in it."""
 
     place: Place | None
@@ -49,22 +49,22 @@ class Passage:
         return highlight(before + self.record_text[self.start : self.end] + after, marks)
 
 
-def ranked_passages(records: Iterable[WrongRecord]) -> list[Passage]:
-    """Every passage with a mistake, the most confident first and otherwise in the data's order."""
-    passages = (passage for record in records for passage in _cut(record) if passage.mistakes)
-    return sorted(passages, key=lambda passage: -passage.confidence)
+def ranked_excerpts(records: Iterable[WrongRecord]) -> list[Excerpt]:
+    """Every excerpt with a mistake, the most confident first and otherwise in the data's order."""
+    excerpts = (excerpt for record in records for excerpt in _cut(record) if excerpt.mistakes)
+    return sorted(excerpts, key=lambda excerpt: -excerpt.confidence)
 
 
-def selection(ranked: Sequence[Passage]) -> list[Passage]:
+def selection(ranked: Sequence[Excerpt]) -> list[Excerpt]:
     listed: Counter[Kind | Outcome] = Counter()
-    chosen: list[Passage] = []
-    for passage in ranked:
-        outcomes = {pair.outcome for pair in passage.mistakes}
+    chosen: list[Excerpt] = []
+    for excerpt in ranked:
+        outcomes = {pair.outcome for pair in excerpt.mistakes}
         if len(chosen) < MOST_CONFIDENT or any(
             listed[outcome.kind] < FOR_EACH_KIND or listed[outcome] < FOR_EACH_OUTCOME
             for outcome in outcomes
         ):
-            chosen.append(passage)
+            chosen.append(excerpt)
             listed.update([*outcomes, *{outcome.kind for outcome in outcomes}])
     return chosen
 
@@ -74,11 +74,11 @@ def _extent(pairs: Iterable[Pair]) -> tuple[int, int]:
     return min(entity.start for entity in entities), max(entity.end for entity in entities)
 
 
-def _cut(record: WrongRecord) -> Iterator[Passage]:
+def _cut(record: WrongRecord) -> Iterator[Excerpt]:
     place, text, pairs = record
     pairs = sorted(pairs, key=lambda pair: _extent([pair]))
     if len(text) <= WHOLE:
-        yield Passage(place, text, 0, len(text), pairs)
+        yield Excerpt(place, text, 0, len(text), pairs)
         return
     groups: list[list[Pair]] = []
     opened = reached = 0
@@ -99,4 +99,4 @@ def _cut(record: WrongRecord) -> Iterator[Passage]:
             floor = text.find(" ", start - CONTEXT, start) + 1 or start - CONTEXT
         if ceiling - end > CONTEXT:
             ceiling = max(text.rfind(" ", end, end + CONTEXT), end)
-        yield Passage(place, text, min(floor, start), max(ceiling, end), group)
+        yield Excerpt(place, text, min(floor, start), max(ceiling, end), group)
