@@ -34,6 +34,8 @@ Token = dict[str, Any]
 
 @dataclass(frozen=True)
 class ConlluShape:
+    """What a file's start shows of its fields, and of which hold tags."""
+
     fields: tuple[str, ...] = _FIELDS
     form: str = "FORM"
     # Each layer's field, or its key in MISC.

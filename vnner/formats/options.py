@@ -77,6 +77,8 @@ class ReadOptions:
 
 @dataclass(frozen=True)
 class WriteOptions:
+    """How to write documents. Each writer heeds those that its format has room for."""
+
     # Whether the entities are a model's.
     predicted: bool = False
     # Whether the labels that a record came with stay beside them.

@@ -42,10 +42,15 @@ def read(
 class Reading:
     """One pass over some paths, for a caller that also needs to know how it is going.
 
-    An option that none of the files uses is refused, unless it is `borrowed` from other files: all
-    are, or those listed. A file that the shell has just made for `output` is no input. Records
-    whose labels are not read are counted, unless `carries_labels` says that these come out with
-    the record. `progress` is told the share of the files' bytes that has been read.
+    Args:
+        paths: Files, folders or archives in any format, or `-` for standard input.
+        role: Which of their labels become the documents' entities.
+        options: How to read the files. One that none of them uses is refused.
+        findings: What takes the faults and notes. By default a fault is raised.
+        borrowed: The options that are meant for other files too, and so may go unused, or all.
+        output: Where the caller writes. A file that the shell has just made for it is no input.
+        carries_labels: Whether a record's unread labels come out with it. Others are counted.
+        progress: Is told the share of the files' bytes that has been read.
     """
 
     def __init__(

@@ -20,6 +20,8 @@ Cut = Literal["line", "blank line"] | None
 
 
 class Reader(NamedTuple):
+    """How one format is read."""
+
     read: Callable[[Source, Any], Iterator[Entry]]
     # The fields of `ReadOptions` that it uses, beyond those that apply to any file.
     options: tuple[str, ...] = ()
@@ -32,6 +34,8 @@ class Reader(NamedTuple):
 
 
 class Writer(NamedTuple):
+    """How one format is written, and what it can hold."""
+
     write: Callable[[Iterable[Document], TextIO, WriteOptions], None]
     # The extensions of an output file that mean this format and no other.
     extensions: tuple[str, ...] = ()

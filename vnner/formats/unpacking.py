@@ -24,6 +24,8 @@ _ZIP, _PARQUET = b"PK\x03\x04", b"PAR1\x15"
 
 
 class Stream(NamedTuple):
+    """The bytes of one text, once any compression or other packaging is off."""
+
     name: str
     chunks: Iterator[bytes]
     # What the text would be called if it were a file of its own.

@@ -61,6 +61,8 @@ class Architecture:
 
 
 class Schedule(NamedTuple):
+    """What a recipe comes to for a corpus of a given size."""
+
     epochs: int
     batch_units: int
     dropout: float

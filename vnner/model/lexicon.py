@@ -31,6 +31,8 @@ def unpack_vectors(packed: Packed, levels: NDArray[Any] = LEVELS) -> NDArray[Any
 
 
 class Segmentation(NamedTuple):
+    """Sentences cut into the lexicon's phrases."""
+
     phrases: Rows  # [units]: the row of the phrase that each is part of
     places: Rows  # [units]: one of kernels.PLACES
 

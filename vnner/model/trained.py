@@ -26,6 +26,8 @@ def level_prefixes(architecture: Architecture) -> list[str]:
 
 @dataclass(frozen=True)
 class Model:
+    """All that a model folder holds, as plain data. A `Tagger` runs it."""
+
     vocabulary: Vocabulary
     labels: tuple[str, ...]
     weights: Weights  # each name starts with its member's number

@@ -29,12 +29,16 @@ class Words(NamedTuple):
 
 
 class KeyedWords(NamedTuple):
+    """Words as the hashes of their features, which need no vocabulary."""
+
     keys: Keys  # [tables, words]; the first table is `word`
     characters: NDArray[np.uint32]  # [words, width]: a start mark, the word, then end marks
     lengths: NDArray[np.int32]  # [words]: with one mark at each end
 
 
 class EncodedWords(NamedTuple):
+    """Words as rows of one vocabulary's embedding tables."""
+
     rows: Rows  # [words, tables]
     characters: Rows  # [words, width]
     lengths: NDArray[np.int32]  # [words]

@@ -10,6 +10,8 @@ from vnner.text.units import Offsets
 
 
 class Matcher:
+    """Finds where the phrases and patterns of rules match."""
+
     def __init__(self, rules: Rules) -> None:
         self._rules, self._patterns = rules, None
         patterns = rules.patterns[::-1]  # so that the later wins a tie

@@ -25,6 +25,8 @@ def labelling_cost(units: NDArray[np.int64]) -> Floats:
 
 
 class Candidate(NamedTuple):
+    """A record that may be picked, and what labelling it would teach."""
+
     document: Document
     words: list[int]  # each once
     gains: list[float]  # from labelling each, over the record's cost

@@ -25,6 +25,8 @@ _LEAST_HELD_OUT = 300  # entities; the score of fewer says little, and their lab
 
 @dataclass(frozen=True)
 class Data:
+    """What a run learns from and is judged on. `sources` says where it came from."""
+
     corpus: Corpus
     word_types: WordTypes
     labels: tuple[str, ...]

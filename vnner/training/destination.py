@@ -12,6 +12,8 @@ from vnner.model.folder import CONFIG, FILES, GENERAL, WEIGHTS
 
 @dataclass(frozen=True)
 class Destination:
+    """Where a run keeps its checkpoint and saves its model, and what it may replace there."""
+
     folder: Path  # as the user named it
     resume: bool
     overwrite: bool

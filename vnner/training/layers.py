@@ -70,6 +70,8 @@ class InnerLevel(nn.Module):
 
 
 class Network(nn.Module):
+    """One member of a model, in torch. `vnner.tagging.network` runs its weights without torch."""
+
     def __init__(self, vocabulary: Vocabulary, tags: int, dropout_rate: float) -> None:
         super().__init__()
         net, input_size = vocabulary.architecture, sum(vocabulary.input_sizes.values())

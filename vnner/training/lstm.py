@@ -24,6 +24,8 @@ _ROWS_STEP = 32  # torch compiles a bfloat16 product anew for each shape, so sha
 
 
 class Inputs(NamedTuple):
+    """What the LSTM reads for each unit, in two parts, as only one needs a gradient."""
+
     learned: Tensor  # [units, size]
     frozen: Tensor  # [units, size]
     frozen_start: int  # the LSTM reads `frozen` before this column of `learned`

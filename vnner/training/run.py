@@ -47,6 +47,8 @@ def torch_session(device: Device, threads: int) -> Iterator[torch.device]:
 
 
 class Run:
+    """Takes a trainer through its epochs, and keeps the best one's weights."""
+
     def __init__(
         self,
         trainer: Trainer,

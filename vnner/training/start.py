@@ -11,6 +11,8 @@ from vnner.training.vectors import Vectors
 
 
 class Start(NamedTuple):
+    """The weights and words that a new model takes over."""
+
     model: Model | None = None  # `base`, or that of --init; without one, weights are random
     vectors: Vectors | None = None
 

@@ -14,6 +14,8 @@ from vnner.text.units import Offsets
 
 
 class Teacher:
+    """Gives the counts of tags that a model expects, for a student to match."""
+
     def __init__(self, model: Model, words: EncodedWords) -> None:
         self._vocabulary, self._words = model.vocabulary, words
         self._network = Network(model)

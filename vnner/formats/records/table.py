@@ -21,6 +21,8 @@ MAX_TITLE = 20  # lines
 
 @dataclass(frozen=True)
 class TableShape:
+    """What a table's start shows of its separator and its heading."""
+
     separator: str
     # The heading's line, or 0 if there is none, and its names made distinct.
     heading: int

@@ -21,6 +21,8 @@ _REMEDY = "Give -o a new or empty folder."
 
 @dataclass(frozen=True)
 class Folder:
+    """The output of a run: a part for each shard, and a manifest of what they were made from."""
+
     path: Path
     # A fingerprint of each thing that the output depends on, by what a message calls it.
     manifest: Mapping[str, str]

@@ -20,6 +20,8 @@ from vnner.formats.unpacking import CHUNK, Stream
 
 
 class InputFile(NamedTuple):
+    """One of the run's files, as it was when the run was planned."""
+
     number: int
     # Its path is absolute, as workers have another working folder.
     member: Member
@@ -48,6 +50,8 @@ class InputFile(NamedTuple):
 
 
 class ByteRange(NamedTuple):
+    """Whole records of one file, which can be read without the rest."""
+
     file: InputFile
     start: int
     stop: int
