@@ -57,6 +57,9 @@ class Masker:
         return passage if text == passage.text else passage._replace(text=text)
 
     def _settled(self, batches: list[_Batch]) -> Iterator[list[Replacement]]:
+        if not any(len(batch.found.starts) for batch in batches):
+            yield from ([] for batch in batches for _ in batch.written)
+            return
         repeats = Repeats([(plain, found.unspared()) for _, plain, found in batches])
         taken = (
             (written.document, placeholder)

@@ -63,10 +63,9 @@ class Repeats:
             matches = Mentions(own.starts, own.ends, labels[own.entries], self._sure[own.entries])
             stands_out = ~is_common_word[own.entries] | (matches.sure & own.mid_sentence)
             names = matches.take(stands_out & (own.standings == _NAME))
-            words = matches.take(
-                stands_out & (own.standings == _MAY_BE_WORD) & is_rare[own.entries]
-            )
-            yield names.followed_by(words, self._long_numbers(passages))
+            is_rare_word = (own.standings == _MAY_BE_WORD) & is_rare[own.entries]
+            words = matches.take(stands_out & is_rare_word)
+            yield names.followed_by(words, self._numbers_in(passages))
 
     def _matches(self, passages: Joined, times_seen: Offsets, times_lower: Offsets) -> _Matches:
         """Counts each form where it may be a word, and where it lacks a capital that it needs."""
@@ -78,9 +77,8 @@ class Repeats:
         standings = np.full(len(entries), _NAME, np.int8)
         unclear = ~(self._sure[entries] & np.strings.isupper(units.initials[first]))
         sought = map(self._sought.__getitem__, entries[unclear].data)
-        standings[unclear] = list(
-            map(_standing, passages.cut(starts[unclear], ends[unclear]), sought)
-        )
+        texts = passages.cut(starts[unclear], ends[unclear])
+        standings[unclear] = list(map(_standing, texts, sought))
         np.add.at(times_seen, entries[standings == _MAY_BE_WORD], 1)
         np.add.at(times_lower, matches[lacks_capital, 2], 1)
         return _Matches(starts, ends, entries.copy(), standings, units.in_mid_sentence(first))
@@ -104,12 +102,11 @@ class Repeats:
                     self._accented.setdefault((document, unaccented(form.letters)), form.letters)
         return list(forms.values())
 
-    def _long_numbers(self, passages: Joined) -> Mentions:
+    def _numbers_in(self, passages: Joined) -> Mentions:
+        extents = pairwise(passages.edges.data)
         numbers = [
             Mention(*number.span(), label)
-            for document, (start, stop) in zip(
-                passages.documents.data, pairwise(passages.edges.data), strict=True
-            )
+            for document, (start, stop) in zip(passages.documents.data, extents, strict=True)
             if (labels := self._numbers.get(document))
             for number in LONG_NUMBER.finditer(passages.text, start, stop - 1)
             if (label := labels.get(letters_of(number[0])))

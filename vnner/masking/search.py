@@ -46,10 +46,9 @@ class Units:
     def in_mid_sentence(self, units: Offsets) -> Flags:
         """Whether each follows a word or a comma on its line."""
         before = self.initials[units - 1]
-        opens_line = (self._characters[self.starts[units] - 1] == "\n") | np.isin(
-            units, self.bounds
-        )
-        return (np.strings.isalnum(before) | (before == ",")) & ~opens_line
+        follows_word = np.strings.isalnum(before) | (before == ",")
+        opens_text = self.bounds[self.bounds.searchsorted(units)] == units
+        return follows_word & ~opens_text & (self._characters[self.starts[units] - 1] != "\n")
 
 
 class Search:
@@ -60,10 +59,11 @@ class Search:
 
     def __call__(self, units: Units) -> Offsets:
         """[matches, (first unit, stop unit, position in the sought)]."""
-        tables = self._tables.items()
-        return np.concatenate(
-            [t.match_phrases(units.keys(kind), units.bounds) for kind, t in tables]
-        )
+        matches = [
+            table.match_phrases(units.keys(any_accents), units.bounds)
+            for any_accents, table in self._tables.items()
+        ]
+        return np.concatenate(matches)
 
 
 def _table(sought: Sequence[Sought], any_accents: bool) -> Rules:
