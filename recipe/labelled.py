@@ -1,7 +1,7 @@
 """The labelled training text, fit for a model to learn from."""
 
 import random
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from pathlib import Path
 
 from recipe.names import Names
@@ -13,17 +13,26 @@ from vnner import Tagger
 KINDS = ("news", "papers", "listings", "comments", "forums", "contacts", "scans", "recent")
 
 
-def real_text(data: Path, chance: random.Random, kinds: Iterable[str] = KINDS) -> list[Record]:
+def real_text(
+    data: Path, chance: random.Random, kinds: Iterable[str] = KINDS, famous: Container[str] = ()
+) -> list[Record]:
     """With all twelve types. Private people get other names and numbers at each call."""
-    return disguised(data, load(*(data / f"real/train-{kind}.jsonl" for kind in kinds)), chance)
+    records = load(*(data / f"real/train-{kind}.jsonl" for kind in kinds))
+    return disguised(data, records, chance, famous)
 
 
-def disguised(data: Path, records: list[Record], chance: random.Random) -> list[Record]:
+def disguised(
+    data: Path, records: list[Record], chance: random.Random, famous: Container[str] = ()
+) -> list[Record]:
+    """`famous` has, in lower case, the names that stay since public text has them too."""
     pseudonyms = Pseudonyms(Names(data / "names", chance), chance)
+
+    def disguise(text: str, label: str | None) -> str:
+        stays = label == "PER" and text.lower() in famous
+        return text if stays else pseudonyms.for_mention(text, label)
+
     return [
-        rewritten(record, pseudonyms.for_mention)
-        if SOURCES[record["id"].partition("/")[0]].personal
-        else record
+        rewritten(record, disguise) if SOURCES[record["id"].partition("/")[0]].personal else record
         for record in records
     ]
 
