@@ -70,8 +70,7 @@ class Cells:
         for _ in range(count):
             label = self._chance.choice([*_NAMES, "PER", "PER", "ID", "PHONE"])
             yield self._field(self._pick(_NAMES[label]), self._entity(label))
-            if self._chance.random() < 0.4:
-                yield {"text": self._styled(self._pick(everything)), "label": []}
+            yield {"text": self._styled(self._pick(everything)), "label": []}
             yield self._chance.choice([self._number, self._state, self._words, self._moment])()
 
     def _entity(self, label: str) -> Record:

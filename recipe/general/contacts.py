@@ -34,7 +34,7 @@ class Contacts:
         return re.sub("#", lambda _: self._chance.choice(string.digits), form)
 
     def _email(self) -> str:
-        account = "".join(self._word() + self._pick("||.|.|_|-|+") for _ in self._some(3))
+        account = "".join(self._word() + self._pick("||.|.|_|_|-|+") for _ in self._some(3))
         host = self._pick(_HOSTS) if self._chance.random() < 0.5 else self._domain()
         return f"{account}{self._word()}{self._pick('||92|2001|.68|_01')}@{host}"
 
