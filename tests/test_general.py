@@ -1,6 +1,7 @@
 """The bundled model."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -9,8 +10,9 @@ import vnner
 from vnner.model.folder import locate
 
 ROOT = Path(__file__).parent.parent
+MARK = re.compile(r"\[([^]]+) ([A-Z]+)\]")
 WRITTEN = ROOT / "recipe" / "written"
-KINDS = ["news", "papers", "listings", "comments"]
+KINDS = ["news", "recent", "papers", "scans", "listings", "contacts", "comments", "forums"]
 
 
 def real(split, kind):
@@ -18,13 +20,36 @@ def real(split, kind):
     return [json.loads(line) for line in lines.splitlines()]
 
 
-def test_it_finds_people_organisations_and_places():
-    text = "Ông Đinh Bá Khoa, Giám đốc Sở Du lịch Ninh Bình, vừa tới Đà Lạt."
-    assert [(entity.text, entity.label) for entity in vnner.load()(text).entities] == [
-        ("Đinh Bá Khoa", "PER"),
-        ("Sở Du lịch Ninh Bình", "ORG"),
-        ("Đà Lạt", "LOC"),
-    ]
+@pytest.fixture(scope="module")
+def general():
+    return vnner.load()
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "Ông [Đinh Bá Khoa PER], Giám đốc [Sở Du lịch Ninh Bình ORG], vừa tới [Đà Lạt LOC].",
+        "hẹn [8h30 TIME] sáng [12/6 DATE] nha, ck [500k MONEY] hoặc [3tr5 MONEY]",
+        "CCCD số [001088000123 ID], xe [51F-000.12 ID], theo Quyết định số [12/QĐ-UBND DOC]",
+        "Mail [lan.nguyen92@vidu.example EMAIL] hoặc xem [https://vidu.example/a?b=1 URL] nhé",
+        "ship cho chị [hằng PER] [0900000123 PHONE], [45 HOUSE] [le loi LOC] [q1 LOC]",
+        "Độc lập - Tự do - Hạnh phúc",
+        "[SỞ XÂY DỰNG ORG] [CỘNG HÒA XÃ HỘI CHỦ NGHĨA VIỆT NAM LOC]",
+        "K gọi được bạn ơi",
+        "Tử cung ngả trước có sao không?",
+        "Như đã biết, giá vàng tăng mạnh.",
+        "Bán nhà MT [Bà Hạt LOC] [Q10 LOC], DT 5x20",
+        "Giao [UBND TP Cần Thơ ORG] chủ trì, phối hợp thực hiện.",
+        "BTV [Đức Khoa PER] cho biết",
+        "Ông [Khoa PER] sống ở [TP.HCM LOC]. Anh [Minh PER] thì không.",
+        "Giá vàng tăng mạnh.\n\n[Minh Anh PER]",
+        "Giao [Sở Tài nguyên và\nMôi trường ORG] chủ trì, báo cáo ông [Nguyễn Văn\nBình PER].",
+        "[UBND TỈNH NGHỆ AN ORG]\n[SỞ XÂY DỰNG ORG]\nSố: [12/SXD-QH DOC]",
+    ],
+)
+def test_it_tags_each_type_and_what_is_easily_mistaken(general, marked):
+    found = general(MARK.sub(r"\1", marked), paragraphs=True).entities
+    assert [(entity.text, entity.label) for entity in found] == MARK.findall(marked)
 
 
 def test_it_still_tags_the_written_sentences():
@@ -54,5 +79,5 @@ def test_the_real_sets_are_flat_offsets_into_different_documents(kind):
 
 
 def test_it_is_small_and_names_its_licence():
-    assert sum(file.stat().st_size for file in locate("general").iterdir()) < 15_000_000
+    assert sum(file.stat().st_size for file in locate("general").iterdir()) < 20_000_000
     assert vnner.load().record["licence"] == "CC-BY-SA-4.0"

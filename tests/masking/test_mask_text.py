@@ -29,9 +29,14 @@ def general():
 
 
 def test_the_bundled_model_hides_names_places_and_numbers(general):
-    text = "Chị Lan ở Đà Nẵng."
-    assert general.mask(text) == "Chị [PER_1] ở [LOC_1]."
-    assert vnner.load(types="LOC").mask(text) == "Chị Lan ở [LOC_1]."
+    text = "Chị Lan ở Đà Nẵng, gọi 0905 123 456."
+    assert general.mask(text) == "Chị [PER_1] ở [LOC_1], gọi [PHONE_1]."
+    assert vnner.load(types="PHONE").mask(text) == "Chị Lan ở Đà Nẵng, gọi [PHONE_1]."
+
+
+@pytest.mark.parametrize("account", ["hr_team.hcm", "cô_bé_dễ_thương", "x_y-z+tag"])
+def test_no_part_of_an_account_is_left_before_an_underscore(general, account):
+    assert general.mask(f"gửi về {account}@vidu.example nhé") == "gửi về [EMAIL_1] nhé"
 
 
 def test_it_hides_more_than_it_tags(general, data):

@@ -1,5 +1,6 @@
 """All that may be an entity in the passages that masking reads."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
@@ -14,6 +15,7 @@ from vnner.tagging.parallel import map_batches
 from vnner.text.layout import Layout
 
 _Key = tuple[str, str]  # a passage's lead and its text
+_WORD = re.compile(r"[^\W_]+(?:_+[^\W_]+)*")
 
 
 class Candidates:
@@ -45,6 +47,7 @@ class Candidates:
             layout, sure, doubtful = self._finder.guesses(self._documents(guessed))
             self._add(guessed, layout, sure, self._labels, sure=True)
             self._add(guessed, layout, doubtful, self._labels, sure=False)
+            guessed |= {key: _widened(key[1], own) for key, own in guessed.items() if "_" in key[1]}
         return [
             matched["", text] + ([] if is_code else guessed[lead, text])
             for text, _, lead, is_code in passages
@@ -70,3 +73,13 @@ class Candidates:
         )
         for owner, start, end, number in rows.T[spans.ends > offsets].tolist():
             lists[owner].append(Mention(start, end, labels[number], sure))
+
+
+def _widened(text: str, mentions: list[Mention]) -> list[Mention]:
+    """Over all that underscores join, or `be_heo@vidu.example` could keep its first part."""
+    joined = (word.span() for word in _WORD.finditer(text) if "_" in word[0])
+    around = {inner: (start, end) for start, end in joined for inner in range(start + 1, end)}
+    return [
+        Mention(around.get(start, (start, end))[0], around.get(end, (start, end))[1], label, sure)
+        for start, end, label, sure in mentions
+    ]
