@@ -26,18 +26,28 @@ def _lowered(records: list[Record]) -> list[Record]:
     ]
 
 
+def _joined(records: list[Record]) -> Record:
+    text, spans = "", []
+    for record in records:
+        spans += [
+            [len(text) + start, len(text) + end, label] for start, end, label in record["label"]
+        ]
+        text += record["text"] + "\n\n"
+    return {"text": text, "label": spans}
+
+
 def _figures(tagger: vnner.Tagger, records: list[Record], types: tuple[str, ...]) -> list[str]:
     """The count of these types, their micro F1, its interval, and each name's F1."""
     with TemporaryDirectory() as scratch:
         save(records, gold := Path(scratch, "gold.jsonl"))
         options = vnner.ReadOptions(unlabelled="keep")
         result = vnner.evaluate(gold, tagger, types=types, options=options).to_dict()
-    named = {name: result["types"][name]["f1"] for name in NAMES if name in types}
+    named = {name: own["f1"] for name, own in result["types"].items() if len(types) > 1}
     return [
         f"{sum(label in types for record in records for *_, label in record['label']):,}",
         f"{100 * result['micro']['f1']:.1f}",
         " to ".join(f"{100 * end:.1f}" for end in result["micro"]["interval"]),
-        *(f"{100 * named[name]:.1f}" if name in named and len(named) > 1 else "" for name in NAMES),
+        *(f"{100 * named[name]:.1f}" if name in named else "" for name in NAMES),
     ]
 
 
@@ -88,6 +98,7 @@ def main(data: Path, model: str = "general", split: str = "test") -> None:
     total = sum(counts.values(), Counter[str]())
     for name, own in (counts | {"all": total}).items():
         _masking_row(name, own)
+    _masking_row("all, as one document", masking_counts(tagger, [_joined(everything)]))
     for label in PERSONAL:
         row(label, f"{total[label]:,}", f"{total[f'hidden {label}'] / total[label]:.1%}", "")
 

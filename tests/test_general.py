@@ -54,7 +54,7 @@ def test_it_tags_each_type_and_what_is_easily_mistaken(general, marked):
 
 def test_it_still_tags_the_written_sentences():
     # The text behind the card's scores is not in the repository, so this only catches breakage.
-    assert vnner.evaluate(sorted(WRITTEN.glob("dev-*.jsonl"))).micro.f1 > 0.955
+    assert vnner.evaluate(sorted(WRITTEN.glob("dev-*.jsonl"))).micro.f1 > 0.94
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -8,11 +8,11 @@ import pytest
 from vnner.kernels import hash_spans
 
 SCRIPT = """
-import sys, numpy as np
+import os, sys, numpy as np
 from vnner.kernels import hash_spans
 keys = np.zeros(1, np.uint64)
 hash_spans(np.array([7], np.uint32), np.array([0]), np.array([1]), keys)
-print(keys[0], "numba" in sys.modules)
+os.write(1, f"{keys[0]} {'numba' in sys.modules} ".encode())  # at once, as two processes may
 """
 
 

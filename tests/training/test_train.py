@@ -333,7 +333,7 @@ def test_init_has_just_the_types_of_its_data_and_says_so(tmp_path, caplog):
     child = vnner.train(tmp_path / "new.conll", tmp_path / "child", **settings)
     assert child.labels == ("DRUG", "PER")
     assert [entity.label for entity in child("Bà Trần Thu Hà đã về.").entities] == ["PER"]
-    [message] = [record.message for record in caplog.records if "LOC, ORG" in record.message]
+    [message] = [record.message for record in caplog.records if "LOC, MONEY, ORG" in record.message]
     assert "--also general" in message
 
 
