@@ -184,3 +184,17 @@ def test_a_packed_file_may_come_through_a_pipe(name):
 def test_markup_that_decodes_is_named(files, start, kind):
     with pytest.raises(DataError, match=kind):
         files.read(f"{start}\nLan\n", role=Role.INPUT)
+
+
+def test_what_windows_hides_in_a_folder_is_left_out(files, caplog):
+    entries = {
+        "a/Thumbs.db": b"\xd0\xcf\x11\xe0",
+        "a/desktop.ini": "[x]",
+        "a/my thumbs.db": COLUMNS,
+    }
+    for name, content in entries.items():
+        files.save(content, name)
+    for path in (files.folder / "a", files.save(zipped(entries), "a.zip")):
+        caplog.clear()
+        assert [document.text for document in vnner.read(path)] == ["Lan ở Huế"]
+        assert "(and 1 more): this is hidden" in caplog.text

@@ -22,7 +22,7 @@ Paths = str | Path | Iterable[str | Path]
 # How the names of a file of labels and of its text end, in the formats that have two files.
 _PAIRS = {"brat": (".ann", ".txt"), "parallel": ("seq.out", "seq.in")}
 _SETTINGS_OF_PAIRS = re.compile(r"(\.conf|[/\\]label|_label\.txt)$")
-_HIDDEN = re.compile(r"(^|/)(\.(?!\.?/)|~\$|__MACOSX/)")
+_HIDDEN = re.compile(r"(^|/)(\.(?!\.?/)|~\$|__MACOSX/|(?i:thumbs\.db|desktop\.ini)$)")
 
 
 class Member(NamedTuple):
