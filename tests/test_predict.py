@@ -107,9 +107,17 @@ def test_each_answer_comes_before_the_next_request(model_folder, run, request_, 
     assert process.returncode == 0
 
 
-def test_a_spreadsheet_name_is_not_filled_with_json(tagger, tmp_path):
-    with pytest.raises(UsageError, match=r"\.csv"):
-        predict(model=tagger, output=tmp_path / "out.xlsx", text="Huế")
+@pytest.mark.parametrize(("given", "advised"), [("xlsx", "csv"), ("docx", "html"), ("zip", "gz")])
+def test_a_name_of_another_format_is_not_filled_with_json(tagger, tmp_path, given, advised):
+    with pytest.raises(UsageError, match=rf"\.{advised}") as refusal:
+        predict(model=tagger, output=tmp_path / f"out.{given}", text="Huế")
+    assert (".csv" in str(refusal.value)) == (advised == "csv")
+
+
+def test_records_without_a_row_in_csv_are_counted(tagger, tmp_path, caplog):
+    with caplog.at_level("INFO", "vnner"):
+        predict(model=tagger, output=tmp_path / "out.csv", text=".")
+    assert "1 of 1 records have no entity" in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from vnner.formats import ReadOptions
 @reading("columns", "paragraphs", "whole", "unlabelled")
 def check(
     files: Annotated[
-        list[str], Argument(metavar="FILE...", help="Annotated files or folders, train first.")
+        list[str], Argument(metavar="FILE", help="Annotated files or folders, train first.")
     ],
     as_json: Annotated[bool, Option("--json", help="Print everything found, as JSON.")] = False,
     quiet: Quiet = False,

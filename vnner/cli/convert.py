@@ -14,7 +14,7 @@ from vnner.text.schemes import SCHEMES
 @reading("columns", "paragraphs", "whole", "unlabelled", "strict")
 def convert(
     files: Annotated[
-        list[str], Argument(metavar="FILE...", help="Files or folders; - is standard input.")
+        list[str], Argument(metavar="FILE", help="Files or folders; - is standard input.")
     ],
     to: To = None,
     output: Output = None,

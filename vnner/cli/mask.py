@@ -15,7 +15,7 @@ from vnner.formats import ReadOptions
 def mask(
     files: Annotated[
         list[str] | None,
-        Argument(metavar="[FILE]...", help="Files or folders.", show_default="standard input"),
+        Argument(metavar="FILE", help="Files or folders.", show_default="standard input"),
     ] = None,
     text: Annotated[str | None, Option(help="A text to mask, in place of files.")] = None,
     model: Model = None,
@@ -41,8 +41,9 @@ def mask(
 ) -> None:
     """Write text, tables or JSON again, with names, numbers and addresses hidden.
 
-    On real text the bundled model wholly hid 96% of people, phone numbers, e-mail addresses, IDs
-    and house numbers, and in forums 93%. Read the result before you pass it on.
+    On real text the bundled model wholly hid 96% of people, phone numbers,
+    e-mail addresses, IDs and house numbers, and in forums 93%. Read the result
+    before you pass it on.
 
     Example: vnner mask chats.xlsx -o masked.xlsx
     """

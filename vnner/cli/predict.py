@@ -24,7 +24,7 @@ from vnner.formats import ReadOptions
 def predict(
     files: Annotated[
         list[str] | None,
-        Argument(metavar="[FILE]...", help="Files or folders.", show_default="standard input"),
+        Argument(metavar="FILE", help="Files or folders.", show_default="standard input"),
     ] = None,
     text: Annotated[str | None, Option(help="A text to tag, in place of files.")] = None,
     model: Model = None,

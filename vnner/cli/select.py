@@ -11,7 +11,7 @@ from vnner.formats import ReadOptions
 
 @reading("paragraphs", "whole")
 def select(
-    files: Annotated[list[str], Argument(metavar="POOL...", help="Unlabelled files or folders.")],
+    files: Annotated[list[str], Argument(metavar="POOL", help="Unlabelled files or folders.")],
     model: Annotated[
         list[str] | None,
         Option(

@@ -20,7 +20,7 @@ def _learning(*flags: str, help: str, **more: Any) -> Any:
 
 @reading("columns", "unlabelled")
 def train(
-    files: Annotated[list[str], Argument(metavar="TRAIN...", help="Annotated files.")],
+    files: Annotated[list[str], Argument(metavar="TRAIN", help="Annotated files.")],
     output: Annotated[
         Path, Option("--output", "-o", metavar="MODEL", help="The model folder to write.")
     ],

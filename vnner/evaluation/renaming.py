@@ -63,7 +63,7 @@ def sharing_a_type(gold: Iterator[Document], types: Collection[str]) -> Iterator
         if not found.isdisjoint(types):
             return chain(ahead, gold)
     if found:
-        raise DataError(no_shared_type(found, types))
+        raise DataError(f"{no_shared_type(found, types)} Or name another model with -m.")
     return iter(ahead)
 
 

@@ -19,12 +19,18 @@ logger = logging.getLogger(__name__)
 
 Output = str | Path | TextIO
 
+# The extensions that no writer has, each with what to do instead.
+_NOT_WRITTEN = {
+    **dict.fromkeys((".xlsx", ".xls", ".ods"), "Name a .csv file, which spreadsheets open"),
+    **dict.fromkeys((".docx", ".pdf"), "Name a .html file for a page with the entities marked"),
+    **dict.fromkeys((".zip", ".zst"), "End the name in .gz to compress it"),
+}
+
 
 def output_format(to: str | None, output: Output) -> str | None:
     """The format that was asked for, by name or by the output's extension."""
     extension = plain_extension(output) if isinstance(output, str | Path) else ""
-    if extension in (".xlsx", ".xls", ".ods", ".docx", ".pdf", ".zip", ".zst"):
-        remedy = "Name a .csv file, which spreadsheets open, or end the name in .gz to compress it"
+    if remedy := _NOT_WRITTEN.get(extension):
         raise UsageError(f"{extension} cannot be written. {remedy}.")
     if to is not None:
         return writer_named(to)
@@ -103,7 +109,10 @@ def write(
             raise DataError(message, document.place if document else None) from None
         out.flush()
     if unwritten:
-        logger.info("%s of %s records hold nothing for %s.", f"{unwritten:,}", f"{count:,}", to)
+        lacking = "entity" if to == "csv" else "text"
+        logger.info(
+            f"{unwritten:,} of {count:,} records have no {lacking}, so are not in the output."
+        )
     return count
 
 

@@ -16,7 +16,10 @@ from vnner.formats.unpacking import readable, streams_of
 _TYPE = ("type", "label", "loại", "nhãn")
 _PHRASE = ("phrase", "cụm từ")
 _PATTERN = ("pattern", "regex")
-_HEADINGS = "Give it the headings `phrase` and `type`, and `pattern` for regular expressions."
+_HEADINGS = (
+    "Give it the headings `phrase` and `type`, and rows such as `aspirin,DRUG`. Regular "
+    "expressions go under `pattern`."
+)
 
 
 class Sheet(NamedTuple):
