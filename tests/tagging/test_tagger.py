@@ -10,7 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import vnner
-from vnner.text.spans import Adjustments, bio_tags, flat_spans, from_tokens, token_offsets
+from vnner.text.schemes import encode
+from vnner.text.spans import Adjustments, flat_spans, from_tokens
 
 QUESTION = "Thầy Nguyễn Văn Hòa dạy ở cơ sở Thủ Đức phải không ạ?"
 
@@ -67,9 +68,9 @@ def test_entities_keep_the_users_tokens_whole(tagger, sentences):
         sentences, tagger.tag_tokens(sentences), documents, strict=True
     ):
         changes = Adjustments()
-        spans = flat_spans(document.entities, *token_offsets(tokens), changes)
+        spans = flat_spans(document.entities, *document.token_offsets(), changes)
         assert not changes
-        assert tags == bio_tags(spans, len(tokens))
+        assert tags == encode(spans, len(tokens), "BIO")
 
 
 def test_results_depend_on_neither_batch_nor_threads(model_folder, texts):

@@ -10,7 +10,7 @@ from typing import TypeVar
 from vnner.masking.masker import Masker
 from vnner.masking.passages import Passage, Replacement
 
-Record = TypeVar("Record")
+Item = TypeVar("Item")
 
 _SHORT = 60  # characters
 _IDENTIFIER = re.compile(r"[a-z_$@][A-Za-z_-]*\d{0,2}")
@@ -18,13 +18,15 @@ _IDENTIFIER = re.compile(r"[a-z_$@][A-Za-z_-]*\d{0,2}")
 
 @dataclass(frozen=True)
 class RecordMasker:
+    """Masks records field by field. Each record is a document, unless `whole`."""
+
     masker: Masker
     names: tuple[str, ...] = ()  # the only fields to mask, if there are any
     whole: bool = False  # whether all the records are one document
 
     def __call__(
-        self, records: Iterable[tuple[Record, list[Passage]]]
-    ) -> Iterator[tuple[Record, list[list[Replacement]]]]:
+        self, records: Iterable[tuple[Item, list[Passage]]]
+    ) -> Iterator[tuple[Item, list[list[Replacement]]]]:
         """Each record with what to hide in each of its fields."""
         records, to_read = tee(records)
         found = self.masker.replacements(field for _, fields in to_read for field in fields)

@@ -13,21 +13,21 @@ from vnner.text.units import Offsets
 
 Packed = NDArray[np.uint8]  # [rows, size / 2]: two numbers of four bits in each byte
 
-# Fifteen levels this far apart lose 1% of the variance of values that are about normal.
+# Fifteen steps this far apart lose 1% of the variance of values that are about normal.
 _STEP = 1 / 14
 VECTOR_SPREAD = 2.8 * _STEP  # the standard deviation that vectors should have when packed
 _BYTES = np.arange(256)
-LEVELS = ((np.stack([_BYTES >> 4, _BYTES & 15], axis=1) - 8) * _STEP).astype(np.float32)
+CODEBOOK = ((np.stack([_BYTES >> 4, _BYTES & 15], axis=1) - 8) * _STEP).astype(np.float32)
 
 
 def pack_vectors(vectors: NDArray[np.floating[Any]]) -> Packed:
-    levels = (np.rint(vectors / _STEP).clip(-7, 7) + 8).astype(np.uint8)
-    return levels[:, 0::2] << 4 | levels[:, 1::2]
+    codes = (np.rint(vectors / _STEP).clip(-7, 7) + 8).astype(np.uint8)
+    return codes[:, 0::2] << 4 | codes[:, 1::2]
 
 
-def unpack_vectors(packed: Packed, levels: NDArray[Any] = LEVELS) -> NDArray[Any]:
-    """[rows, size]. `levels` has the two numbers for each byte, which may be in other units."""
-    return levels.take(packed, axis=0).reshape(len(packed), 2 * packed.shape[1])
+def unpack_vectors(packed: Packed, codebook: NDArray[Any] = CODEBOOK) -> NDArray[Any]:
+    """[rows, size]. `codebook` has the two numbers for each byte, perhaps in other units."""
+    return codebook.take(packed, axis=0).reshape(len(packed), 2 * packed.shape[1])
 
 
 class Segmentation(NamedTuple):

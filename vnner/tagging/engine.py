@@ -33,6 +33,8 @@ _Run = tuple[int, Offsets, Scores]  # sentences: the first unit, bounds counted 
 
 
 class Engine:
+    """Runs one model: its network, and then the decoder of each level."""
+
     def __init__(self, model: Model) -> None:
         self._vocabulary = model.vocabulary
         self._network = Network(model)

@@ -33,6 +33,8 @@ _IMPERSONAL = ("ORG", "LOC", "DATE", "TIME", "MONEY", "URL", "DOC")
 
 
 class Finder:
+    """Runs the models and the rules of a combination."""
+
     def __init__(self, combination: Combination) -> None:
         numbers = {label: number for number, label in enumerate(combination.labels)}
         numbers[FORBIDDEN] = _FORBIDDEN

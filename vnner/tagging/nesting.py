@@ -37,6 +37,8 @@ class Parents(NamedTuple):
 
 
 class InnerLevel(NamedTuple):
+    """The decoder of one inner level, and its part of the tags' scores."""
+
     columns: slice  # its own, among the network's scores
     parent_scores: Scores  # [parent's tag, tag]
     decoder: Decoder

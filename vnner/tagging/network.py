@@ -12,7 +12,7 @@ from vnner.kernels import LANES
 from vnner.kernels.memory import aligned, aligned_empty, padded, rounded_up
 from vnner.model.config import Architecture
 from vnner.model.keys import Rows
-from vnner.model.lexicon import LEVELS, Packed, Segmentation, unpack_vectors
+from vnner.model.lexicon import CODEBOOK, Packed, Segmentation, unpack_vectors
 from vnner.model.trained import LSTMS, Model, Weights, level_prefixes
 from vnner.model.vocabulary import CHARACTERS, PLACE_SIZE, EncodedWords, embedding_name
 from vnner.tagging.decoder import Decoder, Scores
@@ -64,7 +64,7 @@ class _WordEncoder:
             _largest(*embeddings),
         )
         self._embeddings = list(map(project.quantised, embeddings))
-        self._levels, self._padding = project.quantised(LEVELS), size % 2
+        self._codebook, self._padding = project.quantised(CODEBOOK), size % 2
         heights = np.repeat(net.char_heights, net.char_filters)  # of each filter
         self._filters = len(heights)
         if self._filters:
@@ -79,7 +79,7 @@ class _WordEncoder:
             out = np.empty((count, rounded_up(self._filters)), np.int16)
             kernels.convolve(words.characters, words.lengths, *self._cnn, out, self._project.scale)
             parts.append(out[:, : self._filters])
-        parts += [unpack_vectors(packed, self._levels) for packed in unit_vectors]
+        parts += [unpack_vectors(packed, self._codebook) for packed in unit_vectors]
         parts.append(np.zeros((count, self._padding), np.int16))
         return self._project(np.concatenate(parts, axis=1))
 
@@ -101,7 +101,7 @@ class Network:
             inputs = [_both_directions(weights, "weight_ih")[word_size:] for weights in members]
             phrases = np.hstack([matrix[:-PLACE_SIZE] for matrix in inputs])
             self._project_phrases = Projection(phrases, np.zeros_like(phrases[0]))
-            self._levels = self._project_phrases.quantised(LEVELS)
+            self._codebook = self._project_phrases.quantised(CODEBOOK)
             places = np.hstack(
                 [w["places.weight"] @ m[-PLACE_SIZE:] for w, m in zip(members, inputs, strict=True)]
             )
@@ -175,7 +175,7 @@ class Network:
             return self._place_gates, phrases
         rows, firsts = KeyTable(len(phrases)).assign(phrases.astype(np.uint64))
         packed = self._lexicon.phrase_vectors.take(phrases[firsts], axis=0)
-        return self._table(self._project_phrases(unpack_vectors(packed, self._levels))), rows
+        return self._table(self._project_phrases(unpack_vectors(packed, self._codebook))), rows
 
     def _table(self, gates: Integers) -> Gates:
         return gates.reshape(-1, *self.gate_shape)

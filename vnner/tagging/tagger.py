@@ -19,7 +19,8 @@ from vnner.tagging.finder import Finder
 from vnner.tagging.overlaps import Spans
 from vnner.tagging.parallel import map_batches, thread_count
 from vnner.text.layout import Layout, batches
-from vnner.text.spans import bio_tags, depths_of, from_tokens
+from vnner.text.schemes import encode
+from vnner.text.spans import depths_of, from_tokens
 
 
 class Tagger:
@@ -161,7 +162,7 @@ class Tagger:
         firsts = layout.piece_ends.searchsorted(spans.starts, "right").tolist()
         stops = layout.piece_starts.searchsorted(spans.ends).tolist()
         labels = map(self.labels.__getitem__, spans.types.tolist())
-        tags = bio_tags(zip(firsts, stops, labels, strict=True), len(layout.piece_starts))
+        tags = encode(zip(firsts, stops, labels, strict=True), len(layout.piece_starts), "BIO")
         edges = pairwise(layout.piece_starts.searchsorted(layout.document_starts).tolist())
         return [tags[a:b] if d.tokens else [] for d, (a, b) in zip(documents, edges, strict=True)]
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from vnner.document import Document, Entity
-from vnner.text.schemes import encode
 
 CROSSING = -1  # in place of a depth
 # Common characters that no unit runs across.
@@ -43,11 +42,6 @@ class Adjustments:
             "left out for holding no visible text": self.empty,
         }
         return "Entities: " + ", ".join(f"{n:,} {what}" for what, n in counts.items() if n) + "."
-
-
-def token_offsets(tokens: Sequence[str]) -> tuple[Sequence[int], Sequence[int]]:
-    """The start and the end of each token in `" ".join(tokens)`."""
-    return from_tokens(tokens).token_offsets()
 
 
 def piece_offsets(document: Document) -> tuple[Sequence[int], Sequence[int]]:
@@ -104,7 +98,7 @@ def covering(entity: Entity, starts: Sequence[int], ends: Sequence[int]) -> Span
     return Span(bisect_right(ends, entity.start), bisect_left(starts, entity.end), entity.label)
 
 
-def aligned_to_units(document: Document, tally: Adjustments) -> Document:
+def aligned_to_units(document: Document, adjustments: Adjustments) -> Document:
     """The document with its entities on whole pieces, each span and type once. Nested ones stay."""
     if not document.entities or _plainly_aligned(document):
         return document
@@ -113,11 +107,11 @@ def aligned_to_units(document: Document, tally: Adjustments) -> Document:
     for entity in document.entities:
         first, stop, label = covering(entity, starts, ends)
         if first >= stop or starts[first] == ends[stop - 1]:  # A token may be empty.
-            tally.empty += 1
+            adjustments.empty += 1
             continue
         start, end = starts[first], ends[stop - 1]
         if start != entity.start or end != entity.end:
-            tally.moved += 1
+            adjustments.moved += 1
             entity = Entity(start, end, label, document.text[start:end], entity.score)
         entities.setdefault((start, end, label), entity)
     return document.with_entities(list(entities.values()))
@@ -139,27 +133,30 @@ def _plainly_aligned(document: Document) -> bool:
 
 
 def covering_spans(
-    entities: Iterable[Entity], starts: Sequence[int], ends: Sequence[int], tally: Adjustments
+    entities: Iterable[Entity], starts: Sequence[int], ends: Sequence[int], adjustments: Adjustments
 ) -> list[Span]:
     """The entities as spans of whole pieces, in order, each before those that it holds."""
     spans = []
     for entity in entities:
         span = covering(entity, starts, ends)
         if span.first >= span.stop:
-            tally.empty += 1
+            adjustments.empty += 1
         else:
-            tally.moved += (starts[span.first], ends[span.stop - 1]) != (entity.start, entity.end)
+            adjustments.moved += (starts[span.first], ends[span.stop - 1]) != (
+                entity.start,
+                entity.end,
+            )
             spans.append(span)
     return sorted(spans, key=lambda span: (span.first, -span.stop))
 
 
 def flat_spans(
-    entities: Iterable[Entity], starts: Sequence[int], ends: Sequence[int], tally: Adjustments
+    entities: Iterable[Entity], starts: Sequence[int], ends: Sequence[int], adjustments: Adjustments
 ) -> list[Span]:
     """The entities as spans that tags can hold: whole pieces, in order, the outermost only."""
-    spans = covering_spans(entities, starts, ends, tally)
+    spans = covering_spans(entities, starts, ends, adjustments)
     flat = [span for span, depth in zip(spans, depths_of(spans), strict=True) if depth == 0]
-    tally.nested += len(spans) - len(flat)
+    adjustments.nested += len(spans) - len(flat)
     return flat
 
 
@@ -183,7 +180,3 @@ def depths_of(spans: Iterable[Sequence[Any]]) -> Iterator[int]:
         else:
             yield len(open_ends)
             open_ends.append(span[1])
-
-
-def bio_tags(spans: Iterable[tuple[int, int, str]], length: int) -> list[str]:
-    return encode(spans, length, "BIO")
