@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 import safetensors.numpy
 import typer
-from numpy.typing import NDArray
 
 from recipe.base.phrases import (
     LEAST_COUNT,
@@ -23,12 +22,11 @@ from vnner.model import features
 from vnner.model.keys import UNKNOWN, Rows, keys_of
 from vnner.model.lexicon import VECTOR_SPREAD, Lexicon, Packed, pack_vectors
 from vnner.text.normal import spelling, unaccented
+from vnner.text.units import Flags
 
 _MOST_WORDS = 40_000
 _SIZE = 128
 _CASE_SIZE = 4  # of those numbers, which say how the item is capitalised and how common it is
-
-Flags = NDArray[np.bool_]
 
 
 def _common_words(text: Text) -> tuple[list[str], Rows]:

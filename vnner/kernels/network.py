@@ -27,7 +27,7 @@ _TILE_ROWS = 2 if "+avx512bw" in processor()[1] else 1
 
 
 @compiled
-def _tanh(x: Vector) -> Vector:
+def tanh(x: Vector) -> Vector:
     """A Padé approximation, good to 1e-4, of a vector or of one number."""
     x = min(max(x, f32(-4.97)), f32(4.97))
     square = x * x
@@ -79,7 +79,7 @@ def convolve(
                     column = position + row if position + row < last else last
                     window = window + load(table, characters[word, column], row, i)
                 best = max(best, window)
-            store(astype(_tanh(best) * scale[0], np.int16), out, word, i)
+            store(astype(tanh(best) * scale[0], np.int16), out, word, i)
     return 0
 
 
@@ -117,7 +117,7 @@ def _update_cell(squashed: Array, cells: Array, states: Array, row: int) -> None
         output_gate = 0.5 + 0.5 * load(squashed, 3 * hidden + j)
         cell = forget_gate * load(cells, row, j) + input_gate * candidate
         store(cell, cells, row, j)
-        store(astype(output_gate * _tanh(cell) * INPUT_SCALE, np.int16), states, row, j)
+        store(astype(output_gate * tanh(cell) * INPUT_SCALE, np.int16), states, row, j)
 
 
 @compiled
@@ -182,7 +182,7 @@ def run_lstm(
                         )
                         recurrent = astype(load(sums, row, j), f32) * load(scales, direction, j)
                         z = astype(inputs, f32) * (1 / GATE_SCALE) + recurrent
-                        store(_tanh(z), squashed, j)
+                        store(tanh(z), squashed, j)
                     _update_cell(squashed, cells, states, row)
                 _multiply(states, 0, running, matrices[direction], sums)
                 for row in range(running):

@@ -16,7 +16,7 @@ import numpy as np
 from vnner.kernels import LANES, TILE_ROWS
 from vnner.kernels.compiler import Array, compiled
 from vnner.kernels.lanes import full, load, store
-from vnner.kernels.network import _tanh
+from vnner.kernels.network import tanh
 
 _ONE = np.float32(1)
 
@@ -81,12 +81,12 @@ def lstm_forward(
             z, from_state = gates[unit], recurrent[row]
             for j in range(len(z)):
                 slope = slopes[j]
-                z[j] = slope * _tanh(slope * (z[j] + bias[j] + from_state[j])) + (_ONE - slope)
+                z[j] = slope * tanh(slope * (z[j] + bias[j] + from_state[j])) + (_ONE - slope)
             input_gate, forget_gate, candidate, output_gate = _split(z, size)
             for j in range(size):
                 cell[j] = forget_gate[j] * cell[j] + input_gate[j] * candidate[j]
             for j in range(size):
-                state[j] = output_gate[j] * _tanh(cell[j])
+                state[j] = output_gate[j] * tanh(cell[j])
             _copy(state, outputs[unit])
     return 0
 
@@ -119,7 +119,7 @@ def lstm_backward(
             i, f, g, o = _split(gates[unit], size)
             dz_i, dz_f, dz_g, dz_o = _split(d_gates[row], size)
             for j in range(size):
-                dh, squashed = d_output[j] + d_state[j], _tanh(f[j] * previous[j] + i[j] * g[j])
+                dh, squashed = d_output[j] + d_state[j], tanh(f[j] * previous[j] + i[j] * g[j])
                 d_cell[j] += dh * o[j] * (_ONE - squashed * squashed)
                 dz_o[j] = dh * squashed * o[j] * (_ONE - o[j])
             for j in range(size):

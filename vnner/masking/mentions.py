@@ -10,9 +10,7 @@ from numpy.typing import NDArray
 from vnner.masking.passages import Mention, Passage
 from vnner.model.rules import FORBIDDEN
 from vnner.text.layout import starts_when_joined
-from vnner.text.units import Offsets
-
-Flags = NDArray[np.bool_]
+from vnner.text.units import Flags, Offsets
 
 
 class Joined:

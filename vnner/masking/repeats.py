@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vnner.masking.forms import LONG_NUMBER, Form, forms_of, letters_of
-from vnner.masking.mentions import Flags, Joined, Mentions
+from vnner.masking.mentions import Joined, Mentions
 from vnner.masking.passages import Mention
 from vnner.masking.search import Search, Sought, Units
 from vnner.text.normal import unaccented
-from vnner.text.units import Offsets
+from vnner.text.units import Flags, Offsets
 
 # In a long document some common word is sure to be mistaken for a name once. So a word may stand
 # there only so often for each time that it is taken for a name, or doubted.

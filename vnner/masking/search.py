@@ -7,13 +7,13 @@ from itertools import compress
 import numpy as np
 
 from vnner.masking.forms import Form
-from vnner.masking.mentions import Flags, Joined
+from vnner.masking.mentions import Joined
 from vnner.masking.passages import in_batches
 from vnner.model.keys import Keys
 from vnner.model.rules import PREFIX, Rules
 from vnner.rules.keys import UnitKeys, prefix_keys, unit_keys
 from vnner.text.normal import unaccented
-from vnner.text.units import Offsets, code_points, unit_offsets
+from vnner.text.units import Flags, Offsets, code_points, unit_offsets
 
 _SALT = np.uint64(0x9E3779B97F4A7C15)
 _unaccented_keys = UnitKeys(lambda word: unaccented(word.casefold()))

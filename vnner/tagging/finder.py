@@ -14,7 +14,6 @@ from vnner.tagging.combination import Combination
 from vnner.tagging.decoder import Scores
 from vnner.tagging.engine import Engine
 from vnner.tagging.overlaps import (
-    Flags,
     Spans,
     best_first,
     clear_of,
@@ -24,7 +23,7 @@ from vnner.tagging.overlaps import (
     other_than,
 )
 from vnner.text.layout import Layout, Unit
-from vnner.text.units import Offsets
+from vnner.text.units import Flags, Offsets
 
 _UNWANTED, _FORBIDDEN = -1, -2  # in place of a type that is not to be reported, and of a rule's O
 # What masking adds to each entity's log odds: less where a miss hardly points to a person.

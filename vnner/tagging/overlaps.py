@@ -7,9 +7,7 @@ from numpy.typing import NDArray
 
 from vnner import kernels
 from vnner.tagging.nesting import nested_order
-from vnner.text.units import Offsets
-
-Flags = NDArray[np.bool_]
+from vnner.text.units import Flags, Offsets
 
 _FAR = np.iinfo(np.int64).max
 

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from vnner.text.normal import INVISIBLE
 
 Offsets = NDArray[np.int64]
+Flags = NDArray[np.bool_]
 
 _UNSEEN, _GAP, _LETTER, _SYMBOL, _MARK, _INVISIBLE = range(6)
 # Filled as characters are met: classifying all of Unicode would take longer than start-up.

@@ -22,12 +22,11 @@ from vnner.model.config import Device, require_one_of
 from vnner.model.trained import Model, Weights
 from vnner.tagging import Tagger
 from vnner.text.spans import depths_of
+from vnner.text.units import Flags
 from vnner.training.checkpoint import read_checkpoint, write_checkpoint
 from vnner.training.trainer import Trainer
 
 logger = logging.getLogger(__name__)
-
-Flags = NDArray[np.bool_]
 
 
 @contextmanager
