@@ -6,7 +6,6 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from vnner.cli.console import Quiet
-from vnner.cli.garbage import collect_garbage_rarely
 from vnner.cli.options import reading
 from vnner.formats import ReadOptions
 
@@ -28,7 +27,6 @@ def check(
     from vnner.api.check import check
     from vnner.checking.summary import summary
 
-    collect_garbage_rarely()
     result = check(files, options)
     print(json.dumps(result.to_dict(), indent=2) if as_json else summary(result))
     if result.faults:

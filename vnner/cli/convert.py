@@ -5,7 +5,6 @@ from typing import Annotated
 from typer import Argument, Option
 
 from vnner.cli.console import Quiet
-from vnner.cli.garbage import collect_garbage_rarely
 from vnner.cli.options import Output, To, reading
 from vnner.formats import ReadOptions
 from vnner.text.schemes import SCHEMES
@@ -32,5 +31,4 @@ def convert(
     """
     from vnner.api.convert import convert
 
-    collect_garbage_rarely()
     convert(files, to, output, scheme=scheme, predicted=predicted, options=options)

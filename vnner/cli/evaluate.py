@@ -7,7 +7,6 @@ from typing import Annotated
 from typer import Argument, Option
 
 from vnner.cli.console import Quiet
-from vnner.cli.garbage import collect_garbage_rarely
 from vnner.cli.options import Also, Rules, Threads, Types, joined, reading
 from vnner.errors import UsageError
 from vnner.formats import ReadOptions
@@ -64,8 +63,6 @@ def evaluate(
     from vnner.api.evaluate import evaluate
     from vnner.evaluation.table import table
 
-    if pred:
-        collect_garbage_rarely()
     result = evaluate(
         gold,
         model,

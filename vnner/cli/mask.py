@@ -3,20 +3,16 @@
 from dataclasses import replace
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from vnner.cli.console import Quiet, progress_bar
-from vnner.cli.garbage import collect_garbage_rarely
-from vnner.cli.options import Model, Output, Rules, Threads, joined, one_model, reading
+from vnner.cli.options import Inputs, Model, Output, Rules, Threads, joined, one_model, reading
 from vnner.formats import ReadOptions
 
 
 @reading("paragraphs", common=("format", "encoding"))
 def mask(
-    files: Annotated[
-        list[str] | None,
-        Argument(metavar="FILE", help="Files or folders.", show_default="standard input"),
-    ] = None,
+    files: Inputs = None,
     text: Annotated[str | None, Option(help="A text to mask, in place of files.")] = None,
     model: Model = None,
     also: Annotated[
@@ -49,7 +45,6 @@ def mask(
     """
     from vnner.api.mask import mask
 
-    collect_garbage_rarely()
     name = one_model(model)
     with progress_bar("Masking", prints_results=output is None) as progress:
         mask(

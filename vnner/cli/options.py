@@ -6,12 +6,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from typer import Option
+from typer import Argument, Option
 
 from vnner.errors import UsageError
 from vnner.formats import ReadOptions
 from vnner.formats.registry import WRITERS
 
+Inputs = Annotated[
+    list[str] | None,
+    Argument(metavar="FILE", help="Files or folders.", show_default="standard input"),
+]
 Model = Annotated[
     list[str] | None,  # a list, or a second -m would silently replace the first
     Option(

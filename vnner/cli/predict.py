@@ -2,11 +2,12 @@
 
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from vnner.cli.console import Quiet, progress_bar
 from vnner.cli.options import (
     Also,
+    Inputs,
     Model,
     Output,
     Rules,
@@ -22,10 +23,7 @@ from vnner.formats import ReadOptions
 
 @reading("paragraphs", "whole")
 def predict(
-    files: Annotated[
-        list[str] | None,
-        Argument(metavar="FILE", help="Files or folders.", show_default="standard input"),
-    ] = None,
+    files: Inputs = None,
     text: Annotated[str | None, Option(help="A text to tag, in place of files.")] = None,
     model: Model = None,
     also: Also = None,
