@@ -41,19 +41,18 @@ class Engine:
         self._cache = GateCache(self._network.gate_shape, _MOST_UNITS)
 
     def find(self, layout: Layout, *, scored: bool) -> Entities:
-        return self._entities(layout, self._emissions(layout), scored)
+        return self._entities(_tokens(layout), self._emissions(layout), scored)
 
     def find_leniently(self, layout: Layout, bonuses: Scores) -> tuple[Entities, Entities]:
         """The best path's entities, and those found when each tag's score has a bonus [tags]."""
-        sure, lenient = [], []
+        tokens, sure, lenient = _tokens(layout), [], []
         for first, bounds, emissions in self._emissions(layout):
             raised = emissions + np.resize(bonuses, emissions.shape[1])  # at each level
-            sure.append(self._entities(layout, [(first, bounds, emissions)], False))
-            lenient.append(self._entities(layout, [(first, bounds, raised)], False))
+            sure.append(self._entities(tokens, [(first, bounds, emissions)], False))
+            lenient.append(self._entities(tokens, [(first, bounds, raised)], False))
         return _joined(sure), _joined(lenient)
 
-    def _entities(self, layout: Layout, runs: Iterable[_Run], scored: bool) -> Entities:
-        tokens = np.concatenate([[-1], layout.piece_of_unit, [-1]])
+    def _entities(self, tokens: Offsets, runs: Iterable[_Run], scored: bool) -> Entities:
         parts = []
         for first, bounds, emissions in runs:
             own_tokens = tokens[first : first + len(emissions) + 2]
@@ -105,6 +104,11 @@ class Engine:
             table, rows, lexicon_keys = self._cache.look_up(keys[first:stop], gates)
             phrases = vocabulary.segment(lexicon_keys, bounds)
             yield first, bounds, self._network.emissions(table, rows, phrases, bounds)
+
+
+def _tokens(layout: Layout) -> Offsets:
+    """Each unit's token, and one more at each end, as the decoder takes them."""
+    return np.concatenate([[-1], layout.piece_of_unit, [-1]])
 
 
 def _joined(parts: list[Entities]) -> Entities:
