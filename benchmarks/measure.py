@@ -9,6 +9,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
+from vnner import Tagger
+
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "BLIS_NUM_THREADS"), "1")
 _PYTHONS = {
     "vnner": sys.executable,
@@ -45,3 +47,11 @@ def contender(name: str, *arguments: object, whole: bool = False) -> Run:
     python = _PYTHONS.get(name, ".peers/bin/python")
     result = run(python, "-m", "benchmarks.contenders", name, *arguments)
     return result if whole else result._replace(seconds=float(result.output.split()[-1]))
+
+
+def tagging_seconds(tagger: Tagger, texts: list[str]) -> float:
+    """CPU time, in this process."""
+    start = time.process_time()
+    for _ in tagger.tag_many(texts):
+        pass
+    return time.process_time() - start

@@ -14,7 +14,7 @@ import typer
 
 import vnner
 from benchmarks.corpora import Corpora, sentences_in
-from benchmarks.measure import run
+from benchmarks.measure import run, tagging_seconds
 from benchmarks.table import heading, row
 
 MILLION = 1_000_000
@@ -37,13 +37,6 @@ def _rules_file(corpora: Corpora, texts: list[str], shortest: int) -> Path:
     return path
 
 
-def _tagging_seconds(tagger: vnner.Tagger, texts: list[str]) -> float:
-    start = time.process_time()
-    for _ in tagger.tag_many(texts):
-        pass
-    return time.process_time() - start
-
-
 def _rules(corpora: Corpora, model: str, shortest: int) -> None:
     """Shuffled pairs of words often occur by chance, so with them the text is full of matches."""
     texts = list(islice(sentences_in(corpora.wikipedia()), 100_000))
@@ -56,7 +49,7 @@ def _rules(corpora: Corpora, model: str, shortest: int) -> None:
     )
     # By turns, so that both meet the same load on the machine.
     parts = [texts[first : first + 5000] for first in range(0, len(texts), 5000)]
-    times = [[_tagging_seconds(tagger, part) for tagger in (plain, with_rules)] for part in parts]
+    times = [[tagging_seconds(tagger, part) for tagger in (plain, with_rules)] for part in parts]
     before, after = map(sum, zip(*times, strict=True))
     row("Tagging with them", f"{after / before - 1:+.0%}, from {before:.1f} s")
 

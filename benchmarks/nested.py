@@ -1,13 +1,13 @@
 """A nested model against one trained with `--flat`, on GermEval 2014."""
 
-import time
 from collections.abc import Sequence
 
 import vnner
 from benchmarks.corpora import Corpora
+from benchmarks.measure import tagging_seconds
 from benchmarks.models import trained
 from benchmarks.table import heading, row
-from vnner import Document, Tagger
+from vnner import Document
 from vnner.metrics import f1
 from vnner.text.spans import depths_of
 
@@ -30,12 +30,6 @@ def _layer_f1(gold: Sequence[Document], predicted: Sequence[Document], inner: bo
     return f1(len(right & found), len(right) + len(found))
 
 
-def _cpu_seconds(tagger: Tagger, texts: Sequence[str]) -> float:
-    start = time.process_time()
-    list(tagger.tag_many(texts))
-    return time.process_time() - start
-
-
 def nested(corpora: Corpora, split: str = "test") -> None:
     """Prints its own table."""
     test = corpora.file("germeval", split)
@@ -46,7 +40,7 @@ def nested(corpora: Corpora, split: str = "test") -> None:
     ]
     # By turns, so that a busy spell falls on both.
     texts = [document.text for document in gold]
-    timings = [[_cpu_seconds(tagger, texts) for tagger in taggers] for _ in range(_TIMINGS)]
+    timings = [[tagging_seconds(tagger, texts) for tagger in taggers] for _ in range(_TIMINGS)]
     seconds = [min(each) for each in zip(*timings, strict=True)]
 
     heading("Model", "All", "Depth 1", "Depth 2", "Outer layer", "Inner layer", "ECE", "Speed")

@@ -84,10 +84,10 @@ def _hardest(pool: list[Record], engine: Engine, wanted: int) -> list[Record]:
 class Teachers:
     """The two know different things: XLM-R the world's names, the first tagger our conventions."""
 
-    def __init__(self, teacher: Path, engine: Engine, weight: float = _TEACHERS_WEIGHT) -> None:
+    def __init__(self, teacher: Path, engine: Engine) -> None:
         self._tokenizer = AutoTokenizer.from_pretrained(teacher)
         model = AutoModelForTokenClassification.from_pretrained(teacher, dtype=torch.bfloat16)
-        self._model, self._engine, self._weight = model.to(DEVICE), engine, weight
+        self._model, self._engine = model.to(DEVICE), engine
         self._decoder = Decoder(np.zeros((model.num_labels,) * 2, np.float32))
 
     @torch.inference_mode()
@@ -96,7 +96,7 @@ class Teachers:
         for group in by_length(records, self._tokenizer, 2048):
             own = Batch(group, self._tokenizer).log_probabilities(self._model).cpu().numpy()
             marginals, bounds = _marginals(self._engine, group)
-            scores = self._weight * own + (1 - self._weight) * np.log(marginals + 1e-6)
+            scores = _TEACHERS_WEIGHT * own + (1 - _TEACHERS_WEIGHT) * np.log(marginals + 1e-6)
             spans, chances = self._decoder.decode(scores, bounds, np.arange(len(own) + 2), True)
             owners = bounds.searchsorted(spans[:, 0], "right") - 1
             for number, record in enumerate(group):

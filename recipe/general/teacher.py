@@ -43,7 +43,6 @@ class Batch:
             pad_to_multiple_of=_PADDING,
         )
         self.inputs = {key: torch.from_numpy(np.array(encoded[key])).to(DEVICE) for key in encoded}
-        self.bounds = np.cumsum([0, *map(len, words)])
         self._firsts = []
         for row, sentence in enumerate(words):
             owners = encoded.word_ids(row)
