@@ -1,0 +1,1 @@
+"""Works out what each mention stands for: a sum, a date, a number, a person or a place."""

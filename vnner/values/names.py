@@ -1,0 +1,230 @@
+"""Groups the mentions of people and organisations that a document makes under several names.
+
+Masking gives each group one pseudonym, so a mention that fits two groups joins neither.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from vnner.text.normal import normalised, spelling, unaccented
+
+Words = tuple[str, ...]
+
+_CONTEXT = 48  # characters on each side of a name
+_LONGEST_NAME = 8  # words; a longer name of a person has no short forms
+_WORD = re.compile(r"[^\W_]+")
+_SYLLABLE = re.compile(
+    r"(?:ngh?|[cgknpt]h|tr|[b-dghk-npqr-tvx])?[aeiouy]{1,3}(?:n[gh]|ch|[cmnpt])?"
+)
+_COMMON_SURNAMES = (
+    "nguyễn trần lê phạm hoàng huỳnh phan vũ võ đặng bùi đỗ hồ ngô dương lý đinh trịnh đào đoàn "
+    "mai trương lương lâm hà cao tô tạ chu lưu phùng vương châu thái kiều quách giang khổng vi"
+)
+_SURNAMES = set(unaccented(_COMMON_SURNAMES).split())
+_MISSING_ACCENTS = _SURNAMES.difference(_COMMON_SURNAMES.split()) | {"van", "thi"}
+# In the middle of a sentence, a capitalised "Anh" is Britain.
+_TITLE = re.compile(
+    r"(?<!ông )(?<!anh )(?<!cô )\b(?:(?P<man>(?i:ông|ong|chú|cậu|thầy|mr)|anh|(?<!\w )Anh)"
+    r"|(?P<woman>(?i:bà|chị|cô|dì|mrs|ms)|chi))[.:]?\s*$"
+)
+_NICKNAME_CUE = re.compile(
+    r"\s*[(,]\s*(?:[^()]*[,;] )?(?:tức|tên (?:gọi khác|thường gọi|thật)"
+    r"|(?:còn|thường|tự) gọi|biệt danh|nghệ danh)(?: là)?:?\s*[\"“']?"
+)
+_ABBREVIATION_CUE = re.compile(r"\s*\(\s*(?:[^()]*(?:tắt|gọi)(?: là)?:?\s*)?[\"“]?")
+_ABBREVIATIONS = {
+    "ubnd": "uy ban nhan dan",
+    "hdnd": "hoi dong nhan dan",
+    "tand": "toa an nhan dan",
+    "vksnd": "vien kiem sat nhan dan",
+    "tp": "thanh pho",
+    "hcm": "ho chi minh",
+    "tphcm": "thanh pho ho chi minh",
+    "vn": "viet nam",
+    "dh": "dai hoc",
+    "bv": "benh vien",
+    "clb": "cau lac bo",
+    "cty": "cong ty",
+    "cp": "co phan",
+    "ctcp": "cong ty co phan",
+    "tnhh": "trach nhiem huu han",
+    "mtv": "mot thanh vien",
+    "tmcp": "thuong mai co phan",
+}
+_OPTIONAL_WORDS = re.compile(
+    r"\b(?:trach nhiem huu han|mot thanh vien|(?:thuong mai )?co phan|thanh pho|tinh|da khoa) "
+)
+_HEAD_NOUN = re.compile(
+    "^(?:(?:tong )?cong ty|tap doan|ngan hang|cau lac bo|bao|doi|truong(?= dai hoc)) "
+)
+
+
+class Name(NamedTuple):
+    """A mention of a person (`PER`) or an organisation (`ORG`), with the text on each side."""
+
+    text: str
+    label: str
+    before: str = ""
+    after: str = ""
+
+    @classmethod
+    def at(cls, text: str, start: int, end: int, label: str) -> "Name":
+        """The mention `text[start:end]`, with as much context as grouping reads."""
+        before = text[max(0, start - _CONTEXT) : start]
+        return cls(text[start:end], label, before, text[end : end + _CONTEXT])
+
+
+@dataclass(eq=False)
+class _Group:
+    fullest: int  # the index of the mention with the fullest name
+    first: int  # the index of the first mention with that name
+    genders: set[str] = field(default_factory=set)
+
+
+def group_names(names: Sequence[Name]) -> list[int | None]:
+    """For each mention, the index of the mention that gives the same referent's fullest name.
+
+    `names` are those of one document, in reading order. The result is None for a short form that
+    fits several people or organisations. Names of other types join only if their words are equal.
+    """
+    mentions_of: dict[tuple[str, Words], list[int]] = defaultdict(list)
+    for index, name in enumerate(names):
+        mentions_of[name.label, _words(name.text, name.label)].append(index)
+    full_names = dict(_aliases(names))
+    by_form: dict[tuple[str, Words], list[_Group]] = defaultdict(list)
+    by_unaccented_form: dict[tuple[str, Words], list[_Group]] = defaultdict(list)
+    groups: list[_Group | None] = [None] * len(names)
+
+    # Full names come first, so that the groups exist by the time that their short forms are read.
+    for label, words in sorted(mentions_of, key=lambda key: _fullness(key[1]), reverse=True):
+        indices = mentions_of[label, words]
+        genders = {index: _gender(names[index], words) for index in indices}
+        candidates = by_form[label, words]
+        if not candidates and any(_lacks_accents(names[index], words) for index in indices):
+            candidates = by_unaccented_form[label, words]
+        candidates = sorted(candidates, key=lambda group: group.first)
+        fitting = {
+            gender: [g for g in candidates if not gender or not g.genders or gender in g.genders]
+            for gender in set(genders.values())
+        }
+        for index in indices:
+            groups[index] = _choose(fitting[genders[index]], index)
+        unmatched = [index for index in indices if not fitting[genders[index]]]
+        for members in _split_by_gender(unmatched, genders):
+            fullest = min(members, key=lambda index: _untidiness(names[index].text))
+            group = _Group(fullest, members[0], {genders[index] for index in members} - {""})
+            for index in members:
+                groups[index] = group
+            for form in _short_forms(words, label):
+                by_form[label, form].append(group)
+                by_unaccented_form[label, tuple(map(unaccented, form))].append(group)
+
+    meanings: dict[_Group | None, set[_Group | None]] = defaultdict(set)
+    for alias, full_name in full_names.items():
+        meanings[groups[alias]].add(groups[full_name])
+    for index, own in enumerate(groups):
+        if index in full_names:
+            groups[index] = groups[full_names[index]]
+        elif own and own in meanings:
+            groups[index] = next(iter(meanings[own])) if len(meanings[own]) == 1 else None
+    return [group.fullest if group else None for group in groups]
+
+
+def _choose(candidates: list[_Group], index: int) -> _Group | None:
+    """The only candidate, or else the only one that has been named before this mention."""
+    if len(candidates) > 1 and not candidates[0].first < index < candidates[1].first:
+        return None
+    return candidates[0] if candidates else None
+
+
+def _split_by_gender(indices: list[int], genders: dict[int, str]) -> list[list[int]]:
+    """`anh Minh` and `chị Minh` are two people, and a bare `Minh` is then neither of them."""
+    men, women = ([i for i in indices if genders[i] == gender] for gender in ("man", "woman"))
+    if men and women:
+        return [men, women]
+    return [indices] if indices else []
+
+
+@lru_cache(2**14)
+def _words(text: str, label: str) -> Words:
+    words = [
+        spelling(word) for word in _WORD.findall(" ".join(map(spelling, text.lower().split())))
+    ]
+    if label == "ORG":
+        # These names are long enough to tell apart without their accents.
+        words = " ".join(_ABBREVIATIONS.get(word, word) for word in map(unaccented, words)).split()
+    return tuple(words) or (text,)
+
+
+def _fullness(words: Words) -> tuple[int, int, bool]:
+    letters = "".join(words)
+    return len(words), len(letters), not letters.isascii()
+
+
+def _untidiness(text: str) -> tuple[bool, bool, int]:
+    """Orders the spellings of one name: with accents, in mixed case, and least abbreviated."""
+    return text.isascii(), text.isupper() or text.islower(), -len(text.split())
+
+
+def _gender(name: Name, words: Words) -> str:
+    if name.label != "PER":
+        return ""
+    if len(words) > 2 and words[1] == "thị":
+        return "woman"
+    title = _TITLE.search(normalised("NFC", name.before[-16:]))
+    return (title and title.lastgroup) or ""
+
+
+def _lacks_accents(name: Name, words: Words) -> bool:
+    """Whether the writer left accents out. Among accented words, `Thanh` is not `Thành`."""
+    if len(words) > 1 and not _MISSING_ACCENTS.isdisjoint(words):
+        return True
+    context = f"{name.before} {name.after}"
+    return context.isascii() and len(context.split()) > 2
+
+
+@lru_cache(2**14)
+def _short_forms(words: Words, label: str) -> set[Words]:
+    """The name itself, and the shorter names that may stand for it."""
+    if label == "ORG":
+        name = " ".join(words)
+        shorter = _OPTIONAL_WORDS.sub("", name)
+        forms = (name, shorter, _HEAD_NOUN.sub("", name), _HEAD_NOUN.sub("", shorter))
+        return {tuple(form.split()) for form in forms}
+    if label != "PER" or len(words) > _LONGEST_NAME:
+        return {words}
+    plain = [unaccented(word) for word in words]
+    if all(len(word) == 1 or _SYLLABLE.fullmatch(word) for word in plain):
+        # A Vietnamese name loses words from the front. What still starts with a surname and has
+        # three words is somebody else's full name.
+        starts = [i for i, word in enumerate(plain) if len(words) - i < 3 or word not in _SURNAMES]
+        endings = {words[start:] for start in (0, *starts)}
+        # Chinese and Korean people are called by their surname: ông Tập, for Tập Cận Bình.
+        return endings | {words[:1]} if len(words) == 3 and plain[0] not in _SURNAMES else endings
+    # Of any other name, one word, an ending, or the first and last words may be used.
+    single_words = {(word,) for word in words if len(word) > 1}
+    endings = {words[start:] for start in range(len(words))}
+    return single_words | endings | {(words[0], words[-1]), (words[0][0], words[-1])}
+
+
+def _aliases(names: Sequence[Name]) -> Iterator[tuple[int, int]]:
+    """Yields the index of each abbreviation or nickname that the text defines, and of its name."""
+    for index, (first, second) in enumerate(pairwise(names)):
+        _, adjacent, between = second.before.rpartition(first.text[-8:])
+        if not adjacent or first.label != second.label or not first.after.startswith(between):
+            continue
+        shorter, longer = sorted((index, index + 1), key=lambda i: len(names[i].text))
+        between = normalised("NFC", between)
+        if first.label == "PER" and _NICKNAME_CUE.fullmatch(between):
+            yield shorter, longer
+        elif first.label == "ORG" and _ABBREVIATION_CUE.fullmatch(between):
+            # A Vietnamese name in brackets is the parent body: Cục Thuế (Bộ Tài chính).
+            short = names[shorter].text
+            is_abbreviation = short.isascii() or (short.isupper() and " " not in short)
+            if is_abbreviation and second.after.lstrip('"” ').startswith(")"):
+                yield shorter, longer
