@@ -25,8 +25,10 @@ def test_version():
 @pytest.mark.parametrize(
     "command", ["train", "evaluate", "predict", "select", "mask", "convert", "check"]
 )
-def test_help_has_an_example(command):
-    assert f"Example: vnner {command} " in run(command, "--help", NO_COLOR="1").stdout
+def test_help_has_an_example_and_shows_flags_without_a_value(command):
+    shown = run(command, "--help", NO_COLOR="1").stdout
+    assert f"Example: vnner {command} " in shown
+    assert "bool" not in shown.lower()
 
 
 def test_shell_completion():
@@ -84,3 +86,4 @@ def test_being_cut_short_ends_quietly(ending, model_folder, tmp_path):
             assert process.wait() == 130
         process.stdout.close()
         assert process.stderr.read() == b""
+        assert ending == "Ctrl-C" or process.wait() == 0

@@ -1,4 +1,4 @@
-"""The errors that users can act on. Each says where the fault is and what to do about it."""
+"""Defines the errors that users can act on. Each gives a place, a cause and a remedy."""
 
 from collections.abc import Iterable
 from itertools import islice
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 
 class Place(NamedTuple):
-    """A file, and a line in it counted from 1 (0 for the file as a whole)."""
+    """A place is a file and a line, counted from 1. Line 0 stands for the whole file."""
 
     file: str
     line: int = 0
@@ -16,7 +16,7 @@ class Place(NamedTuple):
 
 
 class VnnerError(Exception):
-    """A fault in what vnner was given. `message` names the cause and then the remedy."""
+    """This is the base class of vnner's errors. `message` gives the cause and then the remedy."""
 
     def __init__(self, message: str, place: Place | None = None) -> None:
         super().__init__(message, place)
@@ -28,15 +28,15 @@ class VnnerError(Exception):
 
 
 class DataError(VnnerError):
-    """Input that cannot be read, or an output that cannot be written."""
+    """An input cannot be read, or an output cannot be written."""
 
 
 class ModelError(VnnerError):
-    """A model folder that cannot be opened, or a training run that cannot go on."""
+    """A model folder cannot be opened, or a training run cannot continue."""
 
 
 class UsageError(VnnerError):
-    """Options that are out of range or contradict each other."""
+    """Options are out of range, or contradict each other."""
 
 
 def missing_extra(name: str) -> VnnerError:
@@ -46,11 +46,11 @@ def missing_extra(name: str) -> VnnerError:
 
 
 def quoted(value: object) -> str:
-    """A user's value for a message: short, and with control characters escaped."""
+    """Quotes a user's value for a message, shortened and with control characters escaped."""
     text = repr(value)
     return text if len(text) <= 60 else f"{text[:50]}...{text[-1]}"
 
 
 def listed(values: Iterable[object]) -> str:
-    """The first few of a user's values, for a message."""
+    """Quotes the first few of a user's values for a message."""
     return ", ".join(map(quoted, islice(values, 20)))

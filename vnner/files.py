@@ -1,5 +1,6 @@
-"""Writing files and folders so that they appear whole or not at all, and harm no other."""
+"""Writes files and folders atomically, and never over an input."""
 
+import errno
 import io
 import os
 import stat
@@ -14,20 +15,20 @@ from typing import IO, Any, TextIO
 from vnner.errors import DataError, Place
 
 STANDARD_INPUT = "-"
-# The module of the standard library that packs and unpacks a file with each extension.
+# This maps each extension to the standard library's module for that compression.
 COMPRESSIONS = {".gz": "gzip", ".xz": "lzma", ".bz2": "bz2"}
 
 File = str | Path | IO[Any]
 
 
 def plain_extension(name: str | Path) -> str:
-    """`.csv` for both `a.CSV` and `a.csv.gz`."""
+    """Returns the extension under any compression: `.csv` for both `a.CSV` and `a.csv.gz`."""
     path = Path(str(name).lower())
     return (Path(path.stem) if path.suffix in COMPRESSIONS else path).suffix
 
 
 def regular_status(file: File) -> os.stat_result | None:
-    """Of the regular file that a path, `-` or a stream leads to, if it leads to one."""
+    """Returns the status of the regular file behind a path, `-` or a stream, if there is one."""
     file = sys.stdin if file == STANDARD_INPUT else file
     try:
         status = Path(file).stat() if isinstance(file, str | Path) else os.fstat(file.fileno())
@@ -37,11 +38,17 @@ def regular_status(file: File) -> os.stat_result | None:
 
 
 def is_pipe(stream: IO[bytes]) -> bool:
-    """Whether this is a pipe, a socket or a terminal. On Windows they claim to be seekable."""
+    """Says whether this is a pipe, a socket or a terminal. Windows calls those seekable."""
     try:
         return not stat.S_ISREG(os.fstat(stream.fileno()).st_mode)
     except OSError:  # It is in memory, or in a zip.
         return not stream.seekable()
+
+
+def is_closed_pipe(error: OSError) -> bool:
+    """Says whether a write failed because the reader has gone. Windows reports that as EINVAL."""
+    on_windows = sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename
+    return on_windows or isinstance(error, BrokenPipeError)
 
 
 def is_empty_file(file: File) -> bool:
@@ -49,7 +56,7 @@ def is_empty_file(file: File) -> bool:
 
 
 def among(output: File, inputs: Iterable[str | Path]) -> list[str | Path]:
-    """Those of `inputs` that are the same file as `output`, under whatever name."""
+    """Lists those of `inputs` that are the same file as `output`, under any name."""
     if (target := regular_status(output)) is None:
         return []
     return [f for f in inputs if (found := regular_status(f)) and os.path.samestat(found, target)]
@@ -64,19 +71,23 @@ def guarded_output(output: File, inputs: Iterable[str | Path]) -> Iterator[None]
         raise DataError("the output is also an input. Give it another name.", place)
     try:
         yield
-    except BrokenPipeError:
-        raise
     except OSError as error:
-        message = f"this cannot be written: {error.strerror}. Give the output another place."
+        if is_closed_pipe(error):
+            # A new error has no errno. typer would turn one with EPIPE into the exit status 1.
+            raise BrokenPipeError from None
+        remedy = "Give the output another place"
+        if isinstance(error, PermissionError):  # Windows locks a file that Excel or Word has open.
+            remedy = "Close it if another program has it open, or give the output another place"
+        message = f"this cannot be written: {error.strerror}. {remedy}."
         raise DataError(message, Place(name)) from None
 
 
 @contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
-    """A path to write a file or folder to, which takes the place of `path` on success."""
+    """Yields a temporary path for a file or folder, which replaces `path` on success."""
     path = Path(os.path.realpath(path))
     path.parent.mkdir(parents=True, exist_ok=True)
-    # Only its owner can enter this folder, so the draft is never more open than the target.
+    # Only its owner can enter this folder, so other users cannot read the draft.
     with tempfile.TemporaryDirectory(".tmp", f".{path.name[:50]}.", path.parent) as private:
         draft, replaced = Path(private, path.name), Path(private, Path(private).name)
         yield draft
@@ -96,21 +107,21 @@ def _copy_access(target: os.stat_result, draft: Path) -> None:
         for owner, group in ((-1, target.st_gid), (target.st_uid, -1)):
             with suppress(OSError):
                 os.chown(draft, owner, group)
-    # What the target's group may do is not handed to another group.
+    # If the group could not be kept, its permissions must not go to another group.
     same_group = draft.stat().st_gid == target.st_gid
     draft.chmod(stat.S_IMODE(target.st_mode) & ~(0 if same_group else stat.S_IRWXG))
 
 
 @contextmanager
 def atomic_text(path: Path, inputs: Iterable[str | Path] = ()) -> Iterator[TextIO]:
-    """As `atomic_bytes`, in UTF-8."""
+    """Works like `atomic_bytes`, for text in UTF-8."""
     with atomic_bytes(path, inputs) as raw, io.TextIOWrapper(raw, "utf-8", newline="") as out:
         yield out
 
 
 @contextmanager
 def atomic_bytes(path: Path, inputs: Iterable[str | Path] = ()) -> Iterator[Any]:
-    """A stream that becomes the file `path` on success, unless that is one of `inputs`.
+    """Yields a stream that becomes the file `path` on success, unless that is one of `inputs`.
 
     A name that ends in .gz, .xz or .bz2 is compressed.
     """
@@ -125,13 +136,13 @@ def atomic_bytes(path: Path, inputs: Iterable[str | Path] = ()) -> Iterator[Any]
 
 
 def _is_replaceable(path: Path) -> bool:
-    """A device or a pipe must not be renamed over, nor the file that /dev/stdout leads to."""
+    """Says whether to replace `path`. A device, a pipe or /dev/stdout is written in place."""
     try:
         mode = path.stat().st_mode
     except FileNotFoundError:
         return True
     if stat.S_ISDIR(mode):
         raise DataError("this is a folder. Give a file name for the output.", Place(str(path)))
-    if not (mode & 0o222 and os.access(path, os.W_OK)):
+    if stat.S_ISREG(mode) and not (mode & 0o222 and os.access(path, os.W_OK)):
         raise DataError("this is read-only. Give the output another name.", Place(str(path)))
     return stat.S_ISREG(mode) and str(path.parent) not in ("/dev", "/dev/fd")

@@ -1,4 +1,4 @@
-"""Text with its spans marked, as HTML: for the report, `--to html` and Jupyter."""
+"""Highlights spans of a text in HTML, for the report, `--to html` and Jupyter."""
 
 import heapq
 import zlib
@@ -16,7 +16,7 @@ STYLE = """\
 
 
 class Mark(NamedTuple):
-    """A span to mark. Its colour comes from its label, unless a style for `css_class` sets one."""
+    """A mark is a span to highlight. Its label gives its colour, unless `css_class` sets one."""
 
     start: int
     end: int
@@ -26,7 +26,7 @@ class Mark(NamedTuple):
 
 
 def highlight(text: str, marks: Iterable[Mark]) -> str:
-    """`text` as a paragraph for `STYLE`. Marks may nest; one that crosses another is cut in two."""
+    """Renders `text` as a paragraph. Marks may nest, and one that crosses another is split."""
     parts = ['<p class="vnner">']
     position = 0
     open_marks: list[Mark] = []
@@ -41,7 +41,7 @@ def highlight(text: str, marks: Iterable[Mark]) -> str:
         parts.append(escape(text[position:offset]))
         position = offset
 
-    # Outermost first. The index settles ties, as scores may be None and so cannot be compared.
+    # Outer marks come first. The index breaks ties, because scores of None cannot be compared.
     waiting = sorted((mark.start, -mark.end, index, mark) for index, mark in enumerate(marks))
     while waiting:
         start, order, index, mark = heapq.heappop(waiting)

@@ -1,10 +1,10 @@
-"""The figure by which training and evaluation both judge predictions."""
+"""Defines F1, which both training and evaluation use."""
 
 from typing import Any
 
 
 def f1(correct: Any, entities: Any) -> Any:
-    """The harmonic mean of precision and recall, which is 0 where there are no entities.
+    """Computes the harmonic mean of precision and recall. It is 0 if there are no entities.
 
     Args:
         correct: How many predictions are right: a number, or an array of them.

@@ -1,4 +1,4 @@
-"""Messages on standard error, the progress bar, and the option that silences them."""
+"""Shows messages and the progress bar on standard error, unless `--quiet` is given."""
 
 import logging
 import sys
@@ -15,7 +15,7 @@ _log = logging.getLogger("vnner")
 
 
 def say(message: str) -> None:
-    """Messages quote users' files, whose control characters must not reach the terminal."""
+    """Prints a message. It may quote a user's file, so control characters are escaped."""
     text = "\n".join(map(escape_control_characters, message.split("\n")))
     if progress_bars := sys.modules.get("tqdm"):
         progress_bars.tqdm.write(text, file=sys.stderr)
@@ -25,12 +25,12 @@ def say(message: str) -> None:
 
 @contextmanager
 def progress_bar(work: str, *, prints_results: bool = False) -> Iterator[Progress | None]:
-    """A bar that appears after a second and goes at the end. None if quiet or off a terminal.
+    """Yields a function that moves a progress bar, or None if no bar should be shown.
 
     Args:
-        work: The word before the bar.
-        prints_results: Whether standard output is written meanwhile. On a terminal that shows
-            progress enough, and a bar would garble it.
+        work: The word before the bar, which appears after a second.
+        prints_results: Whether standard output is written meanwhile. If that is the terminal too,
+            a bar would be mixed with the results.
     """
     is_wanted = _log.isEnabledFor(logging.INFO) and sys.stderr.isatty()
     if not is_wanted or (prints_results and sys.stdout.isatty()):
