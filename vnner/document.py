@@ -56,6 +56,10 @@ class Entity(NamedTuple):  # type: ignore[misc]
         return schema.chain_schema([handler(source)], serialization=as_object)
 
 
+# Further fields of some entities, such as the `amount` and `currency` of a sum.
+Values = Mapping[Entity, Mapping[str, Any]]
+
+
 class Record(NamedTuple):
     """A JSON object or a table's row as it came."""
 
@@ -107,6 +111,8 @@ class Document:
     block: Block | None = field(default=None, repr=False)
     irregular_starts: Sequence[int] | None = field(default=None, init=False, repr=False)
     predicted: bool = field(default=False, init=False, repr=False, compare=False)
+    tags: Sequence[str] | None = field(default=None, init=False, repr=False, compare=False)
+    values: Values | None = field(default=None, init=False, repr=False)
 
     # Written out, as that of a frozen dataclass takes three times as long, once for each record.
     def __init__(
@@ -150,11 +156,13 @@ class Document:
             previous = start
         return None
 
-    def with_entities(self, entities: Sequence[Entity]) -> "Document":
-        """A copy that has `entities` in place of its own."""
+    def with_entities(
+        self, entities: Sequence[Entity], tags: Sequence[str] | None = None
+    ) -> "Document":
+        """Returns a copy with other entities. `tags` are the file's tags that they come from."""
         # dataclasses.replace would take five times as long, and find the tokens again.
         document = object.__new__(Document)
-        _set(document, "__dict__", {**self.__dict__, "entities": entities})
+        _set(document, "__dict__", {**self.__dict__, "entities": entities, "tags": tags})
         if entities:
             document._check_entities()
         return document
@@ -163,6 +171,12 @@ class Document:
         """The same for a tagger's `entities`, beside which `to_dict` keeps the record's labels."""
         document = self.with_entities(entities)
         document.__dict__["predicted"] = True
+        return document
+
+    def with_values(self, values: Values) -> "Document":
+        """Returns a copy in which the given entities have further fields."""
+        document = object.__new__(Document)
+        _set(document, "__dict__", {**self.__dict__, "values": values})
         return document
 
     def to_dict(self) -> dict[str, Any]:

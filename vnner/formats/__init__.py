@@ -1,7 +1,21 @@
-"""Reading and writing the files that users have. Every format meets in `Document`."""
+"""Reads and writes the file formats that users have. Every format converts to `Document`."""
 
+from vnner.formats.containers import Paths
+from vnner.formats.findings import Findings
 from vnner.formats.options import ReadOptions, Role, WriteOptions
+from vnner.formats.progress import Progress
 from vnner.formats.reading import Reading, read
-from vnner.formats.writing import write
+from vnner.formats.writing import Output, write
 
-__all__ = ["ReadOptions", "Reading", "Role", "WriteOptions", "read", "write"]
+__all__ = [
+    "Findings",
+    "Output",
+    "Paths",
+    "Progress",
+    "ReadOptions",
+    "Reading",
+    "Role",
+    "WriteOptions",
+    "read",
+    "write",
+]

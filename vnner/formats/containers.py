@@ -1,5 +1,6 @@
 """From the paths that a user gives to the files that they stand for: in folders, and in zips."""
 
+import io
 import os
 import re
 import sys
@@ -36,8 +37,12 @@ class Member(NamedTuple):
     labels: "Member | None" = None
     # Whether this stands among pairs of files, with no labels beside it.
     unpaired: bool = False
+    # All that a pipe has sent, where it must be read more than once.
+    content: bytes | None = None
 
     def open(self) -> AbstractContextManager[IO[bytes]]:
+        if self.content is not None:
+            return io.BytesIO(self.content)
         if self.entry is not None:
             return self._archive().open(self.entry)
         if self.path == STANDARD_INPUT:

@@ -22,17 +22,20 @@ def write(documents: Iterable[Document], out: TextIO, options: WriteOptions) -> 
         for key, value in other_fields(document).items()
         if not isinstance(value, list | dict) and value != document.text
     ]
-    names = [f"original_{key}" if key in _COLUMNS else key for key in extras]
+    own = (*_COLUMNS, *options.value_fields)
+    names = [f"original_{key}" if key in own else key for key in extras]
     # Quotes keep a cell whole in a spreadsheet that splits at semicolons.
     rows = csv.writer(out, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
     if not options.after:
         # Without the byte order mark, Excel does not read the file as UTF-8.
-        out.write("\ufeff" + ",".join(_COLUMNS) + "," * bool(names))
+        out.write("\ufeff" + ",".join(own) + "," * bool(names))
         rows.writerow(map(inert, names))
     for document in chain(first, documents):
         fields = other_fields(document)
         place, others = document.place or ("", ""), [fields.get(key) for key in extras]
-        rows.writerows(map(inert, (*place, *entity, *others)) for entity in document.entities)
+        for entity in document.entities:
+            values = map((document.values or {}).get(entity, {}).get, options.value_fields)
+            rows.writerow(map(inert, (*place, *entity, *values, *others)))
 
 
 def inert(value: Any) -> Any:

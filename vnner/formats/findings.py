@@ -2,6 +2,8 @@
 
 import logging
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from vnner.errors import DataError, Place
 
@@ -15,6 +17,23 @@ class Findings:
         self._counts: Counter[str] = Counter()
         self._firsts: dict[str, Place] = {}
         self.records_left_out = 0
+        self.unreadable: list[DataError] = []
+
+    @contextmanager
+    def skipping_unreadable(self) -> Iterator[None]:
+        """Keeps the error of the file that is handled inside, so that the next file can follow."""
+        try:
+            yield
+        except DataError as error:
+            self.unreadable.append(error.with_traceback(None))
+
+    def raise_unreadable(self) -> None:
+        """Raises one error that names every file that was skipped, if there is any."""
+        if len(self.unreadable) == 1:
+            raise self.unreadable[0]
+        if self.unreadable:
+            heading = f"{len(self.unreadable):,} files could not be read:"
+            raise DataError("\n  ".join([heading, *map(str, self.unreadable)]))
 
     def fault(self, error: DataError) -> None:
         """If this returns, the reader passes over the broken part and goes on."""

@@ -104,6 +104,8 @@ class Labelling:
             entities = self._entities(document, *read[0])
         else:
             entities = outer_first(e for each in read for e in self._entities(document, *each))
+        if len(read) == 1 and self._tags and not read[0][0].claims:
+            return document.with_entities(entities, self._tags.cleaned(read[0][0].values or ()))
         return document.with_entities(entities) if entities else document
 
     def _entities(self, document: Document, layer: Layer, claims: Sequence[Claim]) -> list[Entity]:

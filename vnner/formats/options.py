@@ -1,6 +1,7 @@
 """What a caller can say about the files it reads and writes."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import Enum
 from typing import Literal
 
@@ -8,6 +9,7 @@ from vnner.document import Document
 from vnner.errors import UsageError
 
 # The options that say what a file's columns or fields hold.
+TEXT_FIELDS = ("text", "content", "sentence", "data", "nội dung", "văn bản")
 OF_FIELDS = ("text_field", "token_column", "tag_column", "labels")
 
 
@@ -68,6 +70,11 @@ class ReadOptions:
     def tag_columns(self) -> tuple[str, ...]:
         return column_names(self.tag_column)
 
+    @property
+    def text_fields(self) -> tuple[str, ...]:
+        """The keys or headings under which to look for a record's text."""
+        return (self.text_field,) if self.text_field else TEXT_FIELDS
+
     def given(self, *names: str) -> list[str]:
         """Those of the named fields that differ from their defaults."""
         return [
@@ -87,6 +94,8 @@ class WriteOptions:
     scheme: str = "BIO"
     # Whether each JSON record says which file and line it came from.
     name_places: bool = False
+    # The name and type of each field in `Document.values`, for formats with fixed columns.
+    value_fields: Mapping[str, type] = field(default_factory=dict)
     # For a part of a larger output: the first record of an earlier part, and whether files follow.
     after: Document | None = None
     followed: bool = False

@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from vnner.document import Document
 from vnner.errors import DataError, Place, UsageError
-from vnner.files import File, among, is_empty_file
+from vnner.files import STANDARD_INPUT, File, among, is_empty_file, regular_status
 from vnner.formats.containers import Member, Paths, members_of
 from vnner.formats.detect import Detected
 from vnner.formats.findings import Findings
@@ -20,6 +20,7 @@ from vnner.formats.registry import READERS, reader_named
 from vnner.formats.shared_pass import SharedPass
 from vnner.formats.source import Source
 from vnner.formats.unlabelled import without_copies, without_unreached
+from vnner.formats.unpacking import readable
 
 # The options that only some formats use.
 _PARTICULAR = ("encoding", *OF_FIELDS, "paragraphs", "whole", "strict")
@@ -61,6 +62,9 @@ class Reading:
         findings: Findings | None = None,
         *,
         borrowed: bool | Collection[str] = False,
+        allow_unused: bool | Collection[str] = False,
+        keep_going: bool = False,
+        drop_copies: bool = False,
         output: File | None = None,
         carries_labels: Callable[[Document], bool] = bool,
         progress: Progress | None = None,
@@ -75,6 +79,9 @@ class Reading:
         # The name of each layer that labels were taken from.
         self.layers_taken: set[str] = set()
         self._role, self._carries_labels, self._progress = role, carries_labels, progress
+        borrowed = borrowed or allow_unused
+        self._keep_going, self._drop_copies = keep_going, drop_copies
+        self.schemes: set[str] = set()
         excused = _PARTICULAR if borrowed is True else borrowed or ()
         self._unused = [name for name in options.given(*_PARTICULAR) if name not in excused]
         self._exports: set[str] = set()
@@ -98,7 +105,7 @@ class Reading:
     def __iter__(self) -> Iterator[Document]:
         documents = self._documents()
         if self._role in (Role.GOLD, Role.AVAILABLE):
-            if self.has_several_files:
+            if self.has_several_files or self._drop_copies:
                 documents = without_copies(documents, self.is_empty, self.findings)
             if (choice := self.options.unlabelled) != "keep":
                 documents = without_unreached(documents, self.is_empty, bool(choice), self.findings)
@@ -116,6 +123,16 @@ class Reading:
         self._shared = SharedPass(strict)
         return self._shared
 
+    def again(self, role: Role, options: ReadOptions) -> "Reading":
+        """Returns another pass over the same files. Call it before this one has begun."""
+        for index, member in enumerate(self.members):
+            if member.path == STANDARD_INPUT or not regular_status(member.path):
+                with readable(member.name), member.open() as pipe:
+                    self.members[index] = member._replace(content=pipe.read())
+        reading = Reading((), role, options, allow_unused=True)
+        reading.members = self.members
+        return reading
+
     def check_options(self) -> None:
         """Refuse an unused option without reading the records."""
         for _ in takewhile(lambda _: self._unused, self._sources(self.members)):
@@ -124,12 +141,17 @@ class Reading:
     def _documents(self) -> Iterator[Document]:
         sizes = [member.size() if self._progress else 0 for member in self.members]
         for member, progress in zip(self.members, in_parts(self._progress, sizes), strict=True):
-            try:
-                for source, detected in self._sources([member], progress):
-                    self._source = source
-                    yield from self._read(source, detected, member)
-            except DataError as error:
-                self.findings.fault(error)
+            with self.findings.skipping_unreadable():
+                try:
+                    for source, detected in self._sources([member], progress):
+                        self._source = source
+                        for document in self._read(source, detected, member):
+                            if self._keep_going or not self.findings.unreadable:
+                                yield document
+                except DataError as error:
+                    self.findings.fault(error)
+        if not self._keep_going or len(self.findings.unreadable) == len(self.members):
+            self.findings.raise_unreadable()
         if self._progress:
             self._progress(1.0)
 
@@ -156,7 +178,7 @@ class Reading:
 
     def _read(self, source: Source, detected: Detected, member: Member) -> Iterator[Document]:
         reader = READERS[detected.format]
-        entries = reader.read(source, detected.shape)
+        entries = reader.entries(source, detected.shape)
         if self._shared:
             entries = self._shared.share(source, entries)
         keeps_unlabelled = self.options.unlabelled == "keep"
@@ -164,9 +186,10 @@ class Reading:
             self._exports.add(source.name)
         if self._role is Role.INPUT:
             yield from without_labels(entries, self._carries_labels, self.findings)
-        elif detected.format != "text":
+        elif detected.format != "text" and not reader.extensions:
             labelling = Labelling(source, self._role, beside_predictions=bool(self._shared))
             yield from labelling.documents(entries)
+            self.schemes.update([labelling._tags.scheme] if labelling._tags else [])
             self.layers_taken.update(labelling.layers_taken)
             details = ", ".join(str(part) for part in (detected.shape, labelling) if part)
             self.findings.found(source.name, f"{detected.format} ({details})")

@@ -22,7 +22,7 @@ Cut = Literal["line", "blank line"] | None
 class Reader(NamedTuple):
     """How one format is read."""
 
-    read: Callable[[Source, Any], Iterator[Entry]]
+    read: Callable[..., Iterator[Any]]
     # The fields of `ReadOptions` that it uses, beyond those that apply to any file.
     options: tuple[str, ...] = ()
     # Finds, from the start of a file, the shape that `read` is then given.
@@ -31,6 +31,17 @@ class Reader(NamedTuple):
     cut: Callable[[Any, ReadOptions], Cut] = lambda shape, options: None
     # Whether a record that nobody reached looks the same as one without entities.
     may_be_unfinished: bool = False
+    # The extensions that name this format.
+    extensions: tuple[str, ...] = ()
+    # Whether `read` takes the file's bytes, from `Source.data`, and not its decoded text.
+    binary: bool = False
+    # The fields that it gives every record, such as `page`.
+    fields: tuple[str, ...] = ()
+
+    def entries(self, source: Source, shape: Any) -> Iterator[Entry]:
+        if self.extensions:
+            return ((document, tuple) for document in self.read(source))
+        return self.read(source, shape)
 
 
 class Writer(NamedTuple):
@@ -48,10 +59,12 @@ class Writer(NamedTuple):
     # Whether anything of a record is written.
     holds: Callable[[Document], object] = bool
     # Whether outputs that start with this record can be written in parts and joined.
-    joins: Callable[[Document], bool] = lambda first: True
+    joins: bool = True
     part_extension: str = ".jsonl"
     # Whether it names the input file even where there is only one.
     names_files: bool = False
+    # Whether it writes bytes, to `out.buffer`.
+    binary: bool = False
 
 
 def _cut_text(_: None, options: ReadOptions) -> Cut:
@@ -97,17 +110,13 @@ WRITERS = {
         (".conllu", ".conllup"),
         has_tags=True,
         holds=_has_text,
-        # New sentences are numbered in turn.
-        joins=lambda first: not first.place or isinstance(first.block, conllu.Sentence),
     ),
     "doccano": Writer(records.doccano, has_fields=True, takes_plain_text=True),
     "hf": Writer(records.hugging_face, has_tags=True, has_fields=True),
-    "label-studio": Writer(
-        records.tasks, has_fields=True, takes_plain_text=True, joins=lambda _: False
-    ),
-    "parquet": Writer(records.parquet, (".parquet",), has_fields=True, joins=lambda _: False),
+    "label-studio": Writer(records.tasks, has_fields=True, takes_plain_text=True, joins=False),
+    "parquet": Writer(records.parquet, (".parquet",), has_fields=True, binary=True, joins=False),
     "csv": Writer(entity_table.write, (".csv",), holds=lambda d: d.entities, names_files=True),
-    "html": Writer(html.write, (".html", ".htm"), takes_plain_text=True, joins=lambda _: False),
+    "html": Writer(html.write, (".html", ".htm"), takes_plain_text=True, joins=False),
     "enamex": Writer(enamex.write, (".muc",), part_extension=".muc"),
     "highlight": Writer(terminal.write, takes_plain_text=True, part_extension=".txt"),
     "text": Writer(text.write, takes_plain_text=True, part_extension=".txt"),
@@ -127,7 +136,7 @@ _READ_AS = {"tsv": "csv", "xlsx": "csv", "jsonl": "json", "parquet": "json", "do
 def reader_named(name: str) -> str:
     """A key of `READERS` or of `DIALECTS`."""
     key = _known(name, [*READERS, *DIALECTS, *_READ_AS], "--from")
-    return _READ_AS.get(key, key)
+    return key if key in READERS else _READ_AS.get(key, key)
 
 
 def writer_named(name: str) -> str:

@@ -36,8 +36,16 @@ class Source:
         # The file with this text's labels, in a format that has two.
         self.companion: Source | None = None
         self.has_bom = False
+        # The name of the reader for it.
+        self.format = "text"
         self._decoded = self._decode()
         self._ahead = ""
+
+    def with_text(self, text: str) -> "Source":
+        """Returns a source of the same name that holds `text`."""
+        source = Source(self.stream, self.options, self.findings)
+        source._decoded = iter([text])
+        return source
 
     def error(self, message: str, line: int = 0) -> DataError:
         return DataError(message, Place(self.name, line))
@@ -76,6 +84,11 @@ class Source:
             chunks.append(chunk)
             self.limit(size := size + len(chunk), 0)
         return "".join(chunks)
+
+    def data(self) -> bytes:
+        """Returns all the bytes of a binary format."""
+        with readable(self.name):
+            return b"".join(self.stream.chunks)
 
     def chunks(self) -> Iterator[str]:
         """The text untouched, cut anywhere."""

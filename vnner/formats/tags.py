@@ -117,6 +117,12 @@ class TagReader:
             spans.append((first, stop, label))
         return spans
 
+    def cleaned(self, tags: Sequence[str]) -> list[str]:
+        parts = (self._known.get(t) or (t != "O" and self._parse(t, 0)) for t in tags)
+        return [
+            f"{p[0].translate(str.maketrans('ULM', 'SEI'))}-{p[1]}" if p else "O" for p in parts
+        ]
+
     def _parse(self, written: str, line: int) -> tuple[str, str] | None:
         """The prefix and type of a tag, or None for one outside any entity."""
         tag = self._numbered.get(written, written).strip()

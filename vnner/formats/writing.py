@@ -97,6 +97,8 @@ def write(
             or ("highlight" if output.isatty() else "jsonl")
         )
         out = output if to == "highlight" else screened(output)
+        if WRITERS[to].binary and (output.isatty() or not hasattr(out, "buffer")):
+            raise UsageError(f"{to} is not text. Give -o a file name that ends in .{to}.")
         try:
             WRITERS[to].write(
                 counted(chain(first, documents), to, out), out, options or WriteOptions()

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from vnner.formats.headings import TEXT_KEYS, TOKEN_KEYS
 from vnner.formats.layers import Entry
@@ -16,7 +16,11 @@ LINES, ARRAY, OBJECTS = "a record a line", "as an array", "indented objects"
 
 # Python's own parser, as it takes what Python's writer gives: NaN, and integers of any size.
 _DECODER = json.JSONDecoder(strict=False)
-_BETWEEN = re.compile(r"[\s,\ufeff]*")
+_SPACE = r"[\s,\ufeff]*+"
+_OPENING = rf"(?:\[{_SPACE}\]{_SPACE})*+(?P<opens>\[{_SPACE})?"
+_BETWEEN_VALUES = re.compile(rf"{_SPACE}(?P<closes>){_OPENING}")
+_BETWEEN_ITEMS = re.compile(rf"{_SPACE}(?:(?P<closes>\]){_SPACE}{_OPENING})?")
+_EXPORT_AGAIN = "Export it again, or for text give `--from text`."
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _START = re.compile(
     rf'\s*(\{{\s*("|\}}\s*$)|\[\s*(\{{|\[\s*"|{_STRING}\s*(,|\]\s*$)|\]\s*$))', re.M
@@ -43,14 +47,14 @@ def inspect(source: Source) -> str:
 
 
 def read(source: Source, syntax: str) -> Iterator[Entry]:
-    values = by_line(source) if syntax == LINES else streamed(source)
-    first = list(islice(values, 1)) if syntax != ARRAY and source.first_line == 1 else []
+    found = by_line(source) if syntax == LINES else (v[:2] for v in values(source) if v.raw)
+    first = list(islice(found, 1)) if syntax != ARRAY and source.first_line == 1 else []
     named = source.options.text_field or source.options.token_column
     if first and (inner := _records_inside(first[0][1], named)):
-        first += islice(values, 1)
+        first += islice(found, 1)
         if len(first) == 1:
             first = [(first[0][0], record) for record in inner if record is not None]
-    return entries(chain(first, values), source)
+    return entries(chain(first, found), source)
 
 
 def _records_inside(value: Any, named: str | int | None) -> list[Any]:
@@ -84,66 +88,67 @@ def by_line(source: Source) -> Iterator[tuple[int, Any]]:
             source.fault(_complaint(error, remedy), number)
 
 
-def streamed(source: Source) -> Iterator[tuple[int, Any]]:
-    """Holds one record in memory at a time, also where the whole array is one line."""
-    chunks = source.chunks()
-    text, position, line = "", 0, source.first_line
-    in_array = False
+class JsonValue(NamedTuple):
+    """A value at the top level of a file, or an item of an array there."""
 
-    def read_more() -> bool:
-        nonlocal text, position
-        parts, had = [text[position:]], len(text) - position
-        source.limit(had, line)
-        size = had
-        for chunk in chunks:
-            parts.append(chunk)
-            size += len(chunk)
-            # Doubling keeps the time linear for a large record, which is parsed anew each time.
-            if had < _LARGE or size > 2 * had:
-                break
-        text, position = "".join(parts), 0
-        return size > had
+    line: int
+    value: Any
+    # The white space, commas and brackets since the previous value, and its own text.
+    before: str
+    raw: str
 
-    def advance(to: int) -> None:
-        nonlocal position, line
-        line += text.count("\n", position, to)
-        position = to
 
+def values(source: Source) -> Iterator[JsonValue]:
+    """Yields each value, holding one in memory at a time. The last item has only `before`."""
+    chunks, line, in_array = source.chunks(), source.first_line, False
+    text, done = "", 0
     while True:
-        advance(_BETWEEN.match(text, position).end())  # type: ignore[union-attr]
-        if position == len(text):
-            if not read_more():
-                break
-        elif text[position] == ("]" if in_array else "["):
-            in_array = not in_array
-            position += 1
-        else:
-            try:
-                value, end = _DECODER.raw_decode(text, position)
-            except (ValueError, RecursionError) as error:
-                lines_in = text.count("\n", position, getattr(error, "pos", position))
-                if _may_be_cut(error) and read_more():
-                    continue
-                message = _complaint(error, "Export it again, or for text give `--from text`.")
-                raise source.error(message, line + lines_in) from None
-            source.limit(end - position, line)
-            source.drained = source.live and text.find("}", end) < 0
-            yield line, value
-            advance(end)
-    if in_array:
-        raise source.error("the JSON array has no closing ]. Export the whole file again.", line)
+        gap = (_BETWEEN_ITEMS if in_array else _BETWEEN_VALUES).match(text, done)
+        assert gap
+        start, is_inside = gap.end(), gap["opens"] is not None or (in_array and not gap["closes"])
+        first_line = line + text.count("\n", done, start)
+        try:
+            value, end = _DECODER.raw_decode(text, start)
+        except (ValueError, RecursionError) as error:
+            source.limit(len(text) - done, first_line)
+            if _may_be_cut_off(error) and (more := _take(chunks, len(text) - start)):
+                text, done = text[done:] + more, 0
+                continue
+            if start < len(text):
+                first_line += text.count("\n", start, getattr(error, "pos", start))
+                raise source.error(_complaint(error, _EXPORT_AGAIN), first_line) from None
+            if is_inside:
+                raise source.error(
+                    f"the JSON array has no closing ]. {_EXPORT_AGAIN}", line
+                ) from None
+            yield JsonValue(first_line, None, text[done:], "")
+            return
+        source.limit(end - start, first_line)
+        source.drained = source.live and text.find("}", end) < 0
+        yield JsonValue(first_line, value, text[done:start], text[start:end])
+        line, done, in_array = first_line + text.count("\n", start, end), end, is_inside
 
 
-def _may_be_cut(error: Exception) -> bool:
+def _take(chunks: Iterator[str], pending: int) -> str:
+    """Returns more text. A large value is parsed again each time, so its text must double."""
+    taken = ""
+    for chunk in chunks:
+        taken += chunk
+        if pending < _LARGE or len(taken) > pending:
+            break
+    return taken
+
+
+def _may_be_cut_off(error: Exception) -> bool:
     return isinstance(error, json.JSONDecodeError) and (
         error.msg.startswith("Unterminated") or len(error.doc) - error.pos < len("\\ud83d\\ude00")
     )
 
 
 def _complaint(error: Exception, remedy: str) -> str:
+    """Quotes nothing of the file, as `mask` shows these messages too."""
     if isinstance(error, RecursionError):
         return TOO_DEEP
     if isinstance(error, json.JSONDecodeError):
-        near = error.doc[max(error.pos - 15, 0) : error.pos + 15]
-        return f"this is not valid JSON near {near!r}: {error.msg.removesuffix(' at')}. {remedy}"
+        return f"this is not valid JSON: {error.msg.removesuffix(' at')}. {remedy}"
     return f"this JSON holds a number that is too long. {remedy}"

@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Any, TextIO
 
 from vnner.document import Document, Entity
-from vnner.errors import DataError, UsageError
+from vnner.errors import DataError
 from vnner.formats.headings import ORIGINAL, TOKEN_KEYS
 from vnner.formats.layers import Author, Layer
 from vnner.formats.options import WriteOptions
@@ -58,7 +58,8 @@ def as_record(document: Document, options: WriteOptions) -> dict[str, Any]:
     if document.tokens is not None and fields.keys().isdisjoint(TOKEN_KEYS[1:]):
         fields.setdefault("tokens", list(document.tokens))
         fields.update((name, list(values)) for name, values in (document.columns or {}).items())
-    fields["entities"] = [entity.to_dict() for entity in document.entities]
+    values = document.values or {}
+    fields["entities"] = [{**e.to_dict(), **values.get(e, {})} for e in document.entities]
     if options.name_places and document.place:
         put(fields, "file", document.place.file)
         put(fields, "line", document.place.line)
@@ -73,8 +74,6 @@ def jsonl(documents: Iterable[Document], out: TextIO, options: WriteOptions) -> 
 def parquet(documents: Iterable[Document], out: TextIO, options: WriteOptions) -> None:
     from vnner.formats.parquet import write
 
-    if not hasattr(out, "buffer"):
-        raise UsageError("Parquet is not text. Give -o a file name that ends in .parquet.")
     write((as_record(document, options) for document in documents), out.buffer)
 
 

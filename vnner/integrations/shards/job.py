@@ -11,15 +11,17 @@ from vnner.formats import ReadOptions, WriteOptions, write
 from vnner.formats.findings import Findings
 from vnner.formats.reading import without_labels
 from vnner.formats.registry import WRITERS
-from vnner.formats.writing import belongs_in, carries_labels
+from vnner.formats.writing import belongs_in, carries_labels, own_format
 from vnner.integrations.shards.cutting import Shard
 from vnner.integrations.shards.folder import Folder
 from vnner.tagging import Tagger
 
 
 def joinable(to: str, document: Document) -> Document:
-    if not WRITERS[to].joins(document):
-        choices = ", ".join(name for name, writer in WRITERS.items() if writer.joins(document))
+    # New sentences of CoNLL-U are numbered in turn.
+    numbered = "conllu" if document.place and own_format(document) != "conllu" else None
+    if not WRITERS[to].joins or to == numbered:
+        choices = ", ".join(n for n, writer in WRITERS.items() if writer.joins and n != numbered)
         message = f"workers cannot write this as {to} in parts. Choose --to from {choices}."
         raise UsageError(message, document.place)
     return document

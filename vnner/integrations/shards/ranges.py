@@ -66,7 +66,7 @@ class ByteRange(NamedTuple):
                 stream = source.stream._replace(chunks=self._chunks())
                 own = replace(options, encoding=self.encoding)
                 source = Source(stream, own, findings, self.first_line)
-            yield from READERS[detected.format].read(source, detected.shape)
+            yield from READERS[detected.format].entries(source, detected.shape)
 
     def count_lines(self) -> int:
         # A line end is the same bytes in every encoding that is cut, and any byte is valid in this.
