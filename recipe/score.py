@@ -57,7 +57,7 @@ def masking_counts(tagger: vnner.Tagger, records: list[Record]) -> Counter[str]:
     for record in records:
         text = record["text"]
         hidden, labelled = np.zeros((2, len(text)), bool)
-        (replacements,) = tagger.masker().replacements([Passage(text)])
+        (replacements,) = vnner.Masker(tagger).replacements([Passage(text)])
         for start, end, _ in replacements:
             hidden[start:end] = True
         shown = ~hidden & np.array([letter.isalnum() for letter in text])

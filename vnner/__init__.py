@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     from vnner.api.select import select
     from vnner.api.train import train
     from vnner.formats import ReadOptions, read
-    from vnner.tagging import Tagger, load
+    from vnner.masking.masker import Masker
+    from vnner.tagger import Tagger, load
 
 __version__ = "0.1.0"
 
@@ -28,6 +29,7 @@ __all__ = [
     "DataError",
     "Document",
     "Entity",
+    "Masker",
     "ModelError",
     "ReadOptions",
     "Tagger",
@@ -44,14 +46,21 @@ __all__ = [
     "train",
 ]
 
-_HOMES = {"ReadOptions": "formats", "read": "formats", "Tagger": "tagging", "load": "tagging"}
+# The module of each name that is not the function of a command in `vnner.api`.
+_MODULES = {
+    "Masker": "masking.masker",
+    "ReadOptions": "formats",
+    "Tagger": "tagger",
+    "load": "tagger",
+    "read": "formats",
+}
 
 
 def __getattr__(name: str) -> Any:
     """Imports each part when it is first used, so that tagging does not wait for the rest."""
     if name not in __all__:
         raise AttributeError(f"module 'vnner' has no attribute {name!r}")
-    return getattr(import_module(f"vnner.{_HOMES.get(name, f'api.{name}')}"), name)
+    return getattr(import_module(f"vnner.{_MODULES.get(name, f'api.{name}')}"), name)
 
 
 def __dir__() -> list[str]:

@@ -17,7 +17,7 @@ from recipe.records import LABELS, Record, load, save, sentences
 from recipe.sources import read_source
 from vnner.model.folder import load_model
 from vnner.tagging.decoder import Decoder, Scores
-from vnner.tagging.engine import Engine
+from vnner.tagging.network import Network
 from vnner.text.layout import Layout
 from vnner.text.spans import from_tokens
 from vnner.text.units import unit_offsets, units
@@ -42,10 +42,10 @@ _LEAST_SCORE = 0.4  # a sentence with a less likely entity is left out
 _CHUNK = 4000  # sentences
 
 
-def _marginals(engine: Engine, records: Sequence[Record]) -> tuple[Scores, Any]:
+def _marginals(network: Network, records: Sequence[Record]) -> tuple[Scores, Any]:
     """[units, tags], and the sentences' bounds."""
     layout = Layout([from_tokens(units(record["text"])) for record in records], "syllable")
-    return np.concatenate(list(engine.marginals(layout))), layout.bounds
+    return np.concatenate(list(network.marginals(layout))), layout.bounds
 
 
 def _chunks(records: Sequence[Record]) -> Iterator[Sequence[Record]]:
@@ -67,11 +67,11 @@ def _pool(data: Path, source: str, measuring: set[str]) -> list[Record]:
     return list(pool.values())
 
 
-def _hardest(pool: list[Record], engine: Engine, wanted: int) -> list[Record]:
+def _hardest(pool: list[Record], network: Network, wanted: int) -> list[Record]:
     """By the doubt that a sentence holds for each unit that the teacher must read."""
     doubts, lengths = [], []
     for chunk in _chunks(pool):
-        marginals, bounds = _marginals(engine, chunk)
+        marginals, bounds = _marginals(network, chunk)
         doubts.append(np.add.reduceat(np.sqrt((1 - marginals.max(axis=1)).clip(0)), bounds[:-1]))
         lengths.append(np.diff(bounds))
     length = np.concatenate(lengths)
@@ -84,10 +84,10 @@ def _hardest(pool: list[Record], engine: Engine, wanted: int) -> list[Record]:
 class Teachers:
     """The two know different things: XLM-R the world's names, the first tagger our conventions."""
 
-    def __init__(self, teacher: Path, engine: Engine) -> None:
+    def __init__(self, teacher: Path, network: Network) -> None:
         self._tokenizer = AutoTokenizer.from_pretrained(teacher)
         model = AutoModelForTokenClassification.from_pretrained(teacher, dtype=torch.bfloat16)
-        self._model, self._engine = model.to(DEVICE), engine
+        self._model, self._network = model.to(DEVICE), network
         self._decoder = Decoder(np.zeros((model.num_labels,) * 2, np.float32))
 
     @torch.inference_mode()
@@ -95,7 +95,7 @@ class Teachers:
         """Each sentence with its labels, and the probability of the least likely of them."""
         for group in by_length(records, self._tokenizer, 2048):
             own = Batch(group, self._tokenizer).log_probabilities(self._model).cpu().numpy()
-            marginals, bounds = _marginals(self._engine, group)
+            marginals, bounds = _marginals(self._network, group)
             scores = _TEACHERS_WEIGHT * own + (1 - _TEACHERS_WEIGHT) * np.log(marginals + 1e-6)
             spans, chances = self._decoder.decode(scores, bounds, np.arange(len(own) + 2), True)
             owners = bounds.searchsorted(spans[:, 0], "right") - 1
@@ -114,15 +114,15 @@ class Teachers:
 
 def main(data: Path, first: Path, teacher: Path, output: Path) -> None:
     """Writes a file for each source in `output`, and leaves those that are there already."""
-    engine = Engine(load_model(first))
-    teachers = Teachers(teacher, engine)
+    network = Network(load_model(first))
+    teachers = Teachers(teacher, network)
     measured = load(
         *data.glob("real/dev-*"), *data.glob("real/test-*"), *data.glob("general/[dt]e*")
     )
     measuring = {sentence["text"] for record in measured for sentence in sentences(record)}
     for source, wanted in _UNITS.items():
         if not (file := output / f"{source}.jsonl").exists():
-            hard = _hardest(_pool(data, source, measuring), engine, wanted)
+            hard = _hardest(_pool(data, source, measuring), network, wanted)
             save((r for r, score in teachers.label(hard) if score >= _LEAST_SCORE), file)
             print(f"Labelled {len(hard):,} sentences of {source}.", flush=True)
 

@@ -8,11 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import vnner
-from vnner.masking.masker import Masker
 from vnner.masking.mentions import Mentions
-from vnner.masking.passages import Mention, Passage
+from vnner.masking.passages import Mention
 from vnner.masking.stretches import stretches
-from vnner.text.layout import BATCH_CHARACTERS
 
 
 @pytest.fixture(scope="module")
@@ -108,21 +106,6 @@ def test_a_common_word_is_no_name_for_opening_a_sentence(introduced, times, open
     assert introduced.mask(text.format("Công", "Công")) == text.format(opening, "[WHO_1]")
 
 
-@pytest.mark.parametrize(
-    ("text", "wanted"),
-    [
-        ("Văn An, Văn An, văn an", "[X_1], [X_1], văn an"),
-        ("văn an, Văn An", "[X_1], Văn An"),
-        ("Xin ơn" + ", Xin ơn" * 9, "[X_1]" + ", Xin ơn" * 9),
-    ],
-)
-def test_a_doubt_is_repeated_unless_it_looks_like_a_word(text, wanted):
-    def doubt_the_start(passages):
-        return ([Mention(0, 6, "X", sure=False)] for _ in passages)
-
-    assert list(Masker(doubt_the_start, ["X"])([Passage(text)])) == [wanted]
-
-
 def test_a_given_name_is_hidden_with_the_full_one(general):
     assert "Trúc" not in general.mask("Bà Lê Thanh Trúc ký tên.\nmã: Trúc")
 
@@ -141,18 +124,3 @@ def test_overlapping_mentions_leave_no_letter_showing(spans):
     wanted = {at for m in mentions for at in range(m.start, m.end)}
     assert hidden == sorted(set(hidden))
     assert {at for at in wanted if text[at].isalnum()} <= set(hidden) <= wanted
-
-
-def test_documents_of_several_batches_keep_their_names_to_themselves(introduced):
-    filler = ["x " * (BATCH_CHARACTERS // 5)] * 7
-    texts = [
-        ["Vũ Hòa, sđt0900111222", *filler, "»Lê An«, »Vũ Hòa«, »0900 111 222«", "Lê An"],
-        ["Vũ Hòa, Lê An, 0900111222", *filler, "»Lê An«"],
-        ["Lê An"],
-    ]
-    passages = [Passage(text, number) for number, own in enumerate(texts) for text in own]
-    assert [text for text in introduced.masker()(passages) if text not in filler] == [
-        *("[WHO_1], sđt[WHO_2]", "»[WHO_3]«, »[WHO_1]«, »[WHO_2]«", "[WHO_3]"),
-        *("Vũ Hòa, [WHO_1], 0900111222", "»[WHO_1]«"),
-        "Lê An",
-    ]

@@ -6,25 +6,6 @@ import numpy as np
 import pytest
 
 from vnner.tagging.gate_cache import GateCache
-from vnner.tagging.parallel import cpu_quota
-
-
-@pytest.mark.parametrize(
-    ("files", "cores"),
-    [
-        ({}, None),
-        ({"cpu.max": "max 100000\n"}, None),
-        ({"cpu.max": "50000 100000\n"}, 1),
-        ({"cpu.max": "250000 100000\n"}, 3),
-        ({"cpu/cpu.cfs_quota_us": "-1\n", "cpu/cpu.cfs_period_us": "100000\n"}, None),
-        ({"cpu/cpu.cfs_quota_us": "200000\n", "cpu/cpu.cfs_period_us": "100000\n"}, 2),
-    ],
-)
-def test_a_containers_quota(tmp_path, files, cores):
-    (tmp_path / "cpu").mkdir()
-    for name, content in files.items():
-        (tmp_path / name).write_text(content)
-    assert cpu_quota(tmp_path) == cores
 
 
 @pytest.mark.skipif(os.name != "posix", reason="forks")

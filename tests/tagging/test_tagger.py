@@ -118,6 +118,15 @@ def test_endless_input_is_tagged_to_its_end(tagger):
     assert [entity.text for entity in tagger(text).entities] == ["cơ sở Thủ Đức"] * 8000
 
 
+@pytest.mark.parametrize("paragraphs", [False, True])
+def test_a_long_text_gives_the_same_entities_in_parts(tagger, texts, monkeypatch, paragraphs):
+    documents = [QUESTION, "\n\n".join(texts), QUESTION]
+    expected = list(tagger.tag_many(documents, paragraphs=paragraphs))
+    monkeypatch.setattr("vnner.tagging.tagger._MAX_LAYOUT_CHARACTERS", 3000)
+    monkeypatch.setattr("vnner.text.layout.batch_by_length.__defaults__", (None, 3000))
+    assert list(tagger.tag_many(documents, paragraphs=paragraphs)) == expected
+
+
 def test_a_string_is_not_taken_for_a_list(tagger):
     with pytest.raises(TypeError):
         tagger.tag_many(QUESTION)

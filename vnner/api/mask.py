@@ -10,11 +10,12 @@ from vnner.formats import ReadOptions
 from vnner.formats.containers import Paths
 from vnner.formats.progress import Progress
 from vnner.formats.writing import Output
+from vnner.masking.masker import Masker
 from vnner.masking.outputs import mask_files, write_text
 from vnner.masking.records import RecordMasker
 from vnner.model.folder import GENERAL
-from vnner.tagging import Tagger, load
-from vnner.tagging.loading import ModelNames, RulesFiles, Types, source_files
+from vnner.tagger import Tagger, load
+from vnner.tagging.combination import ModelNames, RulesFiles, Types
 
 
 def mask(
@@ -56,12 +57,11 @@ def mask(
         raise UsageError("--text is masked as it stands. Leave out the options for reading files.")
     for name in options.given("token_column", "tag_column", "labels", "columns"):
         raise UsageError(f"mask has no use for the option {name}. Leave it out.")
-    also, rules = as_list(also), as_list(rules)
     tagger = load(model, threads, also=also, rules=rules, types=types)
     output = sys.stdout if output is None else output
-    spared = source_files([model, *also], rules)
+    spared = list(map(str, tagger.combination.files))
     if text is not None:
         write_text(tagger.mask(text, paragraphs=options.paragraphs) + "\n", output, spared)
     else:
-        masker = RecordMasker(tagger.masker(options.paragraphs), names, options.whole)
+        masker = RecordMasker(Masker(tagger, paragraphs=options.paragraphs), names, options.whole)
         mask_files(files, output, masker, options, spared, progress)

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
-from vnner.arguments import as_list, check_min_score
+from vnner.arguments import check_min_score
 from vnner.document import Document
 from vnner.errors import Place, UsageError
 from vnner.formats import Reading, ReadOptions, Role, WriteOptions, write
@@ -15,8 +15,8 @@ from vnner.formats.options import OF_FIELDS
 from vnner.formats.progress import Progress
 from vnner.formats.writing import Output, carries_labels, output_format, own_format
 from vnner.model.folder import GENERAL
-from vnner.tagging import Tagger, load
-from vnner.tagging.loading import ModelNames, RulesFiles, Types, combine, source_files
+from vnner.tagger import Tagger, load
+from vnner.tagging.combination import Combination, ModelNames, RulesFiles, Types
 
 
 def predict(
@@ -59,7 +59,6 @@ def predict(
     if (text is None) == (not files):
         raise UsageError("give either files or --text.")
     check_min_score(min_score)
-    also, rules = as_list(also), as_list(rules)
     output = sys.stdout if output is None else output
     to = output_format(to, output)
     if workers is not None or scheduler is not None:
@@ -70,7 +69,7 @@ def predict(
         from vnner.integrations.dask import run
         from vnner.integrations.shards.plan import plan
 
-        combination = combine(model, also, rules, types)
+        combination = Combination.load(model, also, rules, types)
         options = replace(options or ReadOptions(), columns=combination.columns)
         job, shards = plan(files, combination, Path(output), to, min_score, options)
         return run(job, shards, combination, workers=workers, scheduler=scheduler, threads=threads)
@@ -91,5 +90,5 @@ def predict(
         chain(first, documents), min_score=min_score, scored=scored, idle=reading.is_idle
     )
     settings = WriteOptions(predicted=True, keep_labels=True, name_places=reading.has_several_files)
-    inputs = [*reading.files, *source_files([model, *also], rules)]
+    inputs = [*reading.files, *tagger.combination.files]
     return write(tagged, output, to, settings, inputs=inputs, is_idle=reading.is_idle)

@@ -15,14 +15,13 @@ from vnner.formats.progress import Progress
 from vnner.formats.writing import Output, output_format
 from vnner.selection.choice import choose
 from vnner.selection.labelled import read_labelled
-from vnner.tagging import Tagger
-from vnner.tagging.loading import (
+from vnner.tagger import Tagger
+from vnner.tagging.combination import (
+    Combination,
     ModelName,
     ModelNames,
     RulesFiles,
     Types,
-    combine,
-    source_files,
 )
 
 logger = logging.getLogger(__name__)
@@ -67,11 +66,11 @@ def select(
         raise UsageError(
             "CSV has a row for each entity, not each pick. Write .jsonl, or --to text."
         )
-    also, rules, exclude = as_list(also), as_list(rules), as_list(exclude)
-    tagger = Tagger(combine(model, also, rules, types), threads)
+    exclude = as_list(exclude)
+    tagger = Tagger(Combination.load(model, also, rules, types), threads)
     options = replace(options or ReadOptions(), columns=tagger.columns)
     pool = Reading(files, Role.INPUT, options, output=output, progress=progress)
-    inputs: list[str | Path] = [*pool.files, *source_files([model, *also], rules)]
+    inputs: list[str | Path] = [*pool.files, *tagger.combination.files]
     inputs += Reading(exclude, Role.INPUT).files
 
     def picks() -> Iterator[Document]:

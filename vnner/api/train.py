@@ -8,8 +8,8 @@ from vnner.formats import ReadOptions
 from vnner.formats.containers import Paths
 from vnner.formats.progress import Progress
 from vnner.model.config import Device, Preset
-from vnner.tagging import Tagger
-from vnner.tagging.loading import RulesFiles
+from vnner.tagger import Tagger
+from vnner.tagging.combination import RulesFiles
 from vnner.tagging.parallel import thread_count
 from vnner.training.destination import Destination
 from vnner.training.job import prepare

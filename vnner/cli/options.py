@@ -4,7 +4,7 @@ import functools
 import inspect
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypedDict
 
 from typer import Argument, Option
 
@@ -117,36 +117,66 @@ _COMMON = ("format", "encoding", "text_field", "token_column", "tag_column", "la
 Command = Callable[..., None]
 
 
+class TaggerOptions(TypedDict, total=False):
+    """The keywords of `vnner.load` that the user gave, for a command to pass on with `**`."""
+
+    model: str
+    also: list[str]
+    rules: list[str]
+    types: str
+
+
+def tagger_options(**annotations: Any) -> Callable[[Command], Command]:
+    """Shows a command's keyword parameter `tagger: TaggerOptions` as four options.
+
+    These are -m, --also, --rules and --types. `annotations` can give any of them another help text.
+    """
+
+    def collect(model: Any, types: Any, **lists: Any) -> dict[str, Any]:
+        given = {"model": one_model(model), "types": joined(types), **lists}
+        return {name: value for name, value in given.items() if value is not None}
+
+    options = {"model": Model, "also": Also, "rules": Rules, "types": Types} | annotations
+    return _option_group("tagger", options, {}, collect)
+
+
 def reading(*extra: str, common: tuple[str, ...] = _COMMON) -> Callable[[Command], Command]:
-    """Show a command's keyword parameter `options: ReadOptions` as an option for each field.
+    """Shows a command's keyword parameter `options: ReadOptions` as an option for each field.
 
     `extra` names the fields that the command takes beyond the `common` ones:
 
         @reading("columns", "unlabelled")
         def train(files: list[str], *, options: ReadOptions) -> None: ...
     """
-    names = (*common, *extra)
+
+    def collect(**values: Any) -> ReadOptions:
+        given = {name: value for name, value in values.items() if value}
+        given["labels"] = tuple(given.get("labels", "").replace(",", " ").split())
+        given["columns"] = tuple(given.get("columns", ()))
+        return ReadOptions(**given)
+
+    options = {name: _READING[name] for name in (*common, *extra)}
+    defaults = {name: getattr(ReadOptions, name) for name in options.keys() - {"labels", "columns"}}
+    return _option_group("options", options, defaults, collect)
+
+
+def _option_group(
+    parameter: str, options: dict[str, Any], defaults: dict[str, Any], collect: Callable[..., Any]
+) -> Callable[[Command], Command]:
+    """Replaces one parameter of a command by several `options`, which `collect` joins again."""
 
     def expand(command: Command) -> Command:
         @functools.wraps(command)
         def with_options(**arguments: Any) -> None:
-            given = {name: value for name in names if (value := arguments.pop(name))}
-            given["labels"] = tuple(given.get("labels", "").replace(",", " ").split())
-            given["columns"] = tuple(given.get("columns", ()))
-            command(**arguments, options=ReadOptions(**given))
+            group = collect(**{name: arguments.pop(name) for name in options})
+            command(**arguments, **{parameter: group})
 
-        parameters = [
-            parameter
-            for parameter in inspect.signature(command).parameters.values()
-            if parameter.name != "options"
-        ] + [
+        own = inspect.signature(command).parameters
+        parameters = [own[name] for name in own if name != parameter] + [
             inspect.Parameter(
-                name,
-                inspect.Parameter.KEYWORD_ONLY,
-                default=getattr(ReadOptions, name) if name not in ("labels", "columns") else None,
-                annotation=_READING[name],
+                name, inspect.Parameter.KEYWORD_ONLY, default=defaults.get(name), annotation=option
             )
-            for name in names
+            for name, option in options.items()
         ]
         with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         with_options.__annotations__ = {each.name: each.annotation for each in parameters}

@@ -6,29 +6,22 @@ from typer import Option
 
 from vnner.cli.console import Quiet, progress_bar
 from vnner.cli.options import (
-    Also,
     Inputs,
-    Model,
     Output,
-    Rules,
+    TaggerOptions,
     Threads,
     To,
-    Types,
-    joined,
-    one_model,
     reading,
+    tagger_options,
 )
 from vnner.formats import ReadOptions
 
 
 @reading("paragraphs", "whole")
+@tagger_options()
 def predict(
     files: Inputs = None,
     text: Annotated[str | None, Option(help="A text to tag, in place of files.")] = None,
-    model: Model = None,
-    also: Also = None,
-    rules: Rules = None,
-    types: Types = None,
     output: Output = None,
     to: To = None,
     min_score: Annotated[
@@ -44,6 +37,7 @@ def predict(
     ] = None,
     quiet: Quiet = False,
     *,
+    tagger: TaggerOptions,
     options: ReadOptions,
 ) -> None:
     """Find the entities in text, Word files, tables, JSON or columns.
@@ -52,16 +46,11 @@ def predict(
     """
     from vnner.api.predict import predict
 
-    name = one_model(model)
     with progress_bar("Tagging", prints_results=output is None) as progress:
         predict(
             files or (["-"] if text is None else []),
-            "general" if name is None else name,
-            output,
+            output=output,
             text=text,
-            also=also or (),
-            rules=rules or (),
-            types=joined(types),
             to=to,
             min_score=min_score,
             threads=threads,
@@ -69,4 +58,5 @@ def predict(
             scheduler=scheduler,
             options=options,
             progress=progress,
+            **tagger,
         )

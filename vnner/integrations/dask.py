@@ -15,7 +15,7 @@ from vnner.formats.findings import Findings
 from vnner.integrations.shards.cutting import Shard, ranges_before, with_first_lines
 from vnner.integrations.shards.job import Job
 from vnner.integrations.shards.ranges import ByteRange
-from vnner.tagging import Tagger
+from vnner.tagger import Tagger
 from vnner.tagging.combination import Combination
 
 try:

@@ -10,7 +10,7 @@ from vnner.errors import missing_extra
 if TYPE_CHECKING:
     from spacy.training import Example
 
-    from vnner.tagging import Tagger
+    from vnner.tagger import Tagger
 
 try:
     from spacy.language import Language
@@ -93,6 +93,6 @@ def make_component(
     rules: str | list[str],
     types: str | list[str] | None,
 ) -> Component:
-    from vnner.tagging import load
+    from vnner.tagger import load
 
     return Component(load(model, threads, also=also, rules=rules, types=types), min_score)

@@ -94,4 +94,4 @@ def as_written(
     def offset(at: int) -> int:
         return at + shifts[bisect_left(places, at)]
 
-    return [(offset(start), offset(end), new) for start, end, new in replacements]
+    return [Replacement(offset(start), offset(end), new) for start, end, new in replacements]

@@ -1,18 +1,20 @@
 """Hiding entities behind numbered placeholders, where a miss is a leak."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import tee
 from typing import NamedTuple
 
+from vnner.document import Document
+from vnner.errors import UsageError
 from vnner.masking.escapes import Escapes, as_written
 from vnner.masking.mentions import Joined, Mentions
-from vnner.masking.passages import Mention, Passage, Replacement, replaced
+from vnner.masking.passages import Mention, Passage, Replacement, Rewriter
 from vnner.masking.placeholders import Placeholders
 from vnner.masking.repeats import Repeats
-from vnner.text.layout import BATCH_CHARACTERS
+from vnner.tagging.tagger import BaseTagger
+from vnner.text.layout import BATCH_CHARACTERS, batch_by_length, starts_when_joined
 
-# Gives the mentions of each passage, lazily. Those with the label `O` are to be spared.
-Find = Callable[[Iterable[Passage]], Iterator[list[Mention]]]
+_IMPERSONAL = ("ORG", "LOC", "DATE", "TIME", "MONEY", "URL", "DOC")
 
 
 class _Read(NamedTuple):
@@ -33,23 +35,45 @@ class _Batch(NamedTuple):
         return cls(written, joined, Mentions.of(mentions, joined.edges[:-1]))
 
 
-class Masker:
+class Masker(Rewriter):
     """Reads all of a document before it hides anything: a name may be plain only at its end."""
 
-    def __init__(self, find: Find, labels: Sequence[str]) -> None:
-        """`labels` are those whose placeholders are left alone where a text already has them."""
-        self._find, self._escapes = find, Escapes(labels)
+    def __init__(self, tagger: BaseTagger, *, paragraphs: bool = False) -> None:
+        for name in tagger.columns:
+            raise UsageError(f"the model needs the extra column {name}. Train it without --column.")
+        self._tagger, self._paragraphs = tagger, paragraphs
+        self._escapes = Escapes(tagger.combination.known_labels())
 
-    def __call__(self, passages: Iterable[Passage]) -> Iterator[str]:
-        """The text of each passage, masked: lazily and in order."""
-        passages, to_read = tee(passages)
-        return map(replaced, (each.text for each in passages), self.replacements(to_read))
+    __call__ = Rewriter.rewrite
+
+    def mask(self, text: str) -> str:
+        return next(self.rewrite([Passage(text)]))
+
+    def mentions(self, passages: Iterable[Passage]) -> Iterator[list[Mention]]:
+        labels = self._tagger.labels
+        bonuses = {label: 1.5 if label in _IMPERSONAL else 4.5 for label in labels}
+        for batch in batch_by_length(passages):
+            documents = [Document(each.text, paragraphs=self._paragraphs) for each in batch]
+            prefixes = [
+                None
+                if each.label or not each.is_prose
+                else f"{each.heading}: " * (0 < len(each.heading) <= 60 >= len(each.text))
+                for each in batch
+            ]
+            spans = self._tagger.candidates(documents, prefixes, bonuses)
+            edges = starts_when_joined(each.text for each in batch)
+            found = [[Mention(0, len(p.text), p.label)] if p.label else [] for p in batch]
+            for start, end, number, score in zip(*(f.tolist() for f in spans[:4]), strict=True):
+                offset = int(edges[owner := edges.searchsorted(start, "right") - 1])
+                label = labels[number] if number >= 0 else "O"
+                found[owner].append(Mention(start - offset, end - offset, label, score > 0))
+            yield from found
 
     def replacements(self, passages: Iterable[Passage]) -> Iterator[list[Replacement]]:
         """For each passage, what to hide in it: in order, and lying apart."""
         written, to_unescape = tee(passages)
         plain, to_search = tee(map(self._plain, to_unescape))
-        for documents in _whole_documents(map(_Read, written, plain, self._find(to_search))):
+        for documents in _whole_documents(map(_Read, written, plain, self.mentions(to_search))):
             yield from self._settled(documents)
 
     def _plain(self, passage: Passage) -> Passage:
@@ -62,7 +86,7 @@ class Masker:
             return
         repeats = Repeats([(plain, found.unspared()) for _, plain, found in batches])
         taken = (
-            (written.document, placeholder)
+            (0, placeholder)
             for batch in batches
             for written, plain in zip(batch.written, batch.plain.parts, strict=True)
             if written is not plain
@@ -81,7 +105,7 @@ def _whole_documents(passages: Iterable[_Read]) -> Iterator[list[_Batch]]:
     batches, batch, size = list[_Batch](), list[_Read](), 0
     for each in passages:
         is_full = size >= BATCH_CHARACTERS
-        may_part = (is_full or batches) and each.plain.document != batch[-1].plain.document
+        may_part = False
         if is_full or may_part:
             batches.append(_Batch.of(batch))
             batch, size = [], 0

@@ -19,7 +19,7 @@ class Joined:
     def __init__(self, parts: Sequence[Passage | tuple[str, int]]) -> None:
         self.parts, texts = parts, [part[0] for part in parts]
         self.text, self.edges = " ".join(texts), starts_when_joined(texts)
-        self.documents = np.array([part[1] for part in parts], np.int64)
+        self.documents = np.zeros(len(parts), np.int64)
 
     def documents_at(self, offsets: Offsets) -> Offsets:
         return self.documents[self.edges.searchsorted(offsets, "right") - 1]

@@ -98,7 +98,7 @@ def _absolute(path: Path) -> Path:
 
 def _warn_of_names(names: Sequence[Path], masker: RecordMasker) -> None:
     parts = sorted({part for name in names for part in name.with_suffix("").parts})
-    passages = (Passage(part, n, is_code=is_identifier(part)) for n, part in enumerate(parts))
+    passages = (Passage(part, not is_identifier(part)) for part in parts)
     if count := sum(map(bool, masker.masker.replacements(passages))):
         message = "the names of files and folders are kept, and %d may hold an entity. Check them."
         logger.warning(message, count)

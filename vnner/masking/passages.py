@@ -1,50 +1,76 @@
-"""What masking reads, what it finds there, and what it writes in its place."""
+"""The interface between file formats and masking: passages go in, and replacements come out."""
 
-from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple, TypeVar
-
-from vnner.text.layout import BATCH_CHARACTERS
-
-Item = TypeVar("Item")
+from collections.abc import Iterable, Iterator
+from itertools import tee
+from typing import NamedTuple
 
 
 class Passage(NamedTuple):
-    """A part of a text, or a field of a record."""
+    """A piece of a file's text, such as a paragraph, a cell or a file name.
+
+    Attributes:
+        text: The text as a reader sees it.
+        is_prose: Whether the models read it. Markup, headings and keys are not prose. They are
+            searched only for rules, for what was found elsewhere, and for plain names.
+        heading: The heading of a cell or the key of a value, which tells the models what it is.
+        label: A type as which the whole text is hidden, without asking the models.
+    """
 
     text: str
-    document: int = 0  # those of one document follow one another
-    lead: str = ""  # what models read before it, such as its heading
-    is_code: bool = False  # as a key such as `sender_name`, which models would take for a name
+    is_prose: bool = True
+    heading: str = ""
+    label: str = ""
 
 
 class Mention(NamedTuple):
+    """A span of a passage that may be an entity."""
+
     start: int
     end: int
     label: str
-    sure: bool = True  # or else it only has some chance of being an entity
+    confident: bool = True  # False if `predict` would not report it
 
 
-Replacement = tuple[int, int, str]  # a start, an end and a placeholder
+class Replacement(NamedTuple):
+    """New plain text for a span of a passage. The caller escapes it for the file's format."""
+
+    start: int
+    end: int
+    text: str
+
+
+class Fields(NamedTuple):
+    """The columns or keys that the user chose, each by its name or by its number from 1."""
+
+    only: tuple[str, ...] = ()  # If any are given, no other field is masked.
+    keep: tuple[str, ...] = ()  # These are never masked.
+    hide: tuple[str, ...] = ()  # These are hidden whole.
+
+
+class Rewriter:
+    """The base of `Masker` and `Unmasker`, so that one writer of each format serves both."""
+
+    def replacements(self, passages: Iterable[Passage]) -> Iterator[list[Replacement]]:
+        """Yields the sorted, disjoint replacements of each passage of one file.
+
+        It may read far ahead in `passages` before it yields.
+        """
+        raise NotImplementedError
+
+    def mentions(self, passages: Iterable[Passage]) -> Iterator[list[Mention]]:
+        """Yields what the models and rules would hide in each passage, and remembers nothing."""
+        return ([] for _ in passages)
+
+    def rewrite(self, passages: Iterable[Passage]) -> Iterator[str]:
+        """Yields the new text of each passage of one file."""
+        passages, to_read = tee(passages)
+        return map(replaced, (each.text for each in passages), self.replacements(to_read))
 
 
 def replaced(text: str, replacements: Iterable[Replacement]) -> str:
-    """`replacements` are in order, and lie apart."""
+    """Applies sorted, disjoint replacements to `text`."""
     parts, done = list[str](), 0
-    for start, end, placeholder in replacements:
-        parts += text[done:start], placeholder
+    for start, end, new in replacements:
+        parts += text[done:start], new
         done = end
     return "".join(parts) + text[done:]
-
-
-def in_batches(items: Iterable[Item], text_of: Callable[[Item], str]) -> Iterator[list[Item]]:
-    """Runs of items with enough text to be worth a call to numpy."""
-    batch: list[Item] = []
-    size = 0
-    for item in items:
-        batch.append(item)
-        size += len(text_of(item)) + 8
-        if size >= BATCH_CHARACTERS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch

@@ -38,7 +38,9 @@ class Placeholders:
             passages.documents.data, edges[:-1].data, counts.data, strict=True
         ):
             yield [
-                (piece.start() - offset, piece.end() - offset, self._of(document, label, name))
+                Replacement(
+                    piece.start() - offset, piece.end() - offset, self._of(document, label, name)
+                )
                 for start, end, label, name in islice(rows, count)
                 for piece in _PIECE.finditer(text, start, end)
             ]

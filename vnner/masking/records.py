@@ -12,7 +12,6 @@ from vnner.masking.passages import Passage, Replacement
 
 Item = TypeVar("Item")
 
-_SHORT = 60  # characters
 _IDENTIFIER = re.compile(r"[a-z_$@][A-Za-z_-]*\d{0,2}")
 
 
@@ -34,13 +33,7 @@ class RecordMasker:
 
     def field(self, value: str, record: int, name: str = "", is_code: bool = False) -> Passage:
         """A short value is read after its name, as `Tên: Mai` says more than `Mai`."""
-        lead = _lead(name) if len(value) <= _SHORT else ""
-        return Passage(value, 0 if self.whole else record, lead, is_code)
-
-
-@lru_cache(1024)
-def _lead(name: str) -> str:
-    return f"{' '.join(name.split())}: " if name.strip() and len(name) <= _SHORT else ""
+        return Passage(value, not is_code, " ".join(name.split()))
 
 
 @lru_cache(1024)

@@ -8,10 +8,11 @@ import numpy as np
 
 from vnner.masking.forms import Form
 from vnner.masking.mentions import Joined
-from vnner.masking.passages import in_batches
+from vnner.masking.passages import Passage
 from vnner.model.keys import Keys
 from vnner.model.rules import PREFIX, Rules
 from vnner.rules.keys import UnitKeys, prefix_keys, unit_keys
+from vnner.text.layout import batch_by_length
 from vnner.text.normal import unaccented
 from vnner.text.units import Flags, Offsets, code_points, unit_offsets
 
@@ -69,9 +70,9 @@ class Search:
 def _table(sought: Sequence[Sought], any_accents: bool) -> Rules:
     """The forms that take any accents, or else the others."""
     is_own = [each.form.any_accents == any_accents for each in sought]
-    texts = ((each.form.text, each.document) for each in compress(sought, is_own))
+    texts = (Passage(each.form.text) for each in compress(sought, is_own))
     keys, counts = [np.empty(0, np.uint64)], [np.empty(0, np.int64)]
-    for batch in in_batches(texts, lambda each: each[0]):
+    for batch in batch_by_length(texts):
         units = Units(Joined(batch))
         keys.append(prefix_keys(units.keys(any_accents), units.bounds))
         counts.append(np.diff(units.bounds))

@@ -64,7 +64,7 @@ def _fault(start: list[list[Any]], masker: RecordMasker, place: Place) -> Missin
 def _title(title: str, number: int, masker: RecordMasker) -> str:
     """A sheet's title cannot hold the brackets of a placeholder."""
     is_default = title.rstrip("0123456789 ") in ("Sheet", "Trang tính")
-    is_hidden = any(masker.masker.replacements([Passage(title, is_code=is_default)]))
+    is_hidden = any(masker.masker.replacements([Passage(title, not is_default)]))
     return f"Sheet{number + 1}" if is_hidden else title
 
 

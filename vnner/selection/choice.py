@@ -10,7 +10,7 @@ from vnner.rules.keys import fingerprints
 from vnner.selection.doubt import Doubt
 from vnner.selection.shortlist import Shortlist
 from vnner.selection.variety import varied_picks
-from vnner.tagging import Tagger
+from vnner.tagger import Tagger
 from vnner.tagging.combination import Combination
 from vnner.text.layout import syllable_layouts
 

@@ -10,7 +10,7 @@ from vnner.model.trained import Model
 from vnner.selection.coverage import Candidate, Coverage, Floats, labelling_cost
 from vnner.selection.shortlist import Shortlist
 from vnner.selection.words import word_keys
-from vnner.tagging.engine import Engine
+from vnner.tagging.network import Network
 from vnner.tagging.parallel import map_batches
 from vnner.text.layout import Layout, batches
 
@@ -19,11 +19,11 @@ class Doubt:
     """A unit's doubt is 1 less its likeliest tag's marginal. Types not in `labels` count as O."""
 
     def __init__(self, model: Model, labels: Collection[str]) -> None:
-        self._engine, self._unit = Engine(model), model.architecture.unit
+        self._network, self._unit = Network(model), model.architecture.unit
         self._as_outside = np.array([tag[2:] not in labels for tag in tag_names(model.labels)])
 
     def picks(
-        self, pool: Iterable[Document], shortlist: Shortlist, threads: int
+        self, pool: Iterable[Document], shortlist: Shortlist, threads: int | None
     ) -> Iterator[Document]:
         for document, worth in map_batches(self._worths, batches(pool), threads):
             shortlist.offer(document, worth)
@@ -44,7 +44,7 @@ class Doubt:
 
     def _doubts(self, layout: Layout) -> Floats:
         doubts = [np.empty(0)]
-        for marginals in self._engine.marginals(layout):
+        for marginals in self._network.marginals(layout):
             likeliest = marginals.max(axis=1)
             if self._as_outside.sum() > 1:
                 likeliest = np.maximum(likeliest, marginals[:, self._as_outside].sum(axis=1))

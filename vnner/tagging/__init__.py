@@ -1,6 +1,13 @@
-"""Tagging with a trained model, without torch."""
+"""Tagging with trained models and rules, without torch.
 
-from vnner.tagging.loading import load
-from vnner.tagging.tagger import Tagger
+`network.Network` runs one model. `tagger.BaseTagger` combines models and rules, and turns their
+spans into entities.
+"""
 
-__all__ = ["Tagger", "load"]
+from typing import Any
+
+
+def __getattr__(name: str) -> Any:
+    if name not in ("Tagger", "load"):
+        raise AttributeError(name)
+    return getattr(__import__("vnner.tagger").tagger, name)

@@ -1,4 +1,4 @@
-"""The decoder that training and tagging share: a CRF over sentences laid end to end."""
+"""Viterbi and forward-backward over concatenated sentences, for both tagging and training."""
 
 from typing import Any, NamedTuple
 
@@ -15,18 +15,20 @@ Scores = NDArray[np.float32]
 
 
 class Found(NamedTuple):
+    """The entities on the best paths."""
+
     spans: Offsets  # [entities, (first unit, stop unit, type)]
     probabilities: NDArray[np.float64]  # of each exact span and type; empty unless asked for
 
 
 class Counts(NamedTuple):
-    """How often each tag and transition is taken: by one path, or on average by all."""
+    """How often each tag and each transition is used: by one path, or in expectation."""
 
     marginals: Scores  # [units, tags]
     transition_counts: NDArray[np.float64]  # [from, to]
 
     def mixed(self, other: "Counts", share: float) -> "Counts":
-        """The mean counts if this share of the paths are drawn as `other`'s are."""
+        """Returns the weighted mean of the two counts, in which `other` has the weight `share`."""
         return Counts(
             self.marginals + np.float32(share) * (other.marginals - self.marginals),
             self.transition_counts + share * (other.transition_counts - self.transition_counts),
@@ -34,13 +36,17 @@ class Counts(NamedTuple):
 
 
 class Decoder:
-    """Finds entities in tags' scores, given `transitions`, which are [from tag, to tag]."""
+    """A CRF with fixed `transitions` [from tag, to tag], arranged for the kernels.
+
+    Legal transitions are of two kinds. A boundary transition goes from O or an entity's last tag
+    to O or an entity's first tag. An entity transition stays inside one entity and one type.
+    """
 
     def __init__(self, transitions: Scores) -> None:
         self._tags = tags = tags_for(types_among(len(transitions)))
         width, self._slots, start, stop = slots_for(tags.types)
         closing, opening = self._slots[tags.single : tags.inside] - width, self._slots[: tags.end]
-        # Where the boundary transitions stand among the kernels' slots, and entity ones among tags.
+        # These index the boundary transitions by the kernels' slots, and the entity ones by tags.
         self._boundary_slots = np.ix_(closing, opening)
         begin = np.arange(tags.types)
         end, inside = tags.end + begin, tags.inside + begin
@@ -51,7 +57,8 @@ class Decoder:
         boundary[start - width, opening] = boundary[[*closing, start - width], stop] = 0
         entity = np.full((4, width), IMPOSSIBLE, np.float32)
         entity[:, : tags.types] = transitions[self._entity_tags]
-        gains = (boundary - boundary[tags.types])[:, [*opening, stop]]  # on the transitions of O
+        # How much better or worse than O each tag can continue lets Viterbi skip hopeless tags.
+        gains = (boundary - boundary[tags.types])[:, [*opening, stop]]
         margins = np.array([gains.min(axis=1), gains.max(axis=1)])
         self._transitions = aligned(boundary), entity, margins
         self._weights = (
@@ -60,28 +67,28 @@ class Decoder:
         )
 
     def decode(self, emissions: Scores, bounds: Offsets, tokens: Offsets, scored: bool) -> Found:
-        """The entities of each sentence's best path.
+        """Finds the entities on each sentence's best path.
 
         Args:
             emissions: [units, tags].
             bounds: [sentences + 1], in units.
             tokens: Each unit's token, and one more at each end. No entity cuts a token.
-            scored: Whether to work out probabilities.
+            scored: Whether to compute each entity's probability.
         """
         scores = self._blank_scores(bounds)
         rows, slots = scores.shape
         sentences = emissions, bounds, tokens, scores
-        rivals, path = np.empty((rows, slots // 2 + 1), np.int64), np.empty(rows, np.int64)
+        active, path = np.empty((rows, slots // 2 + 1), np.int64), np.empty(rows, np.int64)
         spans = np.empty((len(emissions), 3), np.int64)
         best = np.empty_like(scores)
-        count = kernels.best_spans(*sentences, *self._transitions, best, rivals, path, spans)
+        count = kernels.best_spans(*sentences, *self._transitions, best, active, path, spans)
         found = Found(spans[:count].copy(), np.empty(count if scored else 0))
         if scored and count:
             kernels.span_probabilities(*sentences, *self._lattice(rows, slots), *found)
         return found
 
     def forward_backward(self, emissions: Scores, bounds: Offsets) -> tuple[float, Counts]:
-        """The log of the summed weight of all legal paths, and its gradient: their mean counts."""
+        """Returns the log partition function, and its gradient, which is the expected counts."""
         tags, scores = self._tags, self._blank_scores(bounds)
         counts = Counts(np.empty_like(emissions), np.zeros((tags.total, tags.total)))
         boundary, entity = (np.zeros(weights.shape[1:]) for weights in self._weights)
@@ -97,12 +104,12 @@ class Decoder:
         return float((emissions.max(axis=1) + np.log(totals)).sum()), counts
 
     def _blank_scores(self, bounds: Offsets) -> Scores:
-        """[rows, slots]: room for the longest sentence, with its start and its stop."""
+        """Allocates [rows, slots] for the longest sentence, with its start and its stop."""
         rows = max((bounds[1:] - bounds[:-1]).tolist(), default=0) + 2
         return np.empty((rows, self._transitions[1].size), np.float32)
 
     def _lattice(self, rows: int, slots: int) -> tuple[NDArray[Any], ...]:
-        """The arguments of a sweep: potentials, weights, active tags, betas, beliefs, totals."""
+        """Returns the arrays of forward-backward: potentials, weights, active tags, betas, etc."""
         work = aligned_empty((4, rows, slots), np.float64)
         active = np.empty((1, slots // 2), np.int64), np.empty(slots // 2, np.float32)
         return work[0], *self._weights, *active, work[1], work[2:], np.empty((2, rows))

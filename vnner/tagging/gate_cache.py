@@ -1,4 +1,4 @@
-"""A bounded table of the word types met so far: their LSTM gates, and their lexicon keys."""
+"""A cache of the LSTM gate inputs and the lexicon key of each distinct word."""
 
 import math
 import os
@@ -9,18 +9,35 @@ from weakref import WeakSet
 
 import numpy as np
 
+from vnner import kernels
 from vnner.kernels.memory import aligned_empty
 from vnner.model.keys import Keys, Rows
-from vnner.tagging.key_table import KeyTable
-from vnner.tagging.network import Gates
+from vnner.tagging.weights import Gates
 from vnner.text.units import Offsets
 
 _BYTES = 48 * 2**20
-_BLOCK = 256  # new words at a time, so that their working arrays stay in the processor's cache
+_BLOCK = 256  # New words are computed this many at a time, which keeps the work in the CPU cache.
 
 
-class _Table(KeyTable):
-    """Rows are only ever added, so other threads can go on reading those they were given."""
+class KeyTable:
+    """A hash table that numbers up to `capacity` distinct keys in order of first appearance."""
+
+    def __init__(self, capacity: int) -> None:
+        self.keys = np.empty(capacity, np.uint64)
+        self.uses = np.zeros(capacity, np.int64)
+        self.size = np.zeros(1, np.int64)
+        self._slots = np.full(2 ** (capacity.bit_length() + 1), -1, np.int32)
+
+    def assign(self, keys: Keys) -> tuple[Rows, Offsets]:
+        """Returns the row of each key, and the positions in `keys` of those that are new."""
+        assert self.size[0] + len(keys) <= len(self.keys)
+        rows, new = np.empty(len(keys), np.int32), np.empty(len(keys), np.int64)
+        count = kernels.assign_rows(keys, self._slots, self.keys, self.uses, self.size, rows, new)
+        return rows, new[:count]
+
+
+class _GateTable(KeyTable):
+    """Rows are only appended, so other threads can keep reading the rows that they were given."""
 
     def __init__(self, capacity: int, shape: tuple[int, int]) -> None:
         super().__init__(capacity)
@@ -29,28 +46,22 @@ class _Table(KeyTable):
 
 
 class GateCache:
-    """Can be shared between threads, and inherited through a fork at any moment."""
+    """A cache of bounded size that is safe to share between threads and to inherit in a fork."""
 
-    def __init__(self, shape: tuple[int, int], most_keys: int) -> None:
+    def __init__(self, shape: tuple[int, int], max_keys_per_call: int) -> None:
         self._shape = shape
         self._limit = _BYTES // (2 * math.prod(shape))
-        self._capacity = self._limit + most_keys
-        self._table = _Table(self._capacity, shape)
+        self._capacity = self._limit + max_keys_per_call
+        self._table = _GateTable(self._capacity, shape)
         self._lock = threading.Lock()
         _caches.add(self)
-
-    def recover_from_fork(self) -> None:
-        """A thread that held the lock is not in the child, and may have left rows unfilled."""
-        if self._lock.locked():
-            self._table = _Table(self._capacity, self._shape)
-        self._lock = threading.Lock()
 
     def look_up(
         self, keys: Keys, compute: Callable[[Offsets], tuple[Gates, Keys]]
     ) -> tuple[Gates, Rows, Keys]:
-        """A table of gates, each key's row in it, and each one's key in the lexicon.
+        """Returns a table of gates, each word's row in it, and each word's key in the lexicon.
 
-        `compute` gives the gates and lexicon keys for positions in `keys`.
+        `compute` is given the positions in `keys` of new words, and returns their gates and keys.
         """
         with self._lock:
             if self._table.size[0] > self._limit:
@@ -58,19 +69,25 @@ class GateCache:
             table = self._table
             try:
                 first = int(table.size[0])
-                rows, fresh = table.assign(keys)
-                for start in range(0, len(fresh), _BLOCK):
-                    block = fresh[start : start + _BLOCK]
-                    own = slice(first + start, first + start + len(block))
-                    table.gates[own], table.lexicon_keys[own] = compute(block)
+                rows, new = table.assign(keys)
+                for start in range(0, len(new), _BLOCK):
+                    block = new[start : start + _BLOCK]
+                    new_rows = slice(first + start, first + start + len(block))
+                    table.gates[new_rows], table.lexicon_keys[new_rows] = compute(block)
             except BaseException:
-                # Ctrl-C in a notebook must not leave rows that are assigned but unfilled.
-                self._table = _Table(self._capacity, self._shape)
+                # Ctrl-C in a notebook must not leave rows that are assigned but not filled.
+                self._table = _GateTable(self._capacity, self._shape)
                 raise
         return table.gates, rows, table.lexicon_keys[rows]
 
-    def _most_used(self) -> _Table:
-        old, new = self._table, _Table(self._capacity, self._shape)
+    def recover_from_fork(self) -> None:
+        """Resets the lock. A thread that held it is not in the child, and left rows unfilled."""
+        if self._lock.locked():
+            self._table = _GateTable(self._capacity, self._shape)
+        self._lock = threading.Lock()
+
+    def _most_used(self) -> _GateTable:
+        old, new = self._table, _GateTable(self._capacity, self._shape)
         kept = np.argsort(-old.uses[: old.size[0]])[: self._limit // 3]
         new.assign(old.keys[kept])
         old.gates.take(kept, axis=0, out=new.gates[: len(kept)], mode="clip")

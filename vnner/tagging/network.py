@@ -1,120 +1,196 @@
-"""The network without torch: its weights rearranged for the kernels, and the calls to them.
+"""Runs one model without torch: from a batch of text to tag scores, and from those to spans.
 
-The LSTM's gates are linear in its input, so they are a sum of three shares: the word's, its
-phrase's, and that of its place in the phrase. Each is worked out once for each distinct value.
+The LSTM's gates are linear in its input, so each is a sum of three terms: one for the word, one
+for its phrase in the lexicon, and one for its place in that phrase. Each term is computed once for
+each distinct value, and the LSTM kernel only looks them up.
 """
 
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import NamedTuple
+
 import numpy as np
-from numpy.typing import NDArray
 
 from vnner import kernels
 from vnner.kernels import LANES
-from vnner.kernels.memory import aligned, aligned_empty, padded, rounded_up
-from vnner.model.config import Architecture
-from vnner.model.keys import Rows
-from vnner.model.lexicon import CODEBOOK, Packed, Segmentation, unpack_vectors
+from vnner.kernels.memory import aligned, aligned_empty, rounded_up
+from vnner.kernels.tags import tags_for
+from vnner.model.keys import Keys, Rows
+from vnner.model.lexicon import CODEBOOK, Segmentation, unpack_vectors
 from vnner.model.trained import LSTMS, Model, Weights, level_prefixes
-from vnner.model.vocabulary import CHARACTERS, PLACE_SIZE, EncodedWords, embedding_name
+from vnner.model.vocabulary import PLACE_SIZE, EncodedWords, Words, key_words
 from vnner.tagging.decoder import Decoder, Scores
-from vnner.tagging.key_table import KeyTable
-from vnner.tagging.matrices import GROUP, Floats, Integers, Projection, pack_matrix
+from vnner.tagging.gate_cache import GateCache, KeyTable
 from vnner.tagging.nesting import InnerLevel
-from vnner.text.units import Offsets
+from vnner.tagging.spans import Spans, sort_by_position
+from vnner.tagging.weights import (
+    GROUP,
+    Gates,
+    Projection,
+    WordEncoder,
+    both_directions,
+    gate_columns,
+    pack_matrix,
+)
+from vnner.text.layout import Layout
+from vnner.text.units import Offsets, code_points
 
-Gates = NDArray[np.int16]  # [values, directions, 4 × hidden, which is padded to whole vectors]
-
-
-def _gate_columns(weights: Weights, lstm: str, name: str) -> Floats:
-    """An LSTM parameter, transposed. Sigmoid gates are halved, since the kernel has only tanh."""
-    parameter = weights[f"{lstm}.{name}_l0"].T
-    halves = np.array([[0.5], [0.5], [1], [0.5]], np.float32)
-    gates = parameter.reshape(*parameter.shape[:-1], 4, -1) * halves
-    return padded(gates, LANES).reshape(*parameter.shape[:-1], -1)
-
-
-def _both_directions(weights: Weights, name: str) -> Floats:
-    return np.hstack([_gate_columns(weights, lstm, name) for lstm in LSTMS])
-
-
-def _largest(*tables: Floats) -> float:
-    return max(1.0, *(float(max(table.max(), -table.min())) for table in tables))
+_MAX_CHUNK_UNITS = 2**14  # This bounds the memory that the tag scores take.
 
 
-def _character_table(weights: Weights, net: Architecture) -> Floats:
-    """[characters, tallest, filters]: what each adds to every filter, in each row of a window."""
-    characters, tallest = weights[embedding_name(CHARACTERS)], max(net.char_heights)
-    tables = []
-    for number, height in enumerate(net.char_heights):
-        filters = weights[f"cnn.filters.{number}.weight"].reshape(-1, height, net.char_size)
-        table = np.einsum("cd,fhd->chf", characters, filters)
-        table[:, 0] += weights[f"cnn.filters.{number}.bias"]
-        tables.append(padded(table, tallest, 1))
-    return aligned(padded(np.concatenate(tables, axis=2), LANES))
+class _Chunk(NamedTuple):
+    """Consecutive sentences of a layout, with their tag scores."""
 
-
-class _WordEncoder:
-    """One member's layers below the LSTM, for the first `size` inputs: those of the word itself."""
-
-    def __init__(self, model: Model, weights: Weights, size: int) -> None:
-        net = model.architecture
-        embeddings = [weights[embedding_name(name)] for name in net.embedding_sizes]
-        self._project = project = Projection(
-            _both_directions(weights, "weight_ih")[:size],
-            _both_directions(weights, "bias_ih") + _both_directions(weights, "bias_hh"),
-            _largest(*embeddings),
-        )
-        self._embeddings = list(map(project.quantised, embeddings))
-        self._codebook, self._padding = project.quantised(CODEBOOK), size % 2
-        heights = np.repeat(net.char_heights, net.char_filters)  # of each filter
-        self._filters = len(heights)
-        if self._filters:
-            is_taller = padded(heights, LANES) > np.arange(heights.max() + 1)[:, None]
-            overhangs = np.where(is_taller, -np.inf, 0).astype(np.float32)
-            self._cnn = _character_table(weights, net), overhangs
-
-    def __call__(self, words: EncodedWords, *unit_vectors: Packed) -> Integers:
-        count = len(words.lengths)
-        parts = [table.take(words.rows[:, i], axis=0) for i, table in enumerate(self._embeddings)]
-        if self._filters:
-            out = np.empty((count, rounded_up(self._filters)), np.int16)
-            kernels.convolve(words.characters, words.lengths, *self._cnn, out, self._project.scale)
-            parts.append(out[:, : self._filters])
-        parts += [unpack_vectors(packed, self._codebook) for packed in unit_vectors]
-        parts.append(np.zeros((count, self._padding), np.int16))
-        return self._project(np.concatenate(parts, axis=1))
+    first_unit: int
+    bounds: Offsets  # [sentences + 1], counted from `first_unit`
+    emissions: Scores  # [units, levels × tags]
 
 
 class Network:
-    """The members' LSTMs as one list of directions, each adding its share to the tags' scores."""
+    """A model that is ready to tag. The members of an ensemble run as one list of LSTMs."""
 
     def __init__(self, model: Model) -> None:
+        self.model, self.unit = model, model.architecture.unit
         members = [model.member(number) for number in range(model.architecture.members)]
         self._hidden = rounded_up(model.architecture.hidden_size)
-        self._lexicon = model.vocabulary.lexicon
-        self.gate_shape = (len(LSTMS) * len(members), 4 * self._hidden)
+        self._gate_shape = (len(LSTMS) * len(members), 4 * self._hidden)
+        self._cache = GateCache(self._gate_shape, _MAX_CHUNK_UNITS)
+        self._prepare_inputs(members)
+        self._prepare_outputs(members)
 
-        sizes = model.vocabulary.input_sizes
-        word_size = sum(size for part, size in sizes.items() if part not in ("phrase", "place"))
-        self._encoders = [_WordEncoder(model, weights, word_size) for weights in members]
-        self._place_gates: Gates = np.zeros((1, *self.gate_shape), np.int16)
-        if self._lexicon:
-            inputs = [_both_directions(weights, "weight_ih")[word_size:] for weights in members]
-            phrases = np.hstack([matrix[:-PLACE_SIZE] for matrix in inputs])
-            self._project_phrases = Projection(phrases, np.zeros_like(phrases[0]))
-            self._codebook = self._project_phrases.quantised(CODEBOOK)
-            places = np.hstack(
-                [w["places.weight"] @ m[-PLACE_SIZE:] for w, m in zip(members, inputs, strict=True)]
+    def predict(self, layout: Layout, *, scored: bool) -> Spans:
+        """Returns the spans on each sentence's best path. Their scores are 1 unless `scored`."""
+        return self._decode(layout, self._chunks(layout), scored)
+
+    def predict_with_bonuses(self, layout: Layout, bonuses: Scores) -> tuple[Spans, Spans]:
+        """Returns the usual spans, and those found when `bonuses[type]` is added to log odds."""
+        tags = tags_for(len(bonuses))
+        by_tag = np.zeros(tags.total, np.float32)
+        by_tag[: tags.outside] = np.tile(bonuses, 2)  # Each entity has one B tag or one S tag.
+        chunks = list(self._chunks(layout))
+        by_column = np.tile(by_tag, 1 + len(self.inner_levels))
+        raised = (chunk._replace(emissions=chunk.emissions + by_column) for chunk in chunks)
+        return self._decode(layout, chunks, False), self._decode(layout, raised, False)
+
+    def marginals(self, layout: Layout) -> Iterator[Scores]:
+        """Yields the probability of each outermost tag, [units, tags], one chunk at a time."""
+        for _, bounds, emissions in self._chunks(layout):
+            yield self.decoder.forward_backward(self.outermost(emissions), bounds)[1].marginals
+
+    def word_gates(self, words: EncodedWords) -> Gates:
+        """Returns each word's own term of the LSTM gates."""
+        vectors = []
+        if lexicon := self.model.vocabulary.lexicon:
+            vectors.append(lexicon.unit_vectors.take(lexicon.unit_rows(words.keys), axis=0))
+        gates = [encode(words, *vectors) for encode in self._encoders]
+        return (np.hstack(gates) if len(gates) > 1 else gates[0]).reshape(-1, *self._gate_shape)
+
+    def emissions(self, table: Gates, rows: Rows, phrases: Segmentation, bounds: Offsets) -> Scores:
+        """Runs the LSTMs on the words `table[rows]`, and returns scores [units, levels × tags]."""
+        emissions = np.empty((len(rows) + LANES, len(self._bias)), np.float32)
+        kernels.run_lstm(
+            table,
+            rows,
+            *self._phrase_gates(phrases.phrases),
+            self._place_gates,
+            phrases.places,
+            bounds,
+            (bounds[:-1] - bounds[1:]).argsort(),
+            self._matrices,
+            self._scales,
+            self._bias,
+            np.empty(GROUP, np.int64),
+            np.empty((GROUP, self._hidden), np.float32),
+            np.empty((GROUP, self._hidden), np.int16),
+            aligned_empty((GROUP, self._scales.shape[1]), np.int32),
+            np.empty(4 * self._hidden, np.float32),
+            emissions,
+        )
+        return emissions[: len(rows)]
+
+    def outermost(self, emissions: Scores) -> Scores:
+        """Returns the first level's scores, [units, tags]. For a flat model nothing is copied."""
+        return np.ascontiguousarray(emissions[:, : self._tags])
+
+    def _chunks(self, layout: Layout) -> Iterator[_Chunk]:
+        vocabulary = self.model.vocabulary
+        columns = [layout.column(name) for name in vocabulary.architecture.columns]
+        # A word is cached under a 64-bit hash of its form and its column values.
+        keys = np.zeros(len(layout.starts), np.uint64)
+        if columns:
+            keys[:] = np.array([hash(row) for row in zip(*columns, strict=True)], np.int64)
+        kernels.hash_spans(code_points(layout.text), layout.starts, layout.ends, keys)
+
+        def encode_words(first: int, positions: Offsets) -> tuple[Gates, Keys]:
+            units = first + positions
+            words = Words(layout.forms(units), [[c[unit] for unit in units] for c in columns])
+            encoded = vocabulary.encode(key_words(words, vocabulary.architecture))
+            return self.word_gates(encoded), encoded.keys
+
+        remaining = layout.bounds
+        while len(remaining) > 1:
+            first = remaining[0]
+            count = remaining.searchsorted(first + _MAX_CHUNK_UNITS, "right")
+            bounds, remaining = remaining[:count] - first, remaining[count - 1 :]
+            table, rows, lexicon_keys = self._cache.look_up(
+                keys[first : remaining[0]], partial(encode_words, first)
             )
-            project = Projection(places, np.zeros_like(places[0]))
-            one_hot = project.quantised(np.eye(len(places), dtype=np.float32))
-            self._place_gates = self._table(project(one_hot))
+            phrases = vocabulary.segment(lexicon_keys, bounds)
+            yield _Chunk(first, bounds, self.emissions(table, rows, phrases, bounds))
 
-        levels = level_prefixes(model.architecture)
+    def _decode(self, layout: Layout, chunks: Iterable[_Chunk], scored: bool) -> Spans:
+        all_tokens, parts = np.concatenate([[-1], layout.piece_of_unit, [-1]]), []
+        for first, bounds, emissions in chunks:
+            tokens = all_tokens[first : first + len(emissions) + 2]
+            levels = [self.decoder.decode(self.outermost(emissions), bounds, tokens, scored)]
+            for level in self.inner_levels:
+                levels.append(level.decode(emissions, levels[-1].spans, tokens, scored))
+            for depth, (rows, probabilities) in enumerate(levels):
+                if first:
+                    rows[:, :2] += first
+                parts.append(spans := Spans.of_units(rows, layout))
+                if len(probabilities):
+                    calibration = self.model.inner_calibration if depth else self.model.calibration
+                    spans.scores[:] = calibration(probabilities).round(4)
+                if self.inner_levels:
+                    spans.depths[:], spans.can_nest[:] = depth, True
+        spans = Spans.concatenate(parts)
+        return sort_by_position(spans) if self.inner_levels else spans
+
+    def _phrase_gates(self, phrases: Rows) -> tuple[Gates, Rows]:
+        """Returns the phrases' term of the gates as a table, and each unit's row in it."""
+        if not (lexicon := self.model.vocabulary.lexicon):
+            return self._place_gates, phrases
+        rows, firsts = KeyTable(len(phrases)).assign(phrases.astype(np.uint64))
+        packed = lexicon.phrase_vectors.take(phrases[firsts], axis=0)
+        gates = self._project_phrases(unpack_vectors(packed, self._codebook))
+        return gates.reshape(-1, *self._gate_shape), rows
+
+    def _prepare_inputs(self, members: list[Weights]) -> None:
+        """Splits the LSTMs' input weights into the terms of the word, the phrase and the place."""
+        sizes = self.model.vocabulary.input_sizes
+        word_size = sum(size for part, size in sizes.items() if part not in ("phrase", "place"))
+        self._encoders = [WordEncoder(self.model.architecture, each, word_size) for each in members]
+        self._place_gates: Gates = np.zeros((1, *self._gate_shape), np.int16)
+        if not self.model.vocabulary.lexicon:
+            return
+        inputs = [both_directions(weights, "weight_ih")[word_size:] for weights in members]
+        phrases = np.hstack([matrix[:-PLACE_SIZE] for matrix in inputs])
+        self._project_phrases = Projection(phrases, np.zeros_like(phrases[0]))
+        self._codebook = self._project_phrases.quantise(CODEBOOK)
+        places = np.hstack(
+            [w["places.weight"] @ m[-PLACE_SIZE:] for w, m in zip(members, inputs, strict=True)]
+        )
+        project = Projection(places, np.zeros_like(places[0]))
+        one_hot = project.quantise(np.eye(len(places), dtype=np.float32))
+        self._place_gates = project(one_hot).reshape(-1, *self._gate_shape)
+
+    def _prepare_outputs(self, members: list[Weights]) -> None:
+        """Joins each LSTM's recurrent and output weights, so that a step takes one product."""
+        levels = level_prefixes(self.model.architecture)
         outputs = [np.vstack([w[f"{level}output.weight"] for level in levels]) for w in members]
         recurrent = [
-            pack_matrix(
-                np.hstack([_gate_columns(weights, lstm, "weight_hh"), out.T / len(members)])
-            )
+            pack_matrix(np.hstack([gate_columns(weights, lstm, "weight_hh"), out.T / len(members)]))
             for weights, output in zip(members, outputs, strict=True)
             for lstm, out in zip(LSTMS, np.hsplit(output, 2), strict=True)
         ]
@@ -135,47 +211,3 @@ class Network:
             )
             for depth, level in enumerate(levels[1:], 1)
         ]
-
-    def word_gates(self, words: EncodedWords) -> Gates:
-        vectors = []
-        if lexicon := self._lexicon:
-            vectors.append(lexicon.unit_vectors.take(lexicon.unit_rows(words.keys), axis=0))
-        gates = [encode(words, *vectors) for encode in self._encoders]
-        return self._table(np.hstack(gates) if len(gates) > 1 else gates[0])
-
-    def emissions(self, table: Gates, rows: Rows, found: Segmentation, bounds: Offsets) -> Scores:
-        """[units, levels × tags]: the scores of units whose words have the gates `table[rows]`."""
-        emissions = np.empty((len(rows) + LANES, len(self._bias)), np.float32)
-        kernels.run_lstm(
-            table,
-            rows,
-            *self._phrase_gates(found.phrases),
-            self._place_gates,
-            found.places,
-            bounds,
-            (bounds[:-1] - bounds[1:]).argsort(),
-            self._matrices,
-            self._scales,
-            self._bias,
-            np.empty(GROUP, np.int64),
-            np.empty((GROUP, self._hidden), np.float32),
-            np.empty((GROUP, self._hidden), np.int16),
-            aligned_empty((GROUP, self._scales.shape[1]), np.int32),
-            np.empty(4 * self._hidden, np.float32),
-            emissions,
-        )
-        return emissions[: len(rows)]
-
-    def outermost(self, emissions: Scores) -> Scores:
-        """[units, tags]: the first level's part. That of a flat model is all, and is not copied."""
-        return np.ascontiguousarray(emissions[:, : self._tags])
-
-    def _phrase_gates(self, phrases: Rows) -> tuple[Gates, Rows]:
-        if not self._lexicon:
-            return self._place_gates, phrases
-        rows, firsts = KeyTable(len(phrases)).assign(phrases.astype(np.uint64))
-        packed = self._lexicon.phrase_vectors.take(phrases[firsts], axis=0)
-        return self._table(self._project_phrases(unpack_vectors(packed, self._codebook))), rows
-
-    def _table(self, gates: Integers) -> Gates:
-        return gates.reshape(-1, *self.gate_shape)

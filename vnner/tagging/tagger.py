@@ -1,6 +1,6 @@
-"""The object that users tag with."""
+"""Finds the entities of documents by combining models and rules."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -10,80 +10,89 @@ import numpy as np
 from vnner.arguments import check_min_score
 from vnner.document import Document, Entity
 from vnner.errors import DataError, UsageError, quoted
-from vnner.masking.masker import Masker
-from vnner.masking.passages import Passage
+from vnner.model.rules import FORBIDDEN
 from vnner.model.trained import Model
-from vnner.tagging.candidates import Candidates
+from vnner.rules.matcher import Matcher
 from vnner.tagging.combination import Combination
-from vnner.tagging.finder import Finder
-from vnner.tagging.overlaps import Spans
+from vnner.tagging.network import Network
 from vnner.tagging.parallel import map_batches, thread_count
-from vnner.text.layout import Layout, batches
+from vnner.tagging.spans import (
+    FORBIDDEN_TYPE,
+    UNWANTED_TYPE,
+    Spans,
+    drop_overlaps,
+    resolve_with_rules,
+    sort_by_position,
+    sort_by_priority,
+)
+from vnner.text.layout import Layout, batches, starts_when_joined
 from vnner.text.schemes import encode
+from vnner.text.sentences import split_text
 from vnner.text.spans import depths_of, from_tokens
+from vnner.text.units import Offsets
+
+_MAX_LAYOUT_CHARACTERS = 2**19  # A longer text is tagged in parts, which bounds memory.
 
 
-class Tagger:
-    """Finds entities. One tagger can be shared between threads, and sent to other processes.
+class BaseTagger:
+    """All of `vnner.Tagger` that only finds entities.
 
-    `vnner.load` and `vnner.train` make one.
-
-    Args:
-        model: A model in memory, or several with their rules.
-        threads: The most CPU threads to use, by default up to 4.
+    Attributes:
+        labels: The entity types that it can report, including those of rules.
+        columns: The extra input columns, such as POS, that its models need.
+        threads: The most CPU threads to use. None means one for each core, up to 4.
     """
 
     def __init__(self, model: Model | Combination, threads: int | None = None) -> None:
         self.combination = Combination((model,), model.rules) if isinstance(model, Model) else model
-        self.threads = thread_count(threads)
-        self._labels, self._columns = self.combination.labels, self.combination.columns
-        self._finder = Finder(self.combination)
+        self.labels, self.columns = self.combination.labels, self.combination.columns
+        self.threads = None if threads is None else thread_count(threads)
+        models, rules = self.combination.models, self.combination.rules
+        # Each network comes with the tagger's number for each of its types.
+        self._networks = [
+            (Network(each), self._type_numbers(each.labels))
+            for each in models
+            if set(each.labels) & set(self.labels)
+        ]
+        self.matcher = Matcher(rules) if rules else None
+        self._rule_types = self._type_numbers(rules.labels if rules else ())
+        self._is_one_model = len(models) == 1 and not rules and not self.combination.types
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Tagger, (self.combination, self.threads)
+        return type(self), (self.combination, self.threads)
 
     def __repr__(self) -> str:
         return f"<Tagger of {', '.join(self.labels)}>"
 
     @property
     def model(self) -> Model:
-        """The first model, which others may have been added to."""
+        """The first model."""
         return self.combination.models[0]
 
     @property
-    def labels(self) -> tuple[str, ...]:
-        """The entity types that it can report, those of rules among them."""
-        return self._labels
-
-    @property
-    def columns(self) -> tuple[str, ...]:
-        """The extra input columns, such as POS, that the model was trained with and needs."""
-        return self._columns
-
-    @property
     def record(self) -> dict[str, Any]:
-        """How the model was trained: settings, data and learning curve."""
+        """How the first model was trained: its settings, data and learning curve."""
         return self.model.record
 
     def __call__(self, text: str, *, min_score: float = 0.0, paragraphs: bool = False) -> Document:
-        """One text with its entities.
+        """Tags one text.
 
         Args:
-            text: Of any length. It needs no cutting into sentences or words.
+            text: A text of any length. It need not be split into sentences or words.
             min_score: Entities with a lower score are left out.
-            paragraphs: Whether single line breaks are mere wrapping, and end no sentence.
+            paragraphs: Whether a sentence may continue after a single line break.
         """
         return self._tag([_document(text, paragraphs)], min_score)[0]
 
     def tag_many(
         self, texts: Iterable[str], *, min_score: float = 0.0, paragraphs: bool = False
     ) -> Iterator[Document]:
-        """Each text with its entities: lazily, in order, and faster than one call for each.
+        """Tags several texts lazily and in order. This is faster than one call for each.
 
         Args:
             texts: A list, a column of a DataFrame, or any other iterable.
             min_score: Entities with a lower score are left out.
-            paragraphs: Whether single line breaks are mere wrapping, and end no sentence.
+            paragraphs: Whether a sentence may continue after a single line break.
         """
         if isinstance(texts, str):
             raise TypeError("tag_many takes several texts. For one, call tagger(text).")
@@ -91,11 +100,11 @@ class Tagger:
         return self.tag_documents(documents, min_score=min_score)
 
     def tag_tokens(self, sentences: Iterable[Sequence[str]], *, depth: int = 1) -> list[list[str]]:
-        """The BIO tags of each sentence's tokens.
+        """Returns the BIO tags of each sentence's tokens.
 
         Args:
-            sentences: A list of tokens for each.
-            depth: Which of nested entities to give: 1 is the outermost, and 2 those inside them.
+            sentences: A list of tokens for each sentence.
+            depth: The level of nested entities: 1 is the outermost, and 2 is those inside them.
         """
         if depth < 1:
             raise UsageError(f"depth is {depth}. Give 1 for the outermost entities, or more.")
@@ -110,53 +119,97 @@ class Tagger:
         scored: bool = True,
         idle: Callable[[], bool] | None = None,
     ) -> Iterator[Document]:
-        """Each document with predicted entities in place of its own, lazily and in order.
+        """Yields each document, in order, with predicted entities in place of its own.
 
         Args:
-            documents: Such as `vnner.read` gives. No entity cuts a token of theirs.
+            documents: Documents such as `vnner.read` gives. No entity cuts one of their tokens.
             min_score: Entities with a lower score are left out.
-            scored: If false, and there is no `min_score`, scores are left as None, which is faster.
-            idle: Says if the next document may be long in coming, so that no result is held back.
+            scored: If false, and there is no `min_score`, scores are None, which is faster.
+            idle: Says whether the input is waiting. If so, all pending results are yielded.
         """
         tag = partial(self._tag, min_score=min_score, scored=scored or min_score > 0)
         return map_batches(tag, batches(documents, idle), self.threads)
 
-    def mask(self, text: str, *, paragraphs: bool = False) -> str:
-        """`text` with a placeholder such as `[PER_1]` for all that may well be an entity.
+    def candidates(
+        self,
+        documents: Sequence[Document],
+        prefixes: Sequence[str | None],
+        bonuses: Mapping[str, float],
+    ) -> Spans:
+        """Finds every span that may be an entity. Unlike predictions, candidates may overlap.
+
+        A rule's match or a span on a model's best path has the score 1, and any other has 0.
+        Offsets count in the documents' texts, joined by spaces.
 
         Args:
-            text: One document, throughout which a name keeps its number.
-            paragraphs: Whether only an empty line, and no single line break, ends a sentence.
+            documents: One batch of documents without tokens.
+            prefixes: What the models read before each document, or None if they skip it.
+            bonuses: What is added to the log odds of each type, so that more spans are found.
         """
-        return next(self.masker(paragraphs)([Passage(_document(text, paragraphs).text)]))
-
-    def masker(self, paragraphs: bool = False) -> Masker:
-        """What masks many documents, each a run of passages, faster than a call for each."""
-        for name in self.columns:
-            raise UsageError(f"the model needs the extra column {name}. Train it without --column.")
-        candidates = Candidates(self._finder, self.labels, paragraphs, self.threads)
-        return Masker(candidates, self.combination.known_labels())
+        parts, starts = [], starts_when_joined(each.text for each in documents)
+        if self.matcher:
+            matches = self._rule_matches(Layout(documents, "syllable"))
+            winners = drop_overlaps(matches)
+            parts += matches.take(matches.types >= 0), winners.take(winners.types == FORBIDDEN_TYPE)
+        read = [(n, prefix) for n, prefix in enumerate(prefixes) if prefix is not None]
+        prefixed = [
+            Document(prefix + documents[n].text, paragraphs=documents[n].paragraphs)
+            for n, prefix in read
+        ]
+        for network, types in self._networks if read else ():
+            layout = Layout(prefixed, network.unit)
+            by_type = np.array([bonuses.get(each, 0) for each in network.model.labels], np.float32)
+            best, more = network.predict_with_bonuses(layout, by_type)
+            more.scores[:] = 0
+            more = more.take(~np.isin(more.starts << 32 | more.ends, best.starts << 32 | best.ends))
+            spans = Spans.concatenate([best, more]).renumber(types)
+            owners = layout.document_starts.searchsorted(spans.starts, "right") - 1
+            text_starts = starts[[n for n, _ in read]][owners]
+            after_prefix = (layout.document_starts[:-1] + [len(p) for _, p in read])[owners]
+            spans = spans._replace(
+                starts=text_starts + (spans.starts - after_prefix).clip(0),
+                ends=text_starts + spans.ends - after_prefix,
+            )
+            parts.append(spans.take((spans.types >= 0) & (spans.ends > spans.starts)))
+        return Spans.concatenate(parts)
 
     def _tag(
         self, documents: list[Document], min_score: float, scored: bool = True
     ) -> list[Document]:
         check_min_score(min_score)
-        layout, (starts, ends, types, scores, _, _) = self._find(documents, scored)
-        owners = layout.document_starts.searchsorted(starts, "right") - 1
-        offsets = layout.document_starts[owners]
-        shown = scores if scored else np.full(len(scores), None)
-        fields = (owners, starts - offsets, ends - offsets, types, shown)
-        entities: list[list[Entity]] = [[] for _ in documents]
-        labels = self.labels
-        for owner, start, end, number, score in zip(*(f.tolist() for f in fields), strict=True):
-            if score is None or score >= min_score:
-                text = documents[owner].text[start:end]
-                entities[owner].append(Entity(start, end, labels[number], text, score))
+        *others, last = documents  # A long document always ends its batch.
+        if last.tokens is None and len(last.text) > _MAX_LAYOUT_CHARACTERS:
+            entities = self._entities(others, min_score, scored) if others else []
+            entities.append([])
+            for offset, text in split_text(last.text, _MAX_LAYOUT_CHARACTERS, last.paragraphs):
+                part = Document(text, paragraphs=last.paragraphs, place=last.place)
+                entities[-1] += self._entities([part], min_score, scored, offset)[0]
+        else:
+            entities = self._entities(documents, min_score, scored)
         return list(map(Document.with_predictions, documents, entities))
+
+    def _entities(
+        self, documents: list[Document], min_score: float, scored: bool, offset: int = 0
+    ) -> list[list[Entity]]:
+        """Returns the entities of each document, with `offset` added to their positions."""
+        layout, spans = self._find(documents, scored)
+        owners = layout.document_starts.searchsorted(spans.starts, "right") - 1
+        shifts = offset - layout.document_starts[owners]
+        scores = spans.scores if scored else np.full(len(owners), None)
+        fields = (owners, shifts, spans.starts, spans.ends, spans.types, scores)
+        entities: list[list[Entity]] = [[] for _ in documents]
+        text, labels = layout.text, self.labels
+        for owner, shift, start, end, number, score in zip(
+            *(field.tolist() for field in fields), strict=True
+        ):
+            if score is None or score >= min_score:
+                entity = Entity(start + shift, end + shift, labels[number], text[start:end], score)
+                entities[owner].append(entity)
+        return entities
 
     def _bio_tags(self, documents: list[Document], depth: int) -> list[list[str]]:
         layout, spans = self._find(documents, scored=False)
-        if depth > 1 or spans.nests.any():
+        if depth > 1 or spans.can_nest.any():
             extents = zip(spans.starts.tolist(), spans.ends.tolist(), strict=True)
             spans = spans.take(np.fromiter(depths_of(extents), np.int64) == depth - 1)
         firsts = layout.piece_ends.searchsorted(spans.starts, "right").tolist()
@@ -167,6 +220,34 @@ class Tagger:
         return [tags[a:b] if d.tokens else [] for d, (a, b) in zip(documents, edges, strict=True)]
 
     def _find(self, documents: list[Document], scored: bool) -> tuple[Layout, Spans]:
+        """Returns a layout of the documents, and their spans in order. No two spans cross."""
+        self._check_columns(documents)
+        layout = Layout(documents, self._networks[0][0].unit if self._networks else "syllable")
+        if self._is_one_model:
+            return layout, self._networks[0][0].predict(layout, scored=scored)
+        scored = scored or len(self._networks) > 1  # Scores decide between models.
+        spans = Spans.concatenate(
+            [
+                network.predict(layout.in_unit(network.unit), scored=scored).renumber(types)
+                for network, types in self._networks
+            ]
+        )
+        spans = spans.take(spans.types >= 0)
+        if self.matcher:
+            spans = resolve_with_rules(spans, self._rule_matches(layout.in_unit("syllable")))
+        else:
+            spans = drop_overlaps(sort_by_priority(spans))
+        return layout, sort_by_position(spans)
+
+    def _rule_matches(self, layout: Layout) -> Spans:
+        assert self.matcher
+        return Spans.of_units(self.matcher.find(layout), layout).renumber(self._rule_types)
+
+    def _type_numbers(self, labels: Sequence[str]) -> Offsets:
+        numbers = {label: n for n, label in enumerate(self.labels)} | {FORBIDDEN: FORBIDDEN_TYPE}
+        return np.array([numbers.get(label, UNWANTED_TYPE) for label in labels], np.int64)
+
+    def _check_columns(self, documents: list[Document]) -> None:
         for name in self.columns:
             for document in documents:
                 if document.text and name not in (document.columns or ()):
@@ -175,7 +256,6 @@ class Tagger:
                         "lacks. Give it a file with that column, or train without --column.",
                         document.place,
                     )
-        return self._finder.find(documents, scored)
 
 
 def _document(text: str, paragraphs: bool, row: int | None = None) -> Document:

@@ -1,1 +1,1 @@
-"""Units with offsets, sentence ends, normal forms and span alignment."""
+"""Text processing: units, sentences, normalisation, spans and tag schemes."""

@@ -1,8 +1,8 @@
 """A batch of documents as the network reads it: one string, cut into units and sentences."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import accumulate, chain
-from typing import Literal
+from itertools import accumulate, chain, groupby
+from typing import Literal, Protocol, TypeVar
 
 import numpy as np
 
@@ -12,19 +12,28 @@ from vnner.text.units import Offsets, code_points, unit_offsets, word_offsets
 
 Unit = Literal["syllable", "token"]
 
-LONGEST_SENTENCE = 1000  # units; it bounds the memory that one sentence takes
-_CUT_WINDOW = 200  # a longer one is cut within its last this many
+LONGEST_SENTENCE = 1000  # units; this bounds the memory that one sentence takes
+_CUT_WINDOW = 200  # units before that limit, among which a longer sentence is cut
 BATCH_CHARACTERS = 64_000
 
 
-class Layout:
-    """Offsets into `text`, the documents' texts joined. All have tokens, or none has.
+class _HasText(Protocol):
+    @property
+    def text(self) -> str: ...
 
-    A piece is what an entity may not cut: one of the user's tokens, or else a unit.
+
+Item = TypeVar("Item", bound=_HasText)
+
+
+class Layout:
+    """The units, pieces and sentences of a batch, as offsets into the documents' joined `text`.
+
+    A piece is what an entity may not cut: one of the user's tokens, or else a unit. Either all
+    the documents have tokens, or none has.
     """
 
     def __init__(self, documents: Sequence[Document], unit: Unit) -> None:
-        self.documents = documents
+        self.documents, self.unit = documents, unit
         self.text = " ".join([document.text for document in documents])
         self.document_starts = starts_when_joined(document.text for document in documents)
         breaks = self.document_starts
@@ -54,12 +63,16 @@ class Layout:
         """Document i is the units from record_bounds[i] up to record_bounds[i + 1]."""
         return self.starts.searchsorted(self.document_starts)
 
+    def in_unit(self, unit: Unit) -> "Layout":
+        """Returns a layout of the same documents in `unit`."""
+        return self if unit == self.unit else Layout(self.documents, unit)
+
     def forms(self, units: Offsets | slice) -> list[str]:
         spans = zip(self.starts[units].tolist(), self.ends[units].tolist(), strict=True)
         return [self.text[start:end] for start, end in spans]
 
     def column(self, name: str) -> list[str]:
-        """For each unit, the value that its token has in an extra column."""
+        """Returns, for each unit, the value that its token has in an extra column."""
         values = [value for d in self.documents for value in (d.columns or {}).get(name) or [""]]
         return [values[piece] for piece in self.piece_of_unit.tolist()]
 
@@ -79,7 +92,7 @@ class Layout:
         return starts, starts + np.diff(edges) - 1
 
     def _cut_units_at_tokens(self) -> None:
-        """Two tokens with no space between them, as in `5kg`, are still two."""
+        """Splits a unit that covers two tokens with no space between them, as `5kg` may."""
         begun = self.starts.searchsorted(self.piece_starts)
         ended = self.ends.searchsorted(self.piece_starts, "right")
         cuts = np.unique(self.piece_starts[begun > ended])
@@ -109,31 +122,38 @@ class Layout:
 
 
 def starts_when_joined(parts: Iterable[str]) -> Offsets:
-    """Where each part starts in `" ".join(parts)`, and where one more would."""
+    """Returns where each part starts in `" ".join(parts)`, and where one more would start."""
     return np.fromiter(accumulate([len(part) + 1 for part in parts], initial=0), np.int64)
+
+
+def batch_by_length(
+    items: Iterable[Item], idle: Callable[[], bool] | None = None, size: int = BATCH_CHARACTERS
+) -> Iterator[list[Item]]:
+    """Groups items into batches of about `size` characters.
+
+    When `idle` returns true, the batch ends at once, and an empty batch follows it.
+    """
+    batch: list[Item] = []
+    length = 0
+    for item in items:
+        batch.append(item)
+        length += len(item.text) + 16  # Blank items count too, or their batch would never end.
+        waiting = idle is not None and idle()
+        if waiting or length >= size:
+            yield batch
+            batch, length = [], 0
+        if waiting:
+            yield []
+    if batch:
+        yield batch
 
 
 def batches(
     documents: Iterable[Document], idle: Callable[[], bool] | None = None
 ) -> Iterator[list[Document]]:
-    """Runs of documents that fit one layout. An empty run says that `idle` returned true."""
-    batch: list[Document] = []
-    size = 0
-    for document in documents:
-        if batch and (document.tokens is None) != (batch[0].tokens is None):
-            yield batch
-            batch, size = [], 0
-        batch.append(document)
-        # Each record counts for something, or blank ones would pile up without end.
-        size += len(document.text) + 16
-        waiting = idle is not None and idle()
-        if waiting or size >= BATCH_CHARACTERS:
-            yield batch
-            batch, size = [], 0
-        if waiting:
-            yield []
-    if batch:
-        yield batch
+    """Groups documents into batches that each fit one `Layout`."""
+    for _, alike in groupby(documents, lambda document: document.tokens is None):
+        yield from batch_by_length(alike, idle)
 
 
 def syllable_layouts(documents: Iterable[Document]) -> Iterator[Layout]:

@@ -1,11 +1,11 @@
-"""Tag schemes. A scheme is one way of spelling spans as a tag for each token."""
+"""Tag schemes, such as BIO, which encode spans as one tag for each token."""
 
 from collections.abc import Iterable
 from functools import lru_cache
 
 from vnner.errors import UsageError
 
-# The prefixes of an entity's only token, and of its first, middle and last ones.
+# The four prefixes are for a one-token entity, and for a first, a middle and a last token.
 SCHEMES = {
     "BIO": "BBII",
     "BIOES": "SBIE",
@@ -14,11 +14,11 @@ SCHEMES = {
     "IOB1": "IIII",  # but B where an entity follows another of its type
     "IO": "IIII",
 }
-_OTHER_NAMES = {"IOB2": "BIO", "IOB": "BIO", "IOBES": "BIOES", "BILUO": "BILOU"}
+_ALIASES = {"IOB2": "BIO", "IOB": "BIO", "IOBES": "BIOES", "BILUO": "BILOU"}
 
 
 def scheme_named(name: str) -> str:
-    scheme = _OTHER_NAMES.get(name.upper(), name.upper())
+    scheme = _ALIASES.get(name.upper(), name.upper())
     if scheme not in SCHEMES:
         raise UsageError(f"--scheme {name!r} is unknown. Choose from {', '.join(SCHEMES)}.")
     return scheme
@@ -30,7 +30,7 @@ def _tags_of(label: str, scheme: str) -> tuple[str, ...]:
 
 
 def encode(spans: Iterable[tuple[int, int, str]], length: int, scheme: str) -> list[str]:
-    """The tags of `length` tokens. Each span is its first token, one past its last, and a type."""
+    """Returns the tags of `length` tokens, given spans of (first token, stop token, type)."""
     tags = ["O"] * length
     for first, stop, label in spans:
         only, opening, middle, closing = _tags_of(label, scheme)

@@ -1,13 +1,16 @@
-"""Where sentences end. A missed end costs little and a wrong one cuts a name, so doubt joins."""
+"""Sentence splitting.
+
+A missed boundary costs little, but a wrong one can cut a name. So unclear cases are not split.
+"""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from vnner.text.normal import spelling, unaccented
 
 _STOP = re.compile(r"""[.!?…]["'”’»)\]]{0,3}\s+(?=["'“‘«(\[]?(\w))""")
-# Tabs part the cells of a pasted table, and form feeds the pages of a PDF.
+# Tabs separate the cells of a pasted table, and form feeds separate the pages of a PDF.
 _BREAK = re.compile(r"[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
 _BREAK_IN_PARAGRAPHS = re.compile(r"[\t\v\f\x1c-\x1e\u2029]|\n[ \r]*\n")
 _VOWEL = re.compile("[aeiouy]")
@@ -16,7 +19,7 @@ _LOOK_BACK = 40
 
 
 def sentence_starts(text: str, *, paragraphs: bool = False) -> list[int]:
-    """The offsets, past 0 and in no order, at which a sentence may start."""
+    """Returns the offsets, unsorted, at which the sentences after the first one start."""
     starts = [
         stop.end()
         for stop in _STOP.finditer(text)
@@ -26,9 +29,24 @@ def sentence_starts(text: str, *, paragraphs: bool = False) -> list[int]:
 
 
 def line_starts(text: str, paragraphs: bool) -> list[int]:
-    """The offsets after each break that no entity spans."""
+    """Returns the offset after each line break or tab that no entity may cross."""
     breaks = (_BREAK_IN_PARAGRAPHS if paragraphs else _BREAK).finditer(text)
     return [found.end() for found in breaks]
+
+
+def split_text(text: str, size: int, paragraphs: bool) -> Iterator[tuple[int, str]]:
+    """Yields parts of at most `size` characters with their offsets, cut between sentences.
+
+    Where the last tenth of a part has no sentence boundary, it is cut at a space if it has one.
+    """
+    start = 0
+    while len(text) - start > size:
+        tail_start = start + size - size // 10
+        tail = text[tail_start : start + size]
+        cut = max(sentence_starts(tail, paragraphs=paragraphs), default=tail.rfind(" ") + 1)
+        yield start, text[start : tail_start + cut]
+        start = tail_start + cut
+    yield start, text[start:]
 
 
 def _ends_abbreviation(text: str, stop: int) -> bool:
@@ -43,7 +61,7 @@ def _ends_abbreviation(text: str, stop: int) -> bool:
 
 
 def safest_cut(units: Sequence[str]) -> int:
-    """How many of `units` to keep, so that the cut is unlikely to fall inside a name."""
+    """Returns how many of `units` to keep, so that the cut is unlikely to fall inside a name."""
     cuts = range(len(units) - 1, 0, -1)
     pauses = (cut for cut in cuts if units[cut - 1] in ",;!?")
     plain_words = (cut for cut in cuts if units[cut - 1].islower() and units[cut].islower())

@@ -1,4 +1,4 @@
-"""Moving entities between characters and the tokens or units that cover them."""
+"""Converts entities between character offsets and spans of tokens or units."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from vnner.document import Document, Entity
 
-CROSSING = -1  # in place of a depth
-# Common characters that no unit runs across.
+CROSSING = -1  # stands for the depth of a span that crosses another
+# These common characters always end a unit.
 _UNIT_BORDERS = frozenset(" \n,.;:!?()[]/-–\"'“”‘’…")
 
 
@@ -22,11 +22,11 @@ class Span(NamedTuple):
 
 @dataclass
 class Adjustments:
-    """Counts of the entities that did not fit tags as they stood, for one message at the end."""
+    """Counts of the entities that had to be changed to fit tags, for one message at the end."""
 
     moved: int = 0
-    nested: int = 0  # where only the outermost fit
-    crossing: int = 0  # this and the next, where inner ones fit too
+    nested: int = 0  # left out of a flat output
+    crossing: int = 0  # left out of a nested output, as `too_deep` are
     too_deep: int = 0
     empty: int = 0
 
@@ -45,7 +45,7 @@ class Adjustments:
 
 
 def piece_offsets(document: Document) -> tuple[Sequence[int], Sequence[int]]:
-    """The starts and ends of the document's own tokens, or of its units if it has none."""
+    """Returns the starts and ends of the document's tokens, or of its units if it has none."""
     if document.tokens is not None:
         return document.token_offsets()
     # Imported here so that reading files, and the command line itself, start without numpy.
@@ -61,7 +61,7 @@ def from_tokens(tokens: Sequence[str], spans: Sequence[Span] = ()) -> Document:
 
 
 def token_entities(document: Document, spans: Iterable[tuple[int, int, str]]) -> list[Entity]:
-    """Spans of the document's tokens, in order, as entities. One of empty tokens alone is none."""
+    """Converts sorted spans of tokens to entities. A span that has no text is left out."""
     text, tokens, starts = document.text, document.tokens or (), document.irregular_starts
     entities, done, start = [], 0, 0
     for first, stop, label in spans:
@@ -76,7 +76,7 @@ def token_entities(document: Document, spans: Iterable[tuple[int, int, str]]) ->
 
 
 def whole_token_spans(document: Document) -> list[Span] | None:
-    """A quick way for the usual case: whole tokens that hold no spaces, and no nesting."""
+    """A fast path of `flat_spans`, for flat entities on whole tokens. Otherwise returns None."""
     spans: list[Span] = []
     text = f" {document.text} "
     if document.tokens is None or document.irregular_starts is not None:
@@ -94,13 +94,13 @@ def whole_token_spans(document: Document) -> list[Span] | None:
 
 
 def covering(entity: Entity, starts: Sequence[int], ends: Sequence[int]) -> Span:
-    """The pieces that `entity` touches. If there are none, `first >= stop`."""
+    """Returns the span of the pieces that `entity` touches. If there are none, `first >= stop`."""
     return Span(bisect_right(ends, entity.start), bisect_left(starts, entity.end), entity.label)
 
 
 def aligned_to_units(document: Document, adjustments: Adjustments) -> Document:
-    """The document with its entities on whole pieces, each span and type once. Nested ones stay."""
-    if not document.entities or _plainly_aligned(document):
+    """Moves the document's entities onto whole pieces, and drops duplicates. Nested ones stay."""
+    if not document.entities or _is_clearly_aligned(document):
         return document
     starts, ends = piece_offsets(document)
     entities: dict[tuple[int, int, str], Entity] = {}
@@ -117,8 +117,8 @@ def aligned_to_units(document: Document, adjustments: Adjustments) -> Document:
     return document.with_entities(list(entities.values()))
 
 
-def _plainly_aligned(document: Document) -> bool:
-    """Whether the entities are apart and on whole pieces, by their edges alone. It may miss it."""
+def _is_clearly_aligned(document: Document) -> bool:
+    """A fast check that the entities are disjoint and on whole pieces. False means unknown."""
     text, tokens, position = f" {document.text} ", document.tokens, 0
     if tokens is not None and (document.irregular_starts or text.count(" ") != len(tokens) + 1):
         return False
@@ -135,17 +135,14 @@ def _plainly_aligned(document: Document) -> bool:
 def covering_spans(
     entities: Iterable[Entity], starts: Sequence[int], ends: Sequence[int], adjustments: Adjustments
 ) -> list[Span]:
-    """The entities as spans of whole pieces, in order, each before those that it holds."""
+    """Converts entities to spans of whole pieces, sorted with each before those inside it."""
     spans = []
     for entity in entities:
         span = covering(entity, starts, ends)
         if span.first >= span.stop:
             adjustments.empty += 1
         else:
-            adjustments.moved += (starts[span.first], ends[span.stop - 1]) != (
-                entity.start,
-                entity.end,
-            )
+            adjustments.moved += (starts[span.first], ends[span.stop - 1]) != entity[:2]
             spans.append(span)
     return sorted(spans, key=lambda span: (span.first, -span.stop))
 
@@ -153,7 +150,7 @@ def covering_spans(
 def flat_spans(
     entities: Iterable[Entity], starts: Sequence[int], ends: Sequence[int], adjustments: Adjustments
 ) -> list[Span]:
-    """The entities as spans that tags can hold: whole pieces, in order, the outermost only."""
+    """Converts the outermost entities to sorted spans of whole pieces, which tags can encode."""
     spans = covering_spans(entities, starts, ends, adjustments)
     flat = [span for span, depth in zip(spans, depths_of(spans), strict=True) if depth == 0]
     adjustments.nested += len(spans) - len(flat)
@@ -161,15 +158,15 @@ def flat_spans(
 
 
 def outer_first(entities: Iterable[Entity]) -> list[Entity]:
-    """In order and without repeats. Of two types on one span, the one given first is the outer."""
+    """Sorts entities and drops duplicates. Of two types on one span, the first is the outer."""
     distinct = {entity.identity: entity for entity in entities}
     return sorted(distinct.values(), key=lambda entity: (entity.start, -entity.end))
 
 
 def depths_of(spans: Iterable[Sequence[Any]]) -> Iterator[int]:
-    """How many others each span lies in, or `CROSSING` if it starts in one and ends past it.
+    """Yields how many other spans contain each span, or `CROSSING` if it partly overlaps one.
 
-    A span begins with its start and its end. They are in order, each before those that it holds.
+    A span's first two items are its start and end. Spans are sorted, each before those inside it.
     """
     open_ends: list[int] = []
     for span in spans:

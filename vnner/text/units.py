@@ -1,4 +1,4 @@
-"""Units: the small parts into which every input is cut, whatever its own tokens are.
+"""Splits text into units, which are what the network reads, whatever tokens the input has.
 
 A unit is a run of letters and digits, or any other single character. Spaces and underscores
 only separate, so `Hà_Nội`, `Hà Nội` and the two tokens `Hà`, `Nội` give the same two units.
@@ -17,7 +17,7 @@ Offsets = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 
 _UNSEEN, _GAP, _LETTER, _SYMBOL, _MARK, _INVISIBLE = range(6)
-# Filled as characters are met: classifying all of Unicode would take longer than start-up.
+# This is filled as characters are met, because classifying all of Unicode would slow the start.
 _KINDS = np.zeros(sys.maxunicode + 1, np.uint8)
 
 
@@ -37,7 +37,7 @@ def code_points(text: str) -> NDArray[np.uint32]:
 
 
 def unit_offsets(text: str) -> tuple[Offsets, Offsets]:
-    """The start and the end of each unit of `text`."""
+    """Returns the start and the end of each unit of `text`."""
     codes = code_points(f" {text} ")
     kinds = _KINDS.take(codes)
     if _UNSEEN in (present := kinds.tobytes()):  # Bytes are the quickest to search.
@@ -46,7 +46,7 @@ def unit_offsets(text: str) -> tuple[Offsets, Offsets]:
         return unit_offsets(text)
     if _MARK not in present and _INVISIBLE not in present:
         return _runs(kinds)
-    # Cut as if marks and invisible characters were absent, then give each unit its last marks.
+    # Split as if marks and invisible characters were absent, then extend each unit over its marks.
     bases = np.flatnonzero(kinds < _MARK)
     starts, ends = _runs(kinds[bases])
     visible = np.flatnonzero(kinds != _INVISIBLE)
@@ -54,14 +54,14 @@ def unit_offsets(text: str) -> tuple[Offsets, Offsets]:
 
 
 def _runs(kinds: NDArray[np.uint8]) -> tuple[Offsets, Offsets]:
-    """The units of a text, from the kinds of its characters with a gap added on either side."""
+    """Finds the units from the kinds of a text's characters, with a gap added at each end."""
     letter, solid = kinds == _LETTER, kinds != _GAP
     cut = ~(letter[:-1] & letter[1:])
     return (cut & solid[1:]).nonzero()[0], (cut & solid[:-1]).nonzero()[0]
 
 
 def word_offsets(text: str) -> tuple[Offsets, Offsets]:
-    """The start and the end of each token of a text that has been segmented with spaces."""
+    """Returns the start and the end of each token of a text that is segmented with spaces."""
     spans = np.array([word.span() for word in re.finditer(r"\S+", text)], np.int64).reshape(-1, 2)
     return spans[:, 0].copy(), spans[:, 1].copy()
 

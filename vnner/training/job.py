@@ -16,8 +16,7 @@ from vnner.model.config import RAW_TEACHERS, Architecture, Device, Preset, Recip
 from vnner.model.folder import BASE, load_model, locate, save_model
 from vnner.model.rules import Rules, merge_rules
 from vnner.model.trained import Model
-from vnner.tagging.combination import check_spelling
-from vnner.tagging.loading import RulesFiles, load_rules
+from vnner.tagging.combination import RulesFiles, check_spelling, load_rules
 from vnner.training.data import Data, load_data
 from vnner.training.destination import Destination
 from vnner.training.provenance import describe_parent

@@ -20,7 +20,7 @@ from vnner.formats.progress import Progress
 from vnner.model.calibration import Calibration
 from vnner.model.config import Device, require_one_of
 from vnner.model.trained import Model, Weights
-from vnner.tagging import Tagger
+from vnner.tagger import Tagger
 from vnner.text.spans import depths_of
 from vnner.text.units import Flags
 from vnner.training.checkpoint import read_checkpoint, write_checkpoint

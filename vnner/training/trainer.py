@@ -16,7 +16,7 @@ from vnner.model.config import Recipe, Schedule
 from vnner.model.keys import UNKNOWN, Rows, rows_of
 from vnner.model.trained import Model
 from vnner.model.vocabulary import Vocabulary, embedding_name, key_words
-from vnner.tagging import Tagger
+from vnner.tagger import Tagger
 from vnner.tagging.decoder import Counts
 from vnner.tagging.nesting import Parents
 from vnner.text.units import Offsets

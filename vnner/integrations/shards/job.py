@@ -14,7 +14,7 @@ from vnner.formats.registry import WRITERS
 from vnner.formats.writing import belongs_in, carries_labels, own_format
 from vnner.integrations.shards.cutting import Shard
 from vnner.integrations.shards.folder import Folder
-from vnner.tagging import Tagger
+from vnner.tagger import Tagger
 
 
 def joinable(to: str, document: Document) -> Document:
