@@ -27,7 +27,7 @@ import vnner
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-WITH_NOTHING_TO_RUN = {"architecture.md", "base.md", "benchmarks.md", "general.md"}
+WITH_NOTHING_TO_RUN = {"architecture.md", "base.md", "benchmarks.md", "general.md", "serving.md"}
 DATA_LANGUAGES = {"text", "json", "csv", "tsv", "xml", "yaml"}
 SHELL = f"""
 set -euo pipefail

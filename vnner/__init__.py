@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from vnner.api.mask import mask
     from vnner.api.predict import predict
     from vnner.api.select import select
+    from vnner.api.serve import serve
     from vnner.api.train import train
     from vnner.formats import ReadOptions, read
     from vnner.masking.masker import Masker
@@ -43,6 +44,7 @@ __all__ = [
     "predict",
     "read",
     "select",
+    "serve",
     "train",
 ]
 

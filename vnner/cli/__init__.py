@@ -18,6 +18,7 @@ from vnner.cli.evaluate import evaluate
 from vnner.cli.mask import mask
 from vnner.cli.predict import predict
 from vnner.cli.select import select
+from vnner.cli.serve import serve
 from vnner.cli.train import train
 from vnner.errors import UsageError, VnnerError
 from vnner.files import is_closed_pipe
@@ -44,7 +45,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (predict, mask, train, evaluate, select, check, convert):
+for command in (predict, mask, train, evaluate, select, check, convert, serve):
     app.command(cls=_Command)(command)
 
 

@@ -1,0 +1,1 @@
+"""The web servers of `vnner label` and `vnner serve`, and their pages in `static/`."""

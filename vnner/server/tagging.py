@@ -1,0 +1,119 @@
+"""The routes of `vnner serve`."""
+
+import asyncio
+from collections.abc import Callable
+from typing import Any, Self
+
+from fastapi import FastAPI, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, ValidationError, model_validator
+
+from vnner import __version__
+from vnner.server.hosting import json_response, new_app
+from vnner.tagger import Tagger
+
+Record = dict[str, Any]
+
+# Up to this many characters take less time to tag than to hand over to another thread.
+_SHORT_REQUEST = 1_000
+
+
+class Texts(BaseModel, extra="forbid"):
+    """One text, answered with one record, or several, answered with a list of records."""
+
+    text: str | None = None
+    texts: list[str] | None = None
+
+    @model_validator(mode="after")
+    def _has_one_field(self) -> Self:
+        if (self.text is None) == (self.texts is None):
+            raise ValueError('give either "text" or "texts"')
+        return self
+
+
+class MaskedText(BaseModel):
+    text: str
+
+
+class TaggedEntity(BaseModel, extra="allow"):
+    """Offsets count Unicode code points. With --values there are further fields."""
+
+    start: int
+    end: int
+    label: str
+    text: str
+    score: float
+
+
+class TaggedText(BaseModel):
+    text: str
+    entities: list[TaggedEntity]
+
+
+def tagging_app(tagger: Tagger, model_name: str) -> FastAPI:
+    app = new_app("serve.html")
+
+    def entities(texts: list[str]) -> list[Record]:
+        """Finds the entities in each text."""
+        return [document.to_dict() for document in tagger.tag_many(texts)]
+
+    def mask(texts: list[str]) -> list[Record]:
+        """Replaces entities with placeholders such as [PER_1], which each text numbers anew."""
+        return [{"text": tagger.mask(text)} for text in texts]
+
+    _add_route(app, entities, TaggedText | list[TaggedText])
+    _add_route(app, mask, MaskedText | list[MaskedText])
+
+    @app.get("/health")
+    async def health() -> Record:
+        """Names the model and its entity types."""
+        return {"status": "ok", "model": model_name, "types": tagger.labels, "vnner": __version__}
+
+    return app
+
+
+def _add_route(app: FastAPI, process: Callable[[list[str]], list[Record]], result: Any) -> None:
+    process(["Huế"])  # The kernels are loaded now, so that the first request is fast too.
+    batcher = _Batcher(process)
+
+    async def respond(request: Request) -> Response:
+        # The body is parsed here so that curl works without a Content-Type.
+        try:
+            body = Texts.model_validate_json(await request.body())
+        except ValidationError as error:
+            raise RequestValidationError(error.errors()) from None
+        if body.text is None:
+            return json_response(await run_in_threadpool(process, body.texts or []))
+        if len(body.text) > _SHORT_REQUEST:
+            return json_response((await run_in_threadpool(process, [body.text]))[0])
+        return json_response(await batcher.submit(body.text))
+
+    content = {"application/json": {"schema": Texts.model_json_schema()}}
+    app.post(
+        f"/{process.__name__}",
+        name=process.__name__,
+        description=process.__doc__,
+        response_model=result,
+        openapi_extra={"requestBody": {"required": True, "content": content}},
+    )(respond)
+
+
+class _Batcher:
+    """Dynamic batching: texts that arrive in one turn of the event loop are processed together."""
+
+    def __init__(self, process: Callable[[list[str]], list[Record]]) -> None:
+        self._process = process
+        self._texts: list[str] = []
+        self._records: asyncio.Task[list[Record]]
+
+    async def submit(self, text: str) -> Record:
+        if not self._texts:
+            self._records = asyncio.create_task(self._process_waiting())
+        position = len(self._texts)
+        self._texts.append(text)
+        return (await self._records)[position]
+
+    async def _process_waiting(self) -> list[Record]:
+        texts, self._texts = self._texts, []
+        return self._process(texts)
