@@ -1,6 +1,8 @@
 """Arguments that several commands take."""
 
+import re
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from vnner.errors import UsageError
@@ -24,3 +26,9 @@ def type_names(types: str | Iterable[str]) -> tuple[str, ...]:
 def check_min_score(min_score: float) -> None:
     if not 0 <= min_score <= 1:
         raise UsageError(f"--min-score is {min_score}. Give a score from 0 to 1.")
+
+
+def type_and_path(given: str | Path) -> tuple[str, Path]:
+    """Splits `DRUG=list.txt`. The type is empty for a plain path, which may hold `=` too."""
+    typed = re.fullmatch(r"([^=/\\]+)=(.+)", str(given))
+    return (typed[1], Path(typed[2])) if typed and not Path(given).exists() else ("", Path(given))

@@ -9,15 +9,17 @@ import subprocess
 import sys
 import zipfile
 import zlib
+from pathlib import Path
 
 import openpyxl
+import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
 import vnner
 from vnner import DataError, ReadOptions, UsageError
-from vnner.formats import Role
+from vnner.formats import Reading, Role
 from vnner.training.reading import read_gold
 
 COLUMNS = "Lan B-PER\nở O\nHuế B-LOC\n"
@@ -198,3 +200,54 @@ def test_what_windows_hides_in_a_folder_is_left_out(files, caplog):
         caplog.clear()
         assert [document.text for document in vnner.read(path)] == ["Lan ở Huế"]
         assert "(and 1 more): this is hidden" in caplog.text
+
+
+@pytest.mark.parametrize(("pack", "padding"), [(lzma, bytes(8)), (bz2, b""), (gzip, bytes(8))])
+def test_every_stream_of_a_packed_file_is_read_or_the_damage_is_named(files, pack, padding):
+    first, second = pack.compress(b"Lan\n") + padding, pack.compress(b"Mai\n") + padding
+    assert [d.text for d in files.read(first + second, role=Role.INPUT)] == ["Lan", "Mai"]
+    with pytest.raises(DataError, match="cannot be read"):
+        files.read(first + b"?" + second[1:], role=Role.INPUT)
+
+
+def test_text_may_start_as_bzip2_does(files):
+    assert [d.text for d in files.read("BZh9 là mã\n", role=Role.INPUT)] == ["BZh9 là mã"]
+
+
+@pytest.mark.parametrize(
+    ("name", "entries"), [("infozip.zip", ["Trần Hà.txt"]), ("dup.zip", ["a (2).txt", "a.txt"])]
+)
+def test_each_file_of_a_zip_is_read_under_its_true_name(name, entries):
+    documents = list(vnner.read(Path(__file__).parent / "cases" / name, Role.INPUT))
+    assert sorted(document.place.file.rpartition("/")[2] for document in documents) == entries
+    assert len({document.text for document in documents}) == len(entries)
+
+
+def test_a_zip_is_not_left_open(files):
+    path = files.save(zipped({"a.txt": "Lan\n", "b.txt": "Mai\n"}), "open.zip")
+    documents = vnner.read(path, Role.INPUT)
+    assert next(documents).text == "Lan"
+    assert str(path) not in [file.path for file in psutil.Process().open_files()]
+
+
+def test_a_damaged_zip_does_not_hide_the_rest_of_its_folder(files):
+    files.save(b"PK", "mixed/a.zip")
+    reading = Reading(files.save("Lan\n", "mixed/b.txt").parent, Role.INPUT, keep_going=True)
+    assert [document.text for document in reading] == ["Lan"]
+    with pytest.raises(DataError, match=r"a\.zip: this cannot be read"):
+        reading.findings.raise_unreadable()
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "target"),
+    [
+        ("a.doc", b"\xd0\xcf\x11\xe0" + bytes(600), "docx"),
+        ("a.XLS", b"\xd0\xcf\x11\xe0" + bytes(600), "xlsx"),
+        ("a.rtf", b"{\\rtf1\\ansi Lan}", "docx"),
+        ("a.ods", zipped({"content.xml": ""}), "xlsx"),
+        ("a.xlsb", zipped({"xl/workbook.bin": ""}), "xlsx"),
+    ],
+)
+def test_other_office_files_are_refused_with_the_command_to_convert(files, name, content, target):
+    with pytest.raises(DataError, match=f'soffice --headless --convert-to {target} ".*{name}"'):
+        files.read(content, name, Role.INPUT)

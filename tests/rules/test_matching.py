@@ -45,6 +45,20 @@ def test_other_digits_accents_and_lines_do_not_match(only, text):
     assert found(only(("vitamin B12", "X")), text) == []
 
 
+@pytest.mark.parametrize(
+    ("text", "matches"),
+    [
+        ("toi o da nang – mai ve", ["da nang"]),
+        ("TOI O DA NANG! Tôi bị da nang.", ["DA NANG"]),
+        ("da nang long", []),
+        ("bệnh da nang", []),
+    ],
+)
+def test_a_phrase_matches_without_accents_in_a_sentence_that_has_none(only, text, matches):
+    tagger = only(("Đà Nẵng", "X"), ("da nang lông", "O"), ("đa năng", "O"))
+    assert [match for match, _ in found(tagger, text)] == matches
+
+
 def test_a_phrase_crosses_a_wrapped_line_and_a_stop_but_no_record(only):
     tagger = only(("Yahoo! Việt Nam", "X"))
     assert found(tagger, "Yahoo! Việt\nNam", paragraphs=True) == [("Yahoo! Việt\nNam", "X")]

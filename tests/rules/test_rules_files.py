@@ -1,7 +1,10 @@
+from pathlib import Path
+
 import openpyxl
 import pytest
 
 import vnner
+from vnner.rules.reading import read_phrases
 
 TEXT = "uống thuốc ho 5 mg"
 EXPECTED = [("thuốc ho", "DRUG"), ("5 mg", "DOSE")]
@@ -86,3 +89,61 @@ def test_no_output_replaces_the_rules(general, rules_file):
     file = rules_file(("a", "X"))
     with pytest.raises(vnner.DataError, match="also an input"):
         vnner.predict(model=general, output=file, text="a", rules=file)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("list.txt", "\ufeffthuốc ho\r\n\r\nsi rô, loại 2\r\n"),
+        ("list.csv", 'thuốc ho\n"si rô, loại 2"\n'),
+        ("table.csv", 'phrase,note\nthuốc ho,x\n"si rô, loại 2",\n'),
+    ],
+)
+def test_a_list_of_phrases_is_given_its_type(general, tmp_path, name, content):
+    (path := tmp_path / name).write_bytes(content.encode())
+    assert read_phrases([f"DRUG={path}"]) == [("thuốc ho", "DRUG"), ("si rô, loại 2", "DRUG")]
+    assert found(general, f"DRUG={path}") == EXPECTED[:1]
+    with pytest.raises(vnner.DataError, match="also an input"):
+        vnner.predict(model=general, output=path, text="a", rules=f"DRUG={path}")
+    with pytest.raises(vnner.DataError, match="TYPE=FILE"):
+        vnner.load(general, rules=path)
+
+
+def test_a_file_name_may_hold_an_equals_sign(general, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("v=2.csv").write_text("phrase,type\nthuốc ho,DRUG\n", "utf-8")
+    assert found(general, "v=2.csv") == EXPECTED[:1]
+
+
+def test_a_code_keeps_the_zeros_that_its_sheet_shows():
+    assert read_phrases([Path(__file__).with_name("rules-with-zeros.xlsx")]) == [("004217", "CODE")]
+
+
+VALUES = r"""phrase,pattern,type,value
+thuốc ho,,DRUG,T01
+thuốc bổ,,DRUG,T02
+thuốc bó,,DRUG,T03
+si rô,,DRUG,T04
+Si rô,,DRUG,T05
+,(?<=liều )\d+,DOSE,D
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("Thuốc ho, thuốc bổ, liều 5", ["T01", "T02", "D"]),
+        ("thuoc ho va thuoc bo", ["T01"]),
+        ("uống si rô", []),
+    ],
+)
+def test_a_match_has_the_value_of_its_rule_unless_that_is_unclear(general, tmp_path, text, values):
+    (tmp_path / "rules.csv").write_text(VALUES, "utf-8")
+    tagger = vnner.load(general, rules=tmp_path / "rules.csv")
+    assert list(tagger.matcher.values([tagger("trước"), tagger(text)])[1].values()) == values
+
+
+def test_a_later_file_takes_a_value_away(general, tmp_path, rules_file):
+    (tmp_path / "rules.csv").write_text(VALUES, "utf-8")
+    tagger = vnner.load(general, rules=[tmp_path / "rules.csv", rules_file(("thuốc ho", "DRUG"))])
+    assert list(tagger.matcher.values([tagger("thuốc ho và thuốc bổ")])[0].values()) == ["T02"]

@@ -15,9 +15,10 @@ def by_rule(tagger):
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory, data, rules_file):
+def folder(tmp_path_factory, data):
     folder = tmp_path_factory.mktemp("stored") / "model"
-    rules = rules_file(("Zorbamycin", "DRUG"), (r"/\d+ mg/", "DOSE"))
+    rules = folder.with_name("rules.csv")
+    rules.write_text("phrase,pattern,type,value\nZorbamycin,,DRUG,Z1\n,\\d+ mg,DOSE,D1\n", "utf-8")
     vnner.train(data / "dev.conll", folder, rules=rules, hidden_size=16, **TINY)
     return folder
 
@@ -26,6 +27,7 @@ def test_stored_rules_apply_and_survive_pickling(folder):
     tagger = pickle.loads(pickle.dumps(vnner.load(folder)))
     assert by_rule(tagger) == [("zorbamycin", "DRUG"), ("5 mg", "DOSE")]
     assert by_rule(vnner.load(also=folder)) == by_rule(tagger)
+    assert list(tagger.matcher.values([tagger(TEXT)])[0].values()) == ["Z1", "D1"]
 
 
 def test_the_folder_does_not_spell_the_phrases(folder):

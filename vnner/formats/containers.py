@@ -1,4 +1,4 @@
-"""From the paths that a user gives to the files that they stand for: in folders, and in zips."""
+"""Lists the files that a user's paths stand for, in folders and in zips."""
 
 import io
 import os
@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, NamedTuple
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 from vnner.errors import DataError, Place
 from vnner.files import STANDARD_INPUT
@@ -16,55 +16,59 @@ from vnner.formats.findings import Findings
 from vnner.formats.unpacking import open_zip, readable
 
 if TYPE_CHECKING:
-    from zipfile import ZipFile
+    from zipfile import ZipFile, ZipInfo
 
 Paths = str | Path | Iterable[str | Path]
 
-# How the names of a file of labels and of its text end, in the formats that have two files.
+# For each format that has two files, how the names of its labels and of its text end.
 _PAIRS = {"brat": (".ann", ".txt"), "parallel": ("seq.out", "seq.in")}
 _SETTINGS_OF_PAIRS = re.compile(r"(\.conf|[/\\]label|_label\.txt)$")
 _HIDDEN = re.compile(r"(^|/)(\.(?!\.?/)|~\$|__MACOSX/|(?i:thumbs\.db|desktop\.ini)$)")
+_LEFT_OUT_AS_HIDDEN = "this is hidden, and is left out."
+_UTF8_NAME = 0x800  # The flag of a zip entry that declares the encoding of its name.
 
 
 class Member(NamedTuple):
-    """A file to read: `path` on the disk, or the `entry` of that zip."""
+    """A file to read: `path` on the disk, or the `entry` of the zip at `path`."""
 
     name: str
     path: str
     entry: str | None = None
-    # The format if the names alone show it, and then the file with this text's labels.
+    # The format, if the file names alone show it, and then the file with this text's labels.
     format: str | None = None
     labels: "Member | None" = None
-    # Whether this stands among pairs of files, with no labels beside it.
+    # Whether this lies among pairs of files, but has no labels beside it.
     unpaired: bool = False
     # All that a pipe has sent, where it must be read more than once.
     content: bytes | None = None
+    # A fault found while listing. It is raised on opening, so that other files can still be read.
+    error: DataError | None = None
 
     def open(self) -> AbstractContextManager[IO[bytes]]:
+        if self.error:
+            raise self.error
         if self.content is not None:
             return io.BytesIO(self.content)
         if self.entry is not None:
-            return self._archive().open(self.entry)
+            archive, entries = _zip(self.path)
+            return archive.open(entries[self.entry])
         if self.path == STANDARD_INPUT:
             return nullcontext(sys.stdin.buffer)
         return Path(self.path).open("rb")
 
     def size(self) -> int:
-        """In bytes. It is 0 for a pipe, and for a file whose fault will show when it is opened."""
+        """Returns the size in bytes, or 0 for a pipe and for a file that cannot be opened."""
         with suppress(OSError):
             if self.entry is not None:
-                return self._archive().getinfo(self.entry).file_size
+                return _zip(self.path)[1][self.entry].file_size
             if self.path == STANDARD_INPUT:
                 return os.fstat(sys.stdin.fileno()).st_size
             return Path(self.path).stat().st_size
         return 0
 
-    def _archive(self) -> "ZipFile":
-        return _zip(self.path, Path(self.path).stat().st_mtime_ns)
-
 
 def members_of(paths: Paths, with_labels: bool, findings: Findings) -> list[Member]:
-    """Fails for a missing path before anything is read."""
+    """Returns the files to read. A missing path is an error before any file is read."""
     names = [str(paths)] if isinstance(paths, str | Path) else [str(path) for path in paths]
     members: list[Member] = []
     paired: set[str] = set()
@@ -73,7 +77,7 @@ def members_of(paths: Paths, with_labels: bool, findings: Findings) -> list[Memb
             if name != STANDARD_INPUT and not Path(name).exists():
                 raise DataError("there is no such file. Check the path.", Place(name))
             if name != STANDARD_INPUT and (Path(name).is_dir() or name.lower().endswith(".zip")):
-                found = sorted(_contents(name, findings, set()), key=_in_numeric_order)
+                found = sorted(_contents(name, findings, set()), key=_numeric_order)
                 if not found:
                     raise DataError("this holds no files. Check the path.", Place(name))
                 members += _in_pairs(found, findings)
@@ -85,35 +89,80 @@ def members_of(paths: Paths, with_labels: bool, findings: Findings) -> list[Memb
     return [member for member in members if member.labels or member.name not in texts]
 
 
-def _contents(name: str, findings: Findings, above: set[Path]) -> Iterator[Member]:
-    """`above` has the folders that lead here, so that a link back to one is not followed."""
-    path, hidden = Path(name), "this is hidden, and is left out."
-    with readable(name):
-        if path.is_dir():
-            for child in path.iterdir() if path.resolve() not in above else ():
-                if _HIDDEN.match(child.name):
-                    findings.note(hidden, Place(str(child)))
-                else:
-                    yield from _contents(str(child), findings, above | {path.resolve()})
-        elif name.lower().endswith(".zip"):
-            for entry in _zip(name, path.stat().st_mtime_ns).namelist():
-                if _HIDDEN.search(entry):
-                    findings.note(hidden, Place(f"{name}/{entry}"))
-                elif not entry.endswith("/"):
-                    yield Member(f"{name}/{entry}", name, entry)
-        elif path.is_file():
-            yield Member(name, name)
-        else:
-            findings.note("this is no regular file, and is left out.", Place(name))
+def _contents(name: str, findings: Findings, parents: set[Path]) -> Iterator[Member]:
+    """Yields the files at or below a path. A link back to one of `parents` is not followed."""
+    path = Path(name)
+    try:
+        with readable(name):
+            if path.is_dir():
+                for child in path.iterdir() if path.resolve() not in parents else ():
+                    if _HIDDEN.match(child.name):
+                        findings.note(_LEFT_OUT_AS_HIDDEN, Place(str(child)))
+                    else:
+                        yield from _contents(str(child), findings, parents | {path.resolve()})
+            elif name.lower().endswith(".zip"):
+                for entry in _zip(name)[1]:
+                    if _HIDDEN.search(entry):
+                        findings.note(_LEFT_OUT_AS_HIDDEN, Place(f"{name}/{entry}"))
+                    else:
+                        yield Member(f"{name}/{entry}", name, entry)
+            elif path.is_file():
+                yield Member(name, name)
+            else:
+                findings.note("this is not a regular file, and is left out.", Place(name))
+    except DataError as error:
+        yield Member(name, name, error=error)
+
+
+def _zip(path: str) -> "tuple[ZipFile, dict[str, ZipInfo]]":
+    status = Path(path).stat()
+    return _listed_zip(Path(path).absolute(), path, status.st_size, status.st_mtime_ns)
 
 
 @lru_cache(maxsize=1)
-def _zip(path: str, _modified: int) -> "ZipFile":
-    """Kept open, as its list of entries would otherwise be read again for each of them."""
-    return open_zip(path, Path(path).stat().st_size, path)
+def _listed_zip(
+    path: Path, name: str, size: int, _modified: int
+) -> "tuple[ZipFile, dict[str, ZipInfo]]":
+    """Returns a zip and its files by name. It is cached, or each file would list it again."""
+    archive, entries = open_zip(_UnlockedFile(path, size), size, name), dict[str, "ZipInfo"]()
+    for info in archive.infolist():
+        entry, copy = info.filename.replace("\\", "/"), 1
+        if not info.flag_bits & _UTF8_NAME:
+            with suppress(
+                UnicodeError
+            ):  # The zip of Linux and macOS writes UTF-8 without the flag.
+                entry = entry.encode("cp437").decode()
+        stem, extension = os.path.splitext(entry)  # noqa: PTH122 (Path would tidy the name.)
+        while entry in entries:
+            entry = f"{stem} ({(copy := copy + 1)}){extension}"
+        if not entry.endswith("/"):
+            entries[entry] = info
+    return archive, entries
+
+
+class _UnlockedFile(io.RawIOBase):
+    """A file that is open only during each read. Windows cannot delete or move an open file."""
+
+    def __init__(self, path: Path, size: int) -> None:
+        self._path, self._size, self._position = path, size, 0
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._position = max(0, offset + (0, self._position, self._size)[whence])
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        with self._path.open("rb", buffering=0) as file:
+            file.seek(self._position)
+            count = file.readinto(buffer)
+        self._position += count
+        return count
 
 
 def _other_half(name: str, with_labels: bool) -> Iterator[str]:
+    """Yields the other file of a pair, if it exists. A text's labels count only if wanted."""
     for labels, text in _PAIRS.values():
         for own, other in [(labels, text), (text, labels)][: 1 + with_labels]:
             if name.endswith(own) and Path(half := name.removesuffix(own) + other).is_file():
@@ -121,12 +170,15 @@ def _other_half(name: str, with_labels: bool) -> Iterator[str]:
 
 
 def _in_pairs(members: list[Member], findings: Findings) -> Iterator[Member]:
+    """Joins each file of labels to its text."""
     by_name = {member.name: member for member in members}
     for format_name, (labels, text) in _PAIRS.items():
         for name in [name for name in by_name if name.endswith(labels)]:
-            if (half := name.removesuffix(labels) + text) not in by_name:
-                raise DataError(f"this needs its text beside it, as {half}.", Place(name))
-            by_name[half] = by_name[half]._replace(format=format_name, labels=by_name.pop(name))
+            if (half := name.removesuffix(labels) + text) in by_name:
+                by_name[half] = by_name[half]._replace(format=format_name, labels=by_name.pop(name))
+            else:
+                error = DataError(f"this needs its text beside it, as {half}.", Place(name))
+                by_name[name] = by_name[name]._replace(error=error)
     has_pairs = len(by_name) < len(members)
     for member in by_name.values():
         if has_pairs and not member.labels and _SETTINGS_OF_PAIRS.search(member.name):
@@ -135,5 +187,5 @@ def _in_pairs(members: list[Member], findings: Findings) -> Iterator[Member]:
             yield member._replace(unpaired=has_pairs and not member.labels)
 
 
-def _in_numeric_order(member: Member) -> str:
+def _numeric_order(member: Member) -> str:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), member.name)

@@ -52,6 +52,9 @@ def sources_of(
                 sources[0].companion = Source(labels[0], options, findings)
         found, refused = [], []
         for source in sources:
+            if source.stream.parquet and named != "text":
+                found.append((source, Detected("csv")))
+                continue
             if named in READERS and READERS[named].binary:
                 found.append((source, Detected(named)))
                 continue

@@ -3,7 +3,6 @@
 import re
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from itertools import chain
 from typing import TypeVar
 
@@ -12,7 +11,7 @@ import webencodings
 from vnner.errors import DataError, Place, UsageError
 from vnner.formats.findings import Findings
 from vnner.formats.options import ReadOptions
-from vnner.formats.unpacking import Stream, binary_kind, readable
+from vnner.formats.unpacking import Stream, readable, refusal
 
 MAX_RECORD = 20_000_000  # characters
 _SAMPLE = 1 << 15  # characters
@@ -27,7 +26,7 @@ class Source:
         self, stream: Stream, options: ReadOptions, findings: Findings, first_line: int = 1
     ) -> None:
         self.name, self.extension, self.stream = stream.name, stream.extension, stream
-        self.options = replace(options, labels=options.labels or stream.labels)
+        self.options = options
         self.findings, self.first_line = findings, first_line
         # The start of the text, for telling its format. Filled by `look_ahead`.
         self.sample = ""
@@ -174,8 +173,8 @@ class Source:
                 raise self._not_text(first, cause, "windows-1258", line) from None
 
     def _not_text(self, start: bytes, cause: str, example: str, line: int) -> DataError:
-        if kind := binary_kind(start, self.extension):
-            return self.error(f"this is {kind}. Save its text as .txt, .csv or JSON Lines.")
+        if error := refusal(start, self.name):
+            return error
         remedy = f"save it as UTF-8 or name its encoding with --encoding, such as {example}"
         return self.error(f"this {cause}. If it is text, {remedy}.", line)
 

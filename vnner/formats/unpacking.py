@@ -1,10 +1,10 @@
-"""From the bytes of a file to those of its text: unpacked, or taken out of a binary format."""
+"""Recognises packed and binary files by their signature, and unpacks them within a size limit."""
 
 import io
-from collections.abc import Callable, Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from importlib import import_module
 from itertools import chain
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
@@ -15,31 +15,43 @@ from vnner.formats.progress import Progress, in_parts
 if TYPE_CHECKING:
     from zipfile import ZipFile
 
+    from vnner.formats.tables.excel import Sheet
+    from vnner.formats.tables.parquet import ParquetFile
+
 CHUNK = 1 << 16  # bytes
-# Past its first 32 MB, a file may unpack to this many times its size. Text packs to a fifth or so.
-_FREE, _MOST_TIMES = 1 << 25, 200
-_BOMB = f"this unpacks to over {_MOST_TIMES} times its size. If that is right, unpack it yourself."
-_COMPRESSED = {b"\x1f\x8b": "gzip", b"\xfd7zXZ\0": "lzma", b"BZh": "bz2"}
-_ZIP, _PARQUET = b"PK\x03\x04", b"PAR1\x15"
+# Any file may unpack to 32 MiB, and beyond that to 200 times its size. Text packs to about a fifth.
+_ALWAYS_ALLOWED, _MAX_RATIO = 1 << 25, 200
+_SIGNATURE = re.compile(
+    rb"(?P<gzip>\x1f\x8b)|(?P<xz>\xfd7zXZ\0)|(?P<bzip2>BZh\d(1AY&SY|\x17rE8P))"
+    rb"|(?P<zip>PK\x03\x04)|(?P<parquet>PAR1\x15)"
+)
+# The formats that LibreOffice can convert, each with the format to convert it to.
+_CONVERSIONS = {
+    **dict.fromkeys((".doc", ".rtf", ".odt"), "docx"),
+    **dict.fromkeys((".xls", ".xlsb", ".ods"), "xlsx"),
+}
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+_OPAQUE_EXTENSIONS = (".spacy", ".pkl", ".pickle", ".arrow", ".npy", ".pt")
 
 
 class Stream(NamedTuple):
-    """The bytes of one text, once any compression or other packaging is off."""
+    """The bytes of one text, after any compression is removed."""
 
     name: str
     chunks: Iterator[bytes]
-    # What the text would be called if it were a file of its own.
+    # The extension that the text would have as a file of its own.
     extension: str
     # Whether the file holds other bytes than these, and whether these were made here, in UTF-8.
     packed: bool = False
     converted: bool = False
-    # The tags that the file itself says its numbers stand for.
-    labels: tuple[str, ...] = ()
+    # The rows of a table that is not text. `chunks` are the same rows as CSV or JSON Lines.
+    sheet: "Sheet | None" = None
+    parquet: "ParquetFile | None" = None
 
 
 @contextmanager
 def readable(name: str) -> Iterator[None]:
-    """Each library has errors of its own for a damaged file. All become one that names the file."""
+    """Turns whatever a library raises for a damaged file into one error that names the file."""
     try:
         yield
     except VnnerError:
@@ -49,85 +61,114 @@ def readable(name: str) -> Iterator[None]:
         raise DataError(f"this cannot be read: {cause}", Place(name)) from None
 
 
-def open_zip(file: str | IO[bytes], size: int, name: str) -> "ZipFile":
+def unpacked_limit(packed_size: int) -> int:
+    return max(_ALWAYS_ALLOWED, _MAX_RATIO * packed_size)
+
+
+def check_unpacked_size(size: int, packed_size: int, name: str) -> None:
+    """Refuses a decompression bomb."""
+    if size > unpacked_limit(packed_size):
+        remedy = "If that is right, unpack it or save it as plain text or CSV"
+        raise DataError(f"this unpacks to over {_MAX_RATIO} times its size. {remedy}.", Place(name))
+
+
+def open_zip(file: Any, size: int, name: str) -> "ZipFile":
+    """Opens a zip of `size` bytes, unless it is a bomb."""
     from zipfile import ZipFile
 
     archive = ZipFile(file)
     # ZipFile reads no more of an entry than the size that it declares.
-    if sum(entry.file_size for entry in archive.infolist()) > max(_FREE, _MOST_TIMES * size):
-        raise DataError(_BOMB, Place(name))
+    check_unpacked_size(sum(entry.file_size for entry in archive.infolist()), size, name)
     return archive
 
 
 def streams_of(
     raw: Any, name: str, size: int = 0, progress: Progress | None = None
 ) -> list[Stream]:
-    """One stream, or one for each sheet of a workbook. `raw` is a buffered binary file.
+    """Returns the one stream of a buffered binary file, or one for each sheet of a workbook.
 
-    As their chunks are taken, `progress` is told what share that is of the file's `size` in bytes.
+    As they are read, `progress` is told what share that is of the file's `size` in bytes.
     """
     first, extension = raw.read1(CHUNK), plain_extension(name)
-    if not first.startswith((*_COMPRESSED, _ZIP, _PARQUET)):
-        plain = chain([first], iter(partial(raw.read1, CHUNK), b""))
-        return [Stream(name, _counted(plain, 0, size, progress), extension)]
+    if not (signature := _SIGNATURE.match(first)):
+        chunks = chain([first], iter(partial(raw.read1, CHUNK), b""))
+        return [Stream(name, _with_progress(chunks, 0, size, progress), extension)]
     if is_pipe(raw):
         raw = io.BytesIO(first + raw.read())
     size = raw.seek(0, io.SEEK_END)
     raw.seek(0)
-    if first.startswith(_PARQUET):
-        from vnner.formats.parquet import json_lines
+    if signature["parquet"]:
+        from vnner.formats.tables.parquet import ParquetFile
 
-        lines, labels = json_lines(raw)
-        lines = _bounded(lines, lambda: size, size, name, progress)
-        return [Stream(name, lines, ".jsonl", True, True, labels)]
-    if first.startswith(_ZIP):
-        return _office(raw, size, name, progress)
-    module = next(module for magic, module in _COMPRESSED.items() if first.startswith(magic))
-    chunks = iter(partial(import_module(module).open(raw).read, CHUNK), b"")
-    return [Stream(name, _bounded(chunks, raw.tell, size, name, progress), extension, True)]
+        file = ParquetFile(raw, name, size, progress)
+        return [Stream(name, file.as_json_lines(), ".parquet", True, True, parquet=file)]
+    if signature["zip"]:
+        return _office_streams(open_zip(raw, size, name), name, size, progress)
+    chunks = _decompressed(raw, str(signature.lastgroup))
+    return [Stream(name, _within_limit(chunks, raw, size, name, progress), extension, True)]
 
 
-def _office(raw: IO[bytes], size: int, name: str, progress: Progress | None) -> list[Stream]:
+def _office_streams(
+    archive: "ZipFile", name: str, size: int, progress: Progress | None
+) -> list[Stream]:
     from vnner.formats import office
+    from vnner.formats.tables.excel import Workbook
 
-    archive = open_zip(raw, size, name)
     if "word/document.xml" in archive.namelist():
         return [Stream(name, office.paragraphs(archive), ".docx", True, True)]
-    if "xl/workbook.xml" not in archive.namelist():
-        kind = f"a zip archive inside, as {plain_extension(name) or '.zip'} files are"
-        raise DataError(f"this is {kind}. Unpack it, or save its text as .txt.", Place(name))
-    sheets = office.sheets(raw)
-    names = [f"{name}[{title}]" for title in sheets] if len(sheets) > 1 else [name]
-    parts = in_parts(progress, [size] * len(sheets))
-    return [
-        Stream(own, _bounded(rows, lambda: size, size, name, part), ".xlsx", True, True)
-        for own, rows, part in zip(names, sheets.values(), parts, strict=True)
-    ]
+    if not any(re.fullmatch(r"xl/[^/]+\.xml", path) for path in archive.namelist()):
+        raise zip_refusal(name)
+    sheets = Workbook(archive, name, size).sheets
+    parts = in_parts(progress, [archive.getinfo(sheet.path).file_size for sheet in sheets])
+    streams = []
+    for sheet, part in zip(sheets, parts, strict=True):
+        sheet.progress = part
+        own_name = f"{name}[{sheet.title}]" if len(sheets) > 1 else name
+        streams.append(Stream(own_name, sheet.as_csv(), ".xlsx", True, True, sheet))
+    return streams
 
 
-def _bounded(
-    chunks: Iterable[bytes],
-    packed: Callable[[], int],
-    file_size: int,
-    name: str,
-    progress: Progress | None,
-) -> Iterator[bytes]:
-    """Holds the first chunks back, so that a bomb fails before any work is done on it.
+def _decompressed(raw: IO[bytes], method: str) -> Iterator[bytes]:
+    """Yields the content of every stream in a file.
 
-    `packed` says how many of the file's bytes the chunks so far have come from.
+    `bz2.open` and `lzma.open` silently stop at a damaged later stream, or at xz's padding.
     """
+    import bz2
+    import gzip
+    import lzma
+
+    if method == "gzip":
+        yield from iter(partial(gzip.GzipFile(fileobj=raw).read, CHUNK), b"")
+        return
+    data = b""
+    while data := data or raw.read(CHUNK):
+        if not (data := data.lstrip(b"\0")):
+            continue
+        stream = bz2.BZ2Decompressor() if method == "bzip2" else lzma.LZMADecompressor()
+        while not stream.eof:
+            if stream.needs_input and not (data := data or raw.read(CHUNK)):
+                raise EOFError("it ends inside a compressed stream")
+            if chunk := stream.decompress(data, CHUNK):
+                yield chunk
+            data = b""
+        data = stream.unused_data
+
+
+def _within_limit(
+    chunks: Iterator[bytes], raw: IO[bytes], packed_size: int, name: str, progress: Progress | None
+) -> Iterator[bytes]:
+    """Holds the first chunks back, so that a bomb is refused before any work is done on it."""
     held, given, size = [], 0, 0
     for chunk in chunks:
         held.append(chunk)
-        if (size := size + len(chunk)) > _FREE:
-            if size > _MOST_TIMES * packed():
-                raise DataError(_BOMB, Place(name))
-            yield from _counted(held, given, size * file_size // packed(), progress)
+        if (size := size + len(chunk)) > _ALWAYS_ALLOWED:
+            check_unpacked_size(size, raw.tell(), name)
+            yield from _with_progress(held, given, size * packed_size // raw.tell(), progress)
             held, given = [], size
-    yield from _counted(held, given, size, progress)
+    yield from _with_progress(held, given, size, progress)
 
 
-def _counted(
+def _with_progress(
     chunks: Iterable[bytes], done: int, total: int, progress: Progress | None
 ) -> Iterator[bytes]:
     for chunk in chunks:
@@ -137,11 +178,35 @@ def _counted(
         yield chunk
 
 
-def binary_kind(start: bytes, extension: str) -> str | None:
-    """What a file that is not text is, such as "a PDF file", if that can be told."""
+def refusal(start: bytes, name: str) -> DataError | None:
+    """Returns the error for a binary file that starts with these bytes, if its kind is known."""
     import filetype
 
-    if extension in (".spacy", ".pkl", ".pickle", ".arrow", ".npy", ".pt", ".doc", ".xls"):
-        return f"a binary {extension} file"
-    kind = "parquet" if start.startswith(_PARQUET) else filetype.guess_extension(start)
-    return kind and f"a file of the kind {kind.upper()}"
+    extension, guessed = plain_extension(name), filetype.guess_extension(start)
+    if guessed == "rtf" or extension in _CONVERSIONS:
+        return _conversion_advice(".rtf" if guessed == "rtf" else extension, name)
+    if start.startswith(_OLD_OFFICE):
+        message = (
+            "this is an old Office file, or one with a password. "
+            "Save it as .docx or .xlsx, without a password."
+        )
+    elif guessed or extension in _OPAQUE_EXTENSIONS or start.startswith(b"PAR1"):
+        kind = f"a file of the kind {guessed.upper()}" if guessed else f"a binary {extension} file"
+        message = f"this is {kind}. Save its text as .txt, .csv or JSON Lines."
+    else:
+        return None
+    return DataError(message, Place(name))
+
+
+def zip_refusal(name: str) -> DataError:
+    """Returns the error for a zip that is neither a Word file nor a workbook."""
+    if (extension := plain_extension(name)) in _CONVERSIONS:
+        return _conversion_advice(extension, name)
+    kind = f"a zip archive inside, as {extension or '.zip'} files are"
+    return DataError(f"this is {kind}. Unpack it, or save its text as .txt.", Place(name))
+
+
+def _conversion_advice(kind: str, name: str) -> DataError:
+    command = f'soffice --headless --convert-to {_CONVERSIONS[kind]} "{name}"'
+    message = f"{kind[1:].upper()} files cannot be read. Convert this with LibreOffice: {command}"
+    return DataError(message, Place(name))

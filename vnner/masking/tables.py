@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from vnner.errors import DataError, Place, quoted
 from vnner.formats.headings import TEXT_KEYS, is_number, matching
-from vnner.formats.records.table import MAX_TITLE
 from vnner.masking.passages import Passage, replaced
 from vnner.masking.records import RecordMasker, is_identifier
 
+MAX_TITLE = 20
 Row = Sequence[str]
 
 

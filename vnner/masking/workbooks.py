@@ -15,13 +15,12 @@ from openpyxl.cell import WriteOnlyCell
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
 from vnner.errors import Place
-from vnner.formats import office
 from vnner.formats.progress import Progress
-from vnner.formats.records.table import MAX_TITLE
+from vnner.formats.tables.excel import Workbook
 from vnner.formats.unpacking import open_zip
 from vnner.masking.passages import Passage
 from vnner.masking.records import RecordMasker
-from vnner.masking.tables import MissingColumnError, check_columns, masked_cells
+from vnner.masking.tables import MAX_TITLE, MissingColumnError, check_columns, masked_cells
 
 logger = logging.getLogger(__name__)
 
@@ -31,8 +30,8 @@ def mask_workbook(
 ) -> None:
     """A sheet that lacks a named column is masked throughout, if another has them all."""
     size = file.seek(0, io.SEEK_END)
-    open_zip(file, size, name)  # which refuses a bomb
-    sheets = office.sheet_values(file)
+    book = Workbook(open_zip(file, size, name), name, size)
+    sheets = {sheet.title: (row.cells for row in sheet.rows()) for sheet in book.sheets}
     starts = [list(islice(rows, MAX_TITLE)) for rows in sheets.values()]
     faults = [_fault(start, masker, Place(name)) for start in starts]
     filled = [fault for fault, start in zip(faults, starts, strict=True) if any(map(any, start))]

@@ -66,7 +66,9 @@ def save_model(model: Model, folder: Path) -> None:
     if lexicon := model.vocabulary.lexicon:
         contents[LEXICON] = safetensors.numpy.save(asdict(lexicon))
     if rules := model.rules:
-        contents[RULES] = _as_json({"labels": rules.labels, "patterns": rules.patterns})
+        values = list(rules.values.items())
+        stored = {"labels": rules.labels, "patterns": rules.patterns, "values": values}
+        contents[RULES] = _as_json(stored)
         contents[RULE_KEYS] = safetensors.numpy.save({"keys": rules.keys, "types": rules.types})
     contents[CHECKSUMS] = _as_json({name: _checksum(name, c) for name, c in contents.items()})
     with atomic_path(folder) as scratch:
@@ -124,9 +126,11 @@ def load_model(name: str | Path) -> Model:
 def _load_rules(folder: Path, checksums: dict[str, str]) -> Rules:
     with _reading(folder / RULES, checksums) as content:
         stored = orjson.loads(content)
-        labels, patterns = tuple(stored["labels"]), tuple(map(Pattern._make, stored["patterns"]))
+        labels, patterns = tuple(stored["labels"]), tuple(Pattern(*p) for p in stored["patterns"])
+        values = dict(stored.get("values", ()))
     with _reading(folder / RULE_KEYS, checksums) as content:
-        return Rules(**safetensors.numpy.load(content), labels=labels, patterns=patterns)
+        arrays = safetensors.numpy.load(content)
+        return Rules(arrays["keys"], arrays["types"], labels, patterns, values)
 
 
 def _format_version(folder: Path) -> int:

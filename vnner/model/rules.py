@@ -1,7 +1,8 @@
-"""Rules as a model holds them: phrases by their keys alone, and patterns."""
+"""Rules as a model holds them: patterns, and phrases as hash keys only."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -12,22 +13,24 @@ from vnner.model.keys import Keys
 from vnner.model.lexicon import PhraseKeys
 from vnner.text.units import Offsets
 
-FORBIDDEN = "O"  # the type of what is never an entity
-PREFIX = -1  # in place of a type, for a key that only begins a phrase
+FORBIDDEN = "O"  # The type of what is never an entity.
+PREFIX = -1  # Stands in place of a type for a key that only begins a phrase.
 
 
 class Pattern(NamedTuple):
     expression: str
     label: str
+    value: str = ""
 
 
 @dataclass(frozen=True, eq=False)
 class Rules(PhraseKeys):
-    """`keys` also has every prefix of a phrase, so that a search stops at the first miss."""
+    """Phrases and patterns. `keys` also has each prefix, so a search stops at the first miss."""
 
     types: NDArray[np.int32]  # [entries]: a position in `labels`, or PREFIX
-    labels: tuple[str, ...]  # of phrases and patterns alike
+    labels: tuple[str, ...]  # The types of phrases and patterns alike.
     patterns: tuple[Pattern, ...]
+    values: Mapping[int, str]  # By its key, the value of each phrase that has one.
 
     @classmethod
     def of(
@@ -36,27 +39,33 @@ class Rules(PhraseKeys):
         types: NDArray[np.int32],
         labels: Sequence[str],
         patterns: Sequence[Pattern],
+        values: Mapping[int, str] | None = None,
     ) -> "Rules":
-        """From entries in any order. Of those with one key, the last that has a type counts."""
+        """Builds rules from entries in any order. For each key, the last entry with a type wins."""
         typed = (types != PREFIX).nonzero()[0][::-1]
         phrases, last = np.unique(keys[typed], return_index=True)
-        distinct = np.unique(keys, return_counts=True)[0]  # Counting makes it sort: far faster.
+        distinct = np.unique(keys, return_counts=True)[0]  # Counting makes numpy sort, not hash.
         distinct_types = np.full(len(distinct), PREFIX, np.int32)
         distinct_types[distinct.searchsorted(phrases)] = types[typed[last]]
-        return cls(distinct, distinct_types, tuple(labels), tuple(patterns))
+        return cls(distinct, distinct_types, tuple(labels), tuple(patterns), values or {})
 
-    def match_phrases(self, unit_keys: Keys, bounds: Offsets) -> Offsets:
-        """[matches, (first unit, stop unit, type)], also those that overlap."""
-        entries, room = (self.keys, *self._index, self.types), len(unit_keys)
+    def match_phrases(self, unit_keys: Keys, bounds: Offsets, as_entries: bool = False) -> Offsets:
+        """Returns [matches, (first unit, stop unit, type or entry)], also those that overlap."""
+        table = self.keys, *self._index, self._entry_numbers if as_entries else self.types
+        room = len(unit_keys)
         while True:
             matches = np.empty((room, 3), np.int64)
-            room = kernels.match_phrases(unit_keys, bounds, *entries, matches)
+            room = kernels.match_phrases(unit_keys, bounds, *table, matches)
             if room <= len(matches):
                 return matches[:room]
 
+    @cached_property
+    def _entry_numbers(self) -> NDArray[np.int32]:
+        return np.where(self.types == PREFIX, PREFIX, np.arange(len(self.keys), dtype=np.int32))
+
 
 def merge_rules(*given: Rules | None) -> Rules | None:
-    """All as one. Where they give the same span different types, the later counts."""
+    """Returns all the rules as one. For the same phrase or pattern, the later one wins."""
     parts = [rules for rules in given if rules]
     if len(parts) < 2:
         return next(iter(parts), None)
@@ -64,5 +73,10 @@ def merge_rules(*given: Rules | None) -> Rules | None:
     # PREFIX, as an index, picks the last item.
     types = [np.array([*map(labels.index, r.labels), PREFIX], np.int32)[r.types] for r in parts]
     patterns = {pattern.expression: pattern for rules in parts for pattern in rules.patterns}
+    values: dict[int, str] = {}
+    for rules in parts:
+        for key in rules.keys[rules.types != PREFIX].tolist() if values else ():
+            values.pop(key, None)
+        values.update(rules.values)
     keys = np.concatenate([rules.keys for rules in parts])
-    return Rules.of(keys, np.concatenate(types), labels, list(patterns.values()))
+    return Rules.of(keys, np.concatenate(types), labels, list(patterns.values()), values)

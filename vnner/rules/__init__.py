@@ -1,1 +1,1 @@
-"""Phrases and patterns that users list in a table: reading them, and finding them in text."""
+"""Reads the phrases and patterns that users list, and finds them in text."""

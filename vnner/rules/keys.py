@@ -1,4 +1,4 @@
-"""The keys under which phrases match, whatever their case, Unicode form or tone placement."""
+"""The hash keys under which phrases match, whatever their case, Unicode form or tone placement."""
 
 import threading
 from collections.abc import Callable
@@ -9,19 +9,19 @@ import numpy as np
 from vnner import kernels
 from vnner.model.keys import Keys, keys_of
 from vnner.text.layout import Layout
-from vnner.text.normal import spelling
+from vnner.text.normal import spelling, unaccented
 from vnner.text.units import Offsets, code_points
 
 _SLOT_BITS = 18
-_spelling = lru_cache(2**12)(spelling)  # The same new units come for each feature in turn.
+_spelling = lru_cache(2**12)(spelling)  # Each feature meets the same new units.
 
 
 class UnitKeys:
-    """The key of a feature of each unit's spelling, with a cache of fixed size."""
+    """Hashes a feature of each unit's spelling, with a cache of fixed size."""
 
     def __init__(self, feature: Callable[[str], str]) -> None:
         self._feature = feature
-        # In each slot, the key of the unit last met there as it was typed, and of its feature.
+        # Each slot holds the key of a unit as it was typed, and the key of its feature.
         self._cache = np.zeros((2**_SLOT_BITS, 2), np.uint64)
         self._lock = threading.Lock()
 
@@ -45,17 +45,20 @@ class UnitKeys:
 
 # Saved models hold these keys. Unlike those of the `word` feature, they tell digits apart.
 unit_keys = UnitKeys(str.casefold)
+unaccented_keys = UnitKeys(lambda unit: unaccented(unit).casefold())
+# Is mixed into the keys of a rule's unaccented form, which only unaccented sentences look up.
+UNACCENTED = np.uint64(0x9E3779B97F4A7C15)
 
 
 def prefix_keys(units: Keys, bounds: Offsets) -> Keys:
-    """For each unit, the key of its phrase as far as that unit. So the last is the phrase's own."""
+    """Returns for each unit the key of its phrase up to there, so the last is the phrase's key."""
     keys = np.empty_like(units)
     kernels.key_prefixes(units, bounds, keys)
     return keys
 
 
 def fingerprints(layout: Layout) -> list[int]:
-    """Each record's key as one phrase: the same however it is tokenised, and 0 if it is blank."""
+    """Returns each record's key, which is the same for any tokenisation, and 0 if it is blank."""
     bounds = layout.record_bounds
     keys = prefix_keys(unit_keys(layout.text, layout.starts, layout.ends), bounds)
     return np.where(np.diff(bounds), np.insert(keys, 0, 0)[bounds[1:]], 0).tolist()

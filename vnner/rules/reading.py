@@ -1,141 +1,147 @@
-"""From rules files to `Rules`. A row that cannot be a rule is an error with its line."""
+"""Builds `Rules` from rules files. A row that cannot be a rule is an error with its line."""
 
 import re
-from array import array
-from itertools import chain
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 import numpy as np
 
+from vnner.arguments import type_and_path
 from vnner.errors import DataError, Place, quoted
-from vnner.formats.containers import Member, Paths, members_of
-from vnner.formats.findings import Findings
+from vnner.formats import Findings
+from vnner.formats.containers import members_of
 from vnner.model.keys import Keys
 from vnner.model.rules import FORBIDDEN, PREFIX, Pattern, Rules, merge_rules
-from vnner.rules.keys import prefix_keys, unit_keys
-from vnner.rules.rows import Sheet, sheets_of
+from vnner.rules.keys import UNACCENTED, prefix_keys, unaccented_keys, unit_keys
+from vnner.rules.rows import RuleRow, rule_rows
+from vnner.text.layout import starts_when_joined
 from vnner.text.normal import INVISIBLE, normalised
-from vnner.text.units import Offsets, unit_offsets
+from vnner.text.units import unit_offsets
 
-_BLOCK = 2**16  # phrases that are keyed at a time
+_BLOCK = 2**16  # Phrases are hashed this many at a time.
 _TAG = re.compile("[BI]-.", re.IGNORECASE)
 _NO_INVISIBLES = str.maketrans("", "", INVISIBLE)
 
 
-def read_rules(paths: Paths) -> Rules | None:
-    """The rules of all the files. Where two files disagree, the later counts."""
+def read_rules(files: Iterable[str | Path]) -> Rules | None:
+    """Returns the rules of all the files. Where two files disagree, the later one wins."""
     findings = Findings()
-    rules = [_read_file(member, findings) for member in members_of(paths, False, findings)]
+    rules = [_build(name, rows, findings) for name, rows in _files(files, findings)]
     findings.summarise()
     return merge_rules(*rules)
 
 
-def _read_file(member: Member, findings: Findings) -> Rules:
-    table = _Table()
+def read_phrases(files: Iterable[str | Path]) -> list[tuple[str, str]]:
+    """Returns each phrase of the files with its type. Patterns and the type `O` are left out."""
+    rows = (row for _, rows in _files(files, Findings()) for row in rows if not row.pattern)
+    return [(row.phrase.strip(), row.label) for row in rows if row.label != FORBIDDEN]
+
+
+def _files(
+    files: Iterable[str | Path], findings: Findings
+) -> Iterator[tuple[str, Iterator[RuleRow]]]:
+    for label, path in map(type_and_path, files):
+        for member in members_of(path, False, findings):
+            yield member.name, _checked(rule_rows(member, label, findings))
+
+
+def _checked(rows: Iterator[RuleRow]) -> Iterator[RuleRow]:
+    """Yields the rows with their types checked and spelled in one way."""
+    labels: dict[str, str] = {}
     try:
-        for sheet in sheets_of(member, findings):
-            table.add(sheet)
+        for row in rows:
+            if row.label not in labels:
+                labels[row.label] = _label(row.label, labels.values(), row.place)
+            row.label = labels[row.label]
+            yield row
     except DataError as error:
         # That option is for the text to tag. Rules are always in Unicode.
-        raise DataError(
-            re.sub(" or name its encoding.*", ".", error.message), error.place
-        ) from None
-    if not table.labels:
-        raise DataError("this has headings, but no rules. Add some rows.", Place(member.name))
-    return table.rules()
+        message = re.sub(" or name its encoding.*", ".", error.message)
+        raise DataError(message, error.place) from None
 
 
-class _Table:
-    """The rules of one file, gathered row by row."""
+def _label(cell: str, known: Iterable[str], place: Place) -> str:
+    label = " ".join(normalised("NFKC", cell).translate(_NO_INVISIBLES).split())
+    label = FORBIDDEN if label in ("o", "0") else label
+    if not label:
+        remedy = f"Give one, or {FORBIDDEN} for what is never an entity"
+        raise DataError(f"this rule has no type. {remedy}.", place)
+    if _TAG.match(label):
+        raise DataError(f"{quoted(label)} is a tag. Give the type, {quoted(label[2:])}.", place)
+    for other in known:
+        if other != label and other.casefold() == label.casefold():
+            message = f"the type {quoted(label)} is {quoted(other)} above. Spell them alike."
+            raise DataError(message, place)
+    return label
 
-    def __init__(self) -> None:
-        self.labels: list[str] = []
-        self._type_of_cell: dict[str, int] = {}
-        self._patterns: dict[str, tuple[Pattern, Place]] = {}
-        # For each phrase. Those that still wait for their keys are in `_waiting` too.
-        self._sheets: list[str] = []
-        self._lines, self._types = array("q"), array("i")
-        self._waiting: list[str] = []
-        self._keys: list[Keys] = []
-        self._lengths: list[Offsets] = []
 
-    def add(self, sheet: Sheet) -> None:
-        for line, phrase, pattern, label in sheet.rows:
-            type_ = self._type_of_cell.get(label)
-            if type_ is None:
-                type_ = self._type_of_cell[label] = self._type(label, Place(sheet.name, line))
-            if pattern.strip():
-                self._add_pattern(phrase, pattern.strip(), type_, Place(sheet.name, line))
-                continue
-            self._sheets.append(sheet.name)
-            self._lines.append(line)
-            self._types.append(type_)
-            self._waiting.append(phrase)
-            if len(self._waiting) == _BLOCK:
-                self._key_waiting()
+def _build(name: str, rows: Iterable[RuleRow], findings: Findings) -> Rules:
+    """Returns the rules of one file, with each accented phrase also in its unaccented form."""
+    labels, patterns = dict[str, int](), dict[str, tuple[Pattern, Place]]()
+    phrases: list[RuleRow] = []
+    for row in rows:
+        labels.setdefault(row.label, len(labels))
+        if row.pattern:
+            _add_pattern(patterns, row)
+        else:
+            phrases.append(row)
+    if not labels:
+        raise DataError("this has no rules. Add some rows.", Place(name))
+    blocks = (_hashed(phrases[n : n + _BLOCK]) for n in range(0, len(phrases) or 1, _BLOCK))
+    prefixes, keys, bare_keys = map(np.concatenate, zip(*blocks, strict=True))
+    types = np.array([labels[row.label] for row in phrases], np.int32)
+    _, firsts, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    for later in (types != types[firsts[inverse]]).nonzero()[0]:
+        earlier = phrases[firsts[inverse[later]]]
+        raise _disagreement("phrase", earlier.label, earlier.place, phrases[later].place)
+    # Without their accents two phrases may be the same. Then any type wins over O.
+    order = np.argsort(types != labels.get(FORBIDDEN, -1), kind="stable")
+    return Rules.of(
+        np.concatenate([prefixes, bare_keys[order], keys]),
+        np.concatenate([np.full(len(prefixes), PREFIX, np.int32), types[order], types]),
+        list(labels),
+        [pattern for pattern, _ in patterns.values()],
+        _values(phrases, keys, bare_keys, findings) if any(row.value for row in phrases) else {},
+    )
 
-    def rules(self) -> Rules:
-        self._key_waiting()
-        keys, lasts = np.concatenate(self._keys), np.concatenate(self._lengths).cumsum() - 1
-        self._check_agreement(keys[lasts])
-        types = np.full(len(keys), PREFIX, np.int32)
-        types[lasts] = self._types
-        return Rules.of(keys, types, self.labels, [each for each, _ in self._patterns.values()])
 
-    def _type(self, cell: str, place: Place) -> int:
-        label = " ".join(normalised("NFKC", cell).translate(_NO_INVISIBLES).split())
-        label = FORBIDDEN if label in ("o", "0") else label
-        if not label:
-            remedy = f"Give one, or {FORBIDDEN} for what is never an entity"
-            raise DataError(f"this rule has no type. {remedy}.", place)
-        if _TAG.match(label):
-            raise DataError(f"{quoted(label)} is a tag. Give the type, {quoted(label[2:])}.", place)
-        if label not in self.labels:
-            for other in self.labels:
-                if other.casefold() == label.casefold():
-                    message = (
-                        f"the type {quoted(label)} is {quoted(other)} above. Spell them alike."
-                    )
-                    raise DataError(message, place)
-            self.labels.append(label)
-        return self.labels.index(label)
+def _hashed(rows: list[RuleRow]) -> tuple[Keys, Keys, Keys]:
+    """Returns the keys of all prefixes, of each phrase, and of each without its accents."""
+    text = " ".join([row.phrase for row in rows])
+    starts, ends = unit_offsets(text)
+    bounds = starts.searchsorted(starts_when_joined(row.phrase for row in rows))
+    for empty in (np.diff(bounds) == 0).nonzero()[0]:
+        raise DataError("this rule has no phrase and no pattern. Give one.", rows[empty].place)
+    keys = prefix_keys(unit_keys(text, starts, ends), bounds)
+    bare_keys = prefix_keys(unaccented_keys(text, starts, ends) ^ UNACCENTED, bounds)
+    return np.concatenate([keys, bare_keys]), keys[bounds[1:] - 1], bare_keys[bounds[1:] - 1]
 
-    def _add_pattern(self, phrase: str, expression: str, type_: int, place: Place) -> None:
-        from vnner.rules.patterns import compile_pattern
 
-        if phrase.strip():
-            raise DataError("this row has a phrase and a pattern. Give each its own row.", place)
-        try:
-            compile_pattern(expression)
-        except ValueError as error:
-            message = f"the pattern {quoted(expression)} cannot be used: {error}. Correct it."
-            raise DataError(message, place) from None
-        pattern = Pattern(expression, self.labels[type_])
-        earlier, earlier_place = self._patterns.setdefault(expression, (pattern, place))
-        if earlier != pattern:
-            raise _disagreement("pattern", earlier.label, earlier_place, place)
+def _values(rows: list[RuleRow], keys: Keys, bare_keys: Keys, findings: Findings) -> dict[int, str]:
+    """Returns the value of each key, unless two rows give it different ones."""
+    values: dict[int, str] = {}
+    for row, key, bare_key in zip(rows, keys.tolist(), bare_keys.tolist(), strict=True):
+        if values.get(key, row.value) != row.value:
+            findings.note("this phrase has another value above, so it gets none.", row.place)
+        for each in (key, bare_key):
+            values[each] = row.value if values.get(each, row.value) == row.value else ""
+    return {key: value for key, value in values.items() if value}
 
-    def _key_waiting(self) -> None:
-        text = " ".join(self._waiting)
-        starts, ends = unit_offsets(text)
-        widths = np.fromiter(chain([-1], map(len, self._waiting)), np.int64) + 1
-        bounds = starts.searchsorted(widths.cumsum())
-        lengths = np.diff(bounds)
-        if not lengths.all():
-            place = self._place(len(self._lines) - len(lengths) + int(lengths.argmin()))
-            raise DataError("this rule has no phrase and no pattern. Give one.", place)
-        self._keys.append(prefix_keys(unit_keys(text, starts, ends), bounds))
-        self._lengths.append(lengths)
-        self._waiting = []
 
-    def _check_agreement(self, phrases: Keys) -> None:
-        _, firsts, rows = np.unique(phrases, return_index=True, return_inverse=True)
-        types, earlier = np.array(self._types), firsts[rows]
-        for later in (types != types[earlier]).nonzero()[0]:
-            label = self.labels[types[earlier[later]]]
-            raise _disagreement("phrase", label, self._place(earlier[later]), self._place(later))
+def _add_pattern(patterns: dict[str, tuple[Pattern, Place]], row: RuleRow) -> None:
+    from vnner.rules.patterns import compile_pattern
 
-    def _place(self, phrase: int) -> Place:
-        return Place(self._sheets[phrase], self._lines[phrase])
+    if row.phrase.strip():
+        raise DataError("this row has a phrase and a pattern. Give each its own row.", row.place)
+    try:
+        compile_pattern(row.pattern)
+    except ValueError as error:
+        message = f"the pattern {quoted(row.pattern)} cannot be used: {error}. Correct it."
+        raise DataError(message, row.place) from None
+    pattern = Pattern(row.pattern, row.label, row.value)
+    earlier, place = patterns.setdefault(row.pattern, (pattern, row.place))
+    if earlier.label != row.label:
+        raise _disagreement("pattern", earlier.label, place, row.place)
 
 
 def _disagreement(what: str, label: str, earlier: Place, place: Place) -> DataError:

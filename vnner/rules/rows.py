@@ -1,65 +1,95 @@
-"""The rows of a rules file, which is a table as a spreadsheet saves it."""
+"""Reads the rows of a rules file, which is a table or a list of phrases."""
 
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from vnner.errors import DataError, Place, listed
-from vnner.formats import ReadOptions
+from vnner.formats import Findings, ReadOptions
 from vnner.formats.containers import Member
-from vnner.formats.findings import Findings
 from vnner.formats.headings import matching
-from vnner.formats.records import table
 from vnner.formats.source import Source
+from vnner.formats.tables.delimited import body_rows, preview_table, read_table
+from vnner.formats.tables.table import Row, Table
 from vnner.formats.unpacking import readable, streams_of
 
-_TYPE = ("type", "label", "loại", "nhãn")
-_PHRASE = ("phrase", "cụm từ")
-_PATTERN = ("pattern", "regex")
-_HEADINGS = (
-    "Give it the headings `phrase` and `type`, and rows such as `aspirin,DRUG`. Regular "
-    "expressions go under `pattern`."
+_PHRASE, _PATTERN = ("phrase", "cụm từ"), ("pattern", "regex")
+_TYPE, _VALUE = ("type", "label", "loại", "nhãn"), ("value", "giá trị")
+_NO_TABLE = (
+    "this is not a table of rules. Give it the headings `phrase` and `type`, and rows such as "
+    "`aspirin,DRUG`. For a list with one phrase on each line, give `--rules TYPE=FILE`."
 )
 
 
-class Sheet(NamedTuple):
+@dataclass(slots=True)
+class RuleRow:
+    """One rule as it was typed, in the file or sheet `name`."""
+
     name: str
-    rows: Iterator[tuple[int, str, str, str]]  # a line, and its phrase, pattern and type
+    line: int
+    label: str
+    phrase: str
+    pattern: str = ""
+    value: str = ""
+
+    @property
+    def place(self) -> Place:
+        return Place(self.name, self.line)
 
 
-def sheets_of(member: Member, findings: Findings) -> Iterator[Sheet]:
-    """The file's table, or each sheet of a workbook that has the headings."""
+def rule_rows(member: Member, label: str, findings: Findings) -> Iterator[RuleRow]:
+    """Yields the rows of a file, or of each sheet. `label` is the type of those that have none."""
     with readable(member.name), member.open() as raw:
         sources = [Source(each, ReadOptions(), findings) for each in streams_of(raw, member.name)]
-        shapes = list(map(_shape, sources))
-        if not any(shapes):
-            raise DataError(f"this is no table of rules. {_HEADINGS}", Place(member.name))
-        for source, shape in zip(sources, shapes, strict=True):
-            if shape:
-                yield Sheet(source.name, _rows(source, shape))
+        for source in sources:
+            source.look_ahead()
+        headed = [each for each in sources if _heading(preview_table(each), label)]
+        if not (headed or label):
+            raise DataError(_NO_TABLE, Place(member.name))
+        for source in sources:
+            if source in headed:
+                yield from _table_rows(source, label)
+            elif not headed:
+                yield from (RuleRow(source.name, n, label, text) for n, text in _list(source))
             elif source.sample.strip():
                 findings.leave_out("this sheet has no table of rules", Place(source.name))
 
 
-def _shape(source: Source) -> table.TableShape | None:
-    source.look_ahead()
-    for heading in _TYPE:
-        source.options = replace(source.options, text_field=heading)
-        shape = table.find_heading(source)
-        if shape and matching(shape.names, _PHRASE + _PATTERN):
-            return shape
-    return None
+def _heading(table: Table, label: str) -> Row | None:
+    heading = table.heading(_PHRASE + _PATTERN)
+    return heading if heading and (label or matching(tuple(heading.cells), _TYPE)) else None
 
 
-def _rows(source: Source, shape: table.TableShape) -> Iterator[tuple[int, str, str, str]]:
-    def column(headings: tuple[str, ...]) -> int:
-        # The table's reader numbers a heading that comes again.
-        names = [n for n in shape.names if matching((n.rstrip("_0123456789"),), headings)]
-        if len(names) > 1:
-            message = f"the columns {listed(names)} mean the same. Keep one, or rename the others."
-            raise source.error(message, shape.heading)
-        return shape.names.index(names[0]) if names else -1
+def _table_rows(source: Source, default_label: str) -> Iterator[RuleRow]:
+    heading = _heading(table := read_table(source), default_label)
+    assert heading
 
-    phrase, pattern, label = map(column, (_PHRASE, _PATTERN, _TYPE))
-    for line, cells in table.filled_rows(source, shape):
-        yield line, cells[phrase], cells[pattern], cells[label]
+    def column(names: tuple[str, ...]) -> int:
+        found = [n for n, cell in enumerate(heading.cells) if matching((cell,), names)]
+        if len(found) > 1:
+            alike = listed(heading.cells[n] for n in found)
+            raise source.error(f"the columns {alike} mean the same. Keep one.", heading.line)
+        return found[0] if found else -1
+
+    phrase, pattern, label, value = map(column, (_PHRASE, _PATTERN, _TYPE, _VALUE))
+    for line, cells in body_rows(table, heading, source):
+        cells.append("")  # This is the cell of a missing column.
+        own_label = cells[label].strip() or default_label
+        yield RuleRow(
+            source.name,
+            line,
+            own_label,
+            cells[phrase],
+            cells[pattern].strip(),
+            cells[value].strip(),
+        )
+
+
+def _list(source: Source) -> Iterator[tuple[int, str]]:
+    if source.extension not in (".csv", ".tsv") and not source.stream.sheet:
+        yield from source.lines(blanks=False)
+        return
+    for row in read_table(source):
+        if row.filled > 1:
+            raise source.error("this row has several cells. Head one column `phrase`.", row.line)
+        if row.filled:
+            yield row.line, "".join(row.cells)

@@ -10,7 +10,7 @@ from typing import Protocol
 import orjson
 import safetensors.numpy
 
-from vnner.arguments import as_list, type_names
+from vnner.arguments import as_list, type_and_path, type_names
 from vnner.errors import UsageError, listed, quoted
 from vnner.model.folder import load_model, locate
 from vnner.model.rules import FORBIDDEN, Rules, merge_rules
@@ -57,7 +57,8 @@ class Combination:
         if types is None and any(part.types for part in parts):
             types = [label for part in [*parts, cls((), given)] for label in part.labels]
         models = tuple(each for part in parts for each in part.models)
-        files = (*(file for part in parts for file in part.files), *_files_in(map(Path, rules)))
+        rules_files = _files_in(type_and_path(each)[1] for each in rules)
+        files = (*(file for part in parts for file in part.files), *rules_files)
         return cls(models, merged, None if types is None else type_names(types), files)
 
     @classmethod
@@ -91,7 +92,7 @@ class Combination:
             digest.update(orjson.dumps([model.labels, model.architecture, calibrations]))
             digest.update(safetensors.numpy.save(model.weights | model.vocabulary.tables))
         if rules := self.rules:
-            digest.update(ascii([rules.labels, rules.patterns]).encode())
+            digest.update(ascii([rules.labels, rules.patterns, rules.values]).encode())
             digest.update(rules.keys.tobytes() + rules.types.tobytes())
         return digest.hexdigest()
 
@@ -102,7 +103,7 @@ def load_rules(files: RulesFiles) -> Rules | None:
     # Imported here so that tagging without rules does not wait for the file readers.
     from vnner.rules.reading import read_rules
 
-    return read_rules(files)
+    return read_rules(as_list(files))
 
 
 def check_spelling(rules: Rules | None, model_labels: Sequence[str]) -> None:

@@ -72,9 +72,10 @@ def jsonl(documents: Iterable[Document], out: TextIO, options: WriteOptions) -> 
 
 
 def parquet(documents: Iterable[Document], out: TextIO, options: WriteOptions) -> None:
-    from vnner.formats.parquet import write
+    from vnner.formats.tables.parquet import write
 
-    write((as_record(document, options) for document in documents), out.buffer)
+    rows = ((as_record(d, options), d.record.fields if d.record else {}) for d in documents)
+    write(rows, out.buffer, options.value_fields)
 
 
 def doccano(documents: Iterable[Document], out: TextIO, options: WriteOptions) -> None:
