@@ -11,8 +11,8 @@ from vnner.formats.containers import Paths
 from vnner.formats.progress import Progress
 from vnner.formats.writing import Output
 from vnner.masking.masker import Masker
-from vnner.masking.outputs import mask_files, write_text
-from vnner.masking.records import RecordMasker
+from vnner.masking.outputs import rewrite_files, write_text
+from vnner.masking.passages import Fields
 from vnner.model.folder import GENERAL
 from vnner.tagger import Tagger, load
 from vnner.tagging.combination import ModelNames, RulesFiles, Types
@@ -63,5 +63,5 @@ def mask(
     if text is not None:
         write_text(tagger.mask(text, paragraphs=options.paragraphs) + "\n", output, spared)
     else:
-        masker = RecordMasker(Masker(tagger, paragraphs=options.paragraphs), names, options.whole)
-        mask_files(files, output, masker, options, spared, progress)
+        masker = Masker(tagger, paragraphs=options.paragraphs)
+        rewrite_files(files, output, masker, Fields(names), options, spared, progress)

@@ -5,7 +5,18 @@ from typing import Any, Literal, NamedTuple, TextIO
 
 from vnner.document import Document
 from vnner.errors import UsageError
-from vnner.formats import brat, conllu, enamex, entity_table, html, rasa, sentences, terminal, text
+from vnner.formats import (
+    brat,
+    conllu,
+    documents,
+    enamex,
+    entity_table,
+    html,
+    rasa,
+    sentences,
+    terminal,
+    text,
+)
 from vnner.formats.columns import read as column_reader
 from vnner.formats.columns import shape as column_shape
 from vnner.formats.columns import write as column_writer
@@ -99,6 +110,11 @@ READERS = {
     "rasa": Reader(rasa.read),
     "parallel": Reader(sentences.read_parallel, ("labels", "strict")),
     "tagged-words": Reader(sentences.read_tagged_words, ("strict",), cut=lambda *_: "line"),
+    "docx": Reader(documents.read, _TEXT, extensions=(".docx", ".docm", ".dotx"), binary=True),
+    "pdf": Reader(documents.read, _TEXT, extensions=(".pdf",), binary=True, fields=("page",)),
+    "html": Reader(documents.read, _TEXT, extensions=(".html", ".htm", ".xhtml"), binary=True),
+    "subtitles": Reader(documents.read, _TEXT, extensions=(".srt", ".vtt"), binary=True),
+    "eml": Reader(documents.read, _TEXT, extensions=(".eml", ".mht", ".mhtml"), binary=True),
 }
 WRITERS = {
     "jsonl": Writer(records.jsonl, (".jsonl", ".ndjson"), has_fields=True),
@@ -128,9 +144,11 @@ _OTHER_NAMES = {
     "huggingface": "hf",
     "labelstudio": "label-studio",
     "prodigy": "spacy",
+    "srt": "subtitles",
     "txt": "text",
+    "vtt": "subtitles",
 }
-_READ_AS = {"tsv": "csv", "xlsx": "csv", "jsonl": "json", "parquet": "json", "docx": "text"}
+_READ_AS = {"tsv": "csv", "xlsx": "csv", "jsonl": "json", "parquet": "json"}
 
 
 def reader_named(name: str) -> str:

@@ -111,11 +111,8 @@ def streams_of(
 def _office_streams(
     archive: "ZipFile", name: str, size: int, progress: Progress | None
 ) -> list[Stream]:
-    from vnner.formats import office
     from vnner.formats.tables.excel import Workbook
 
-    if "word/document.xml" in archive.namelist():
-        return [Stream(name, office.paragraphs(archive), ".docx", True, True)]
     if not any(re.fullmatch(r"xl/[^/]+\.xml", path) for path in archive.namelist()):
         raise zip_refusal(name)
     sheets = Workbook(archive, name, size).sheets

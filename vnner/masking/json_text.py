@@ -1,155 +1,248 @@
-"""Masking JSON token by token, so that all else stays as it was written."""
+"""Rewrites the strings and numbers of JSON, so that all else stays as it was written."""
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, tee
 from json.encoder import encode_basestring
-from typing import NamedTuple
 
 from vnner.errors import quoted
-from vnner.formats.headings import TOKEN_KEYS, heading_key
-from vnner.formats.records.json_values import TOO_DEEP
+from vnner.formats.headings import TEXT_KEYS, TOKEN_KEYS, heading_key
+from vnner.formats.records.json_values import JsonValue, values
 from vnner.formats.source import Source
-from vnner.masking.escapes import JOINER, as_written
-from vnner.masking.passages import Passage, Replacement, replaced
-from vnner.masking.records import RecordMasker, is_identifier
+from vnner.masking.escapes import as_written
+from vnner.masking.passages import Fields, Passage, Replacement, Rewriter, replaced
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
+# The JSON reader has checked the syntax, so this only has to find the tokens that matter.
 _TOKEN = re.compile(
-    rf"""((?:[\s,:\ufeff]++|true|false|null|NaN|-?Infinity)*+)
-      (?: (?P<string>{_STRING})(?P<key>(?=\s*:))? | (?P<number>-?\d[\d.eE+-]*+)
-        | (?P<open>[{{\[]) | (?P<close>[}}\]]) | (?P<stray>.) | (?P<end>\Z))""",
-    re.VERBOSE | re.DOTALL,
+    rf"(?P<string>{_STRING})(?P<key>\s*:)?|(?P<number>-?\d[\d.eE+-]*+)"
+    r"|(?P<open>[{\[])|(?P<close>[}\]])",
+    re.DOTALL,
 )
-# What is written for one character. The last stands between two of a sentence's tokens.
+# What is written for one character: an escape, or the gap between two tokens of a sentence.
 _ESCAPE = re.compile(r'\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.|"\s*,\s*"')
-_UNSETTLED = 64  # characters at the end of a chunk, whose tokens the next one may change
-_PART = 1000  # pieces
-_MOST_HELD = 2000  # parts, which is a million tokens
-_MOST_LEVELS = 200
-_LONGEST_SENTENCE = 10_000  # characters; more tokens are read as another
-_AT_THE_TOP: tuple[list[bool], ...] = ([], [True])  # with nothing open, or only an array
-_NOT_JSON = "this is not valid JSON. Export it again, or give `--from text`."
+_DECODER = json.JSONDecoder(strict=False)
+_GAP = re.compile(r"\s*,\s*")
+_BETWEEN_TOKENS = "\x1f"
+_ONE_TOKEN = re.compile(f"[^{_BETWEEN_TOKENS}]+")
+
+# Annotation tools keep spans and tags under these keys.
+_LABEL_KEYS = re.compile(r"(original_)?(annotations?|entities|spans|labels?|result|(ner_)?tags)")
+_OFFSET_KEYS = re.compile(r"(start|end)(_?(offset|char))?", re.IGNORECASE)
+_OFFSET = re.compile(r"\d{1,7}")
+_SPAN_AS_LIST = re.compile(rf"\[\s*\d+\s*,\s*\d+\s*,\s*{_STRING}\s*\]")
+_TAG = re.compile(r"[A-Z][A-Z_-]*")
+# Shorter numbers are sizes, counts and ages, unless their key says that they are a date of birth.
+_LONG_INTEGER = re.compile(r"\d{7,}")
+_BIRTH = re.compile("sinh|birth|dob", re.IGNORECASE)
+_MAX_HELD = 20_000_000  # characters that are searched for the keys of --text-field
+
+Keys = tuple[str, ...]
 
 
-class _Part(NamedTuple):
-    """A stretch of the file, of however many records."""
+@dataclass(slots=True)
+class _Value:
+    """A string, a number or a key. The tokens of a sentence together are one string."""
 
-    pieces: list[str]  # its text as written
-    places: list[int]  # which of the pieces each field is
-    fields: list[Passage]
-
-
-def mask_json(source: Source, masker: RecordMasker) -> Iterator[str]:
-    """Each value at the top, or each item of an array there, is a record."""
-    parts = ((part, part.fields) for part in _checked_parts(source, masker))
-    for (pieces, places, _), hidden in masker(parts):
-        for place, replacements in zip(places, hidden, strict=True):
-            if replacements:
-                pieces[place] = _masked(pieces[place], replacements)
-        yield "".join(pieces)
+    kind: str
+    start: int
+    end: int
+    keys: Keys  # The keys that lead to it.
+    containers: tuple[int, ...]  # Where each object and array around it starts.
+    text: str = ""
+    passage: Passage | None = None  # None if it is left as it is.
+    inner: "list[_Value] | None" = None  # The values of a string that is itself JSON.
+    replacements: Sequence[Replacement] = ()
 
 
-def _masked(token: str, replacements: list[Replacement]) -> str:
-    """A string or a number as written, with replacements in what it stands for."""
-    inside = token[1:-1] if token[0] == '"' else token
-    if "\\" in inside or '"' in inside:
-        replacements = as_written(replacements, _ESCAPE.finditer(inside))
-    escaped = [(start, end, encode_basestring(new)[1:-1]) for start, end, new in replacements]
-    return f'"{replaced(inside, escaped)}"'
+def rewrite_json(source: Source, rewriter: Rewriter, fields: Fields) -> Iterator[str]:
+    """Yields the new text of a JSON or JSON Lines file in parts."""
+    scanned = ((record, _scan(record.raw, (), fields)) for record in values(source))
+    records, to_read = tee(_checking_keys(scanned, fields, source))
+    found = rewriter.replacements(chain.from_iterable(_passages(own) for _, own in to_read))
+    for record, own in records:
+        yield record.before + replaced(record.raw, _replacements(record.raw, own, found))
 
 
-def _checked_parts(source: Source, masker: RecordMasker) -> Iterator[_Part]:
-    """None is given before each name has been met, or a misspelt one would let a field through."""
-    unmet = dict.fromkeys(masker.names)
-    parts, held = _parts(source, masker, unmet), list[_Part]()
-    while unmet and len(held) < _MOST_HELD and (part := next(parts, None)):
-        held.append(part)
-    for name in unmet:
+def _checking_keys(
+    records: Iterator[tuple[JsonValue, list[_Value]]], fields: Fields, source: Source
+) -> Iterator[tuple[JsonValue, list[_Value]]]:
+    """Holds records back until each key of --text-field is met, as a misspelt one would leak."""
+    missing, held, size = fields.only, [], 0
+    while missing and size < _MAX_HELD and (record := next(records, None)):
+        held.append(record)
+        size += len(record[0].raw)
+        met = {name for value in record[1] for name in _matching(missing, value.keys)}
+        missing = tuple(name for name in missing if name not in met)
+    for name in missing if size else ():
         raise source.error(f"its first records have no key {quoted(name)}. Correct --text-field.")
-    return chain(held, parts)
+    return chain(held, records)
 
 
-def _parts(source: Source, masker: RecordMasker, unmet: dict[str, None]) -> Iterator[_Part]:
-    pieces, places, fields = part = _Part([], [], [])
-    # For each open object and array, the keys that lead to its latest value.
-    paths: list[tuple[str, ...]] = [()]
-    is_array: list[bool] = []
-    record, in_sentence = 0, False  # whether the last token was one of a sentence's
-    for kind, before, token, line in _tokens(source):
-        pieces += before, token
-        follows_token, in_sentence = in_sentence, False
+def _scan(raw: str, outer_keys: Keys, fields: Fields) -> list[_Value]:
+    """Returns the values of valid JSON in order, each with the passage to be read for it."""
+    found = list[_Value]()
+    paths, containers = [outer_keys], tuple[int, ...]()
+    for token in _TOKEN.finditer(raw):
+        kind, start = token.lastgroup, token.start()
         if kind == "open":
-            if len(is_array) == _MOST_LEVELS:
-                raise source.error(TOO_DEEP, line)
             paths.append(paths[-1])
-            is_array.append(token == "[")
-        elif kind == "close" and is_array:
-            del paths[-1], is_array[-1]
-        elif kind == "key" and is_array:
-            key, holder = _decoded(token, source, line), paths[-2]
-            paths[-1] = (*holder, key)
-            for name in _naming(masker.names, paths[-1]) if unmet else ():
-                unmet.pop(name, None)
-            if not masker.names or _naming(masker.names, holder):
-                places.append(len(pieces) - 1)
-                fields.append(masker.field(key, record, is_code=is_identifier(key)))
-        elif kind in ("string", "number"):
-            if not masker.names or _naming(masker.names, paths[-1]):
-                value, name = _decoded(token, source, line), "".join(paths[-1][-1:])
-                in_sentence = kind == "string" and name in TOKEN_KEYS and is_array[-1]
-                if in_sentence and follows_token and before.strip() == ",":
-                    pieces[-3:] = ["".join(pieces[-3:])]
-                    fields[-1] = masker.field(fields[-1].text + JOINER + value, record)
-                    in_sentence = len(fields[-1].text) < _LONGEST_SENTENCE
-                else:
-                    places.append(len(pieces) - 1)
-                    fields.append(masker.field(value, record, name))
-        elif kind != "end":
-            raise source.error(_NOT_JSON, line)
-        record += kind != "open" and is_array in _AT_THE_TOP
-        if len(pieces) >= _PART and not in_sentence:
-            yield part
-            pieces, places, fields = part = _Part([], [], [])
-    if is_array:
-        raise source.error("this JSON is cut short. Export it again, or give `--from text`.")
-    yield part
+            containers += (start,)
+        elif kind == "close":
+            paths.pop()
+            containers = containers[:-1]
+        elif kind == "key":
+            paths[-1] = (*paths[-2], key := _decoded(token["string"]))
+            passage = Passage(key, is_prose=False) if _is_chosen(paths[-2], fields) else None
+            end = token.end("string")
+            found.append(_Value(kind, start, end, paths[-1], containers, key, passage))
+        elif kind == "string" and found and _continues_sentence(found[-1], raw, start):
+            found[-1].end = token.end()
+        else:
+            found.append(_Value(str(kind), start, token.end(), paths[-1], containers))
+    for value in found:
+        if value.kind != "key":
+            _read(value, raw, fields)
+    return found
+
+
+def _continues_sentence(previous: _Value, raw: str, start: int) -> bool:
+    is_token = previous.kind == "string" and previous.keys and previous.keys[-1] in TOKEN_KEYS
+    return bool(is_token and _GAP.fullmatch(raw, previous.end, start))
+
+
+def _read(value: _Value, raw: str, fields: Fields) -> None:
+    """Decides what a string or a number is: an offset, JSON, a tag, or text for the model."""
+    text = value.text = _decoded(raw[value.start : value.end])
+    key = value.keys[-1] if value.keys else ""
+    if value.kind == "number" and _is_offset(value, raw):
+        value.kind = "offset"
+    elif value.kind == "string" and _is_json(text):
+        value.inner = _scan(text, value.keys, fields)
+    elif fields.hide and _matching(fields.hide, value.keys):
+        value.passage = Passage(text, label="TEXT")
+    elif _is_chosen(value.keys, fields):
+        if value.kind == "number":
+            is_prose = bool(_LONG_INTEGER.fullmatch(text) or _BIRTH.search(key))
+        else:
+            is_prose = not (_TAG.fullmatch(text) and _is_label(value.keys))
+        heading = "" if key in TOKEN_KEYS or key in TEXT_KEYS else key
+        value.passage = Passage(text.replace(_BETWEEN_TOKENS, " "), is_prose, heading)
+
+
+def _passages(found: list[_Value]) -> Iterator[Passage]:
+    for value in found:
+        if value.inner:
+            yield from _passages(value.inner)
+        elif value.passage:
+            yield value.passage
+
+
+def _replacements(
+    raw: str, scanned: list[_Value], found: Iterator[list[Replacement]]
+) -> list[Replacement]:
+    """Takes the replacements of each passage from `found`, and returns those of the JSON text."""
+    result = []
+    for value in scanned:
+        if value.inner:
+            value.replacements = _replacements(value.text, value.inner, found)
+        elif value.passage:
+            value.replacements = next(found)
+        if value.replacements:
+            result.append(Replacement(value.start, value.end, _encoded(value, raw)))
+    return sorted([*result, *_moved_offsets(raw, scanned)]) if result else []
+
+
+def _decoded(token: str) -> str:
+    if token[0] != '"':
+        return token
+    if "\\" not in token and token.count('"') == 2:
+        return token[1:-1]
+    return _BETWEEN_TOKENS.join(_DECODER.decode(f"[{token}]"))
+
+
+def _encoded(value: _Value, raw: str) -> str:
+    """Returns a value as written, with its replacements. A number that changes becomes a string."""
+    written = value.text if value.kind == "number" else raw[value.start + 1 : value.end - 1]
+    replacements = value.replacements
+    if _BETWEEN_TOKENS in value.text and not value.inner:
+        # Each token of a name gets the placeholder, so that there is still a token for each tag.
+        replacements = [
+            Replacement(*token.span(), new)
+            for start, end, new in replacements
+            for token in _ONE_TOKEN.finditer(value.text, start, end)
+        ]
+    escaped = (
+        Replacement(start, end, encode_basestring(new)[1:-1])
+        for start, end, new in as_written(replacements, _ESCAPE.finditer(written))
+    )
+    return f'"{replaced(written, escaped)}"'
+
+
+def _is_json(text: str) -> bool:
+    try:
+        return text.lstrip().startswith(("{", "[")) and bool(_DECODER.decode(text))
+    except (ValueError, RecursionError):
+        return False
+
+
+def _is_chosen(keys: Keys, fields: Fields) -> bool:
+    if fields.keep and _matching(fields.keep, keys):
+        return False
+    return not fields.only or bool(_matching(fields.only, keys))
 
 
 @lru_cache(1024)
-def _naming(names: tuple[str, ...], path: tuple[str, ...]) -> list[str]:
-    """The names, such as `note` or `user.name`, that stand for a value or for what holds it."""
-    dotted = f".{'.'.join(map(heading_key, path))}."
-    return [name for name in names if f".{'.'.join(map(heading_key, name.split('.')))}." in dotted]
+def _matching(names: tuple[str, ...], keys: Keys) -> list[str]:
+    """Returns the names, such as `note` or `user.name`, that stand for a value or what holds it."""
+    path = f".{'.'.join(map(heading_key, keys))}."
+    return [name for name in names if f".{'.'.join(map(heading_key, name.split('.')))}." in path]
 
 
-def _decoded(token: str, source: Source, line: int) -> str:
-    if "\\" not in token:
-        return token.strip('"')
-    try:
-        return json.loads(token, strict=False)
-    except ValueError:
-        raise source.error(_NOT_JSON, line) from None
+@lru_cache(1024)
+def _is_label(keys: Keys) -> bool:
+    return any(map(_LABEL_KEYS.fullmatch, keys))
 
 
-def _tokens(source: Source) -> Iterator[tuple[str | None, str, str, int]]:
-    """The kind of each, what holds no name before it, its text and its line."""
-    text, line, waited = "", 1, 0
-    for chunk in chain(source.chunks(), [None]):
-        text += chunk or ""
-        source.limit(len(text), line)
-        # Doubling keeps the time linear for a long string, which is scanned anew each time.
-        if chunk is not None and len(text) < 2 * waited:
-            continue
-        settled, done = len(text) - _UNSETTLED, 0
-        for found in _TOKEN.finditer(text):
-            before, end = found[1], found.end()
-            token = text[done + len(before) : end]
-            if chunk is not None and (end > settled or token == '"'):
-                break
-            line, done = line + before.count("\n"), end
-            yield found.lastgroup, before, token, line
-        text = text[done:]
-        waited = len(text)
+def _is_offset(number: _Value, raw: str) -> bool:
+    if not (_is_label(number.keys) and _OFFSET.fullmatch(number.text)):
+        return False
+    in_list = _SPAN_AS_LIST.match(raw, number.containers[-1]) if number.containers else None
+    return bool(in_list or _OFFSET_KEYS.fullmatch(number.keys[-1]))
+
+
+def _moved_offsets(raw: str, scanned: list[_Value]) -> Iterator[Replacement]:
+    """Moves the offsets of annotated spans, so that they fit the new text of their record."""
+    offsets = [value for value in scanned if value.kind == "offset"]
+    texts = dict[int, _Value]()  # by the start of the object or array that they belong to
+    for value in scanned if offsets else ():
+        if value.kind == "string" and _is_annotated_text(value.keys):
+            # Label Studio keeps the text one level below its annotations, under `data`.
+            depth = 2 if value.keys[-2:-1] == ("data",) else 1
+            texts.setdefault(value.containers[-depth:][0], value)
+    for offset in offsets:
+        if text := next((texts[at] for at in reversed(offset.containers) if at in texts), None):
+            is_first_in_list = not raw[offset.containers[-1] + 1 : offset.start].strip()
+            is_start = is_first_in_list or offset.keys[-1].lower().startswith("start")
+            moved = _moved(int(offset.text), is_start, text.replacements)
+            yield Replacement(offset.start, offset.end, str(moved))
+
+
+def _is_annotated_text(keys: Keys) -> bool:
+    """spaCy's examples are pairs of a text and its entities, in which the text has no key."""
+    return keys in ((), ("annotations",)) or (keys[-1] in TEXT_KEYS and not _is_label(keys))
+
+
+def _moved(offset: int, is_start: bool, replacements: Sequence[Replacement]) -> int:
+    """An offset inside a replaced span moves to the start or to the end of its new text."""
+    shift = 0
+    for start, end, new in replacements:
+        if offset <= start:
+            break
+        if offset < end:
+            return start + shift + (0 if is_start else len(new))
+        shift += len(new) - (end - start)
+    return offset + shift

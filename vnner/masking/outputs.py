@@ -1,73 +1,120 @@
-"""Where masked files go: to a stream, a file, or a folder like the one they came from."""
+"""Writes rewritten files to a stream, to a file, or to a folder like the one they came from."""
 
-import logging
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TextIO
 
 from vnner.arguments import as_list
 from vnner.errors import DataError, Place, UsageError
-from vnner.files import STANDARD_INPUT, atomic_path, guarded_output
-from vnner.formats import Reading, ReadOptions, Role
-from vnner.formats.containers import Member, Paths
-from vnner.formats.progress import Progress, in_parts
-from vnner.formats.writing import Output, opened, screened
-from vnner.masking.files import FileMasker, written_name
-from vnner.masking.passages import Passage
-from vnner.masking.records import RecordMasker, is_identifier
+from vnner.files import (
+    COMPRESSIONS,
+    STANDARD_INPUT,
+    atomic_bytes,
+    atomic_path,
+    guarded_output,
+    plain_extension,
+)
+from vnner.formats import Findings, Output, Paths, Progress, Reading, ReadOptions, Role
+from vnner.formats.containers import Member
+from vnner.formats.progress import in_parts
+from vnner.formats.writing import opened, screened
+from vnner.masking.file_names import relative_parts, rewrite_names
+from vnner.masking.files import Chunk, FileRewriter, as_bytes
+from vnner.masking.passages import Fields, Rewriter
 
-logger = logging.getLogger(__name__)
 
-
-def write_text(text: str, output: Output, spared: Sequence[str]) -> None:
-    with opened(output, spared) as out:
+def write_text(text: str, output: Output, protected: Sequence[str]) -> None:
+    with opened(output, protected) as out:
         screened(out).write(text)
 
 
-def mask_files(
+def rewrite_files(
     paths: Paths,
     output: Output,
-    masker: RecordMasker,
+    rewriter: Rewriter,
+    fields: Fields,
     options: ReadOptions,
-    spared: Sequence[str],
+    protected: Sequence[str],
     progress: Progress | None,
 ) -> None:
-    """`spared` are further files not to write over."""
+    """Masks or unmasks files. Those that cannot be read are named in an error at the end.
+
+    `protected` are further files that the output must not replace, such as rules.
+    """
     given = [Path(path) for path in as_list(paths)]
-    reading = Reading(as_list(paths), Role.INPUT, output=output)
-    members, inputs = reading.members, [*reading.files, *spared]
-    files = FileMasker(masker, options)
-    parts = list(in_parts(progress, [member.size() if progress else 0 for member in members]))
+    reading = Reading(given, Role.INPUT, options, output=output)
+    members, findings, inputs = reading.members, reading.findings, [*reading.files, *protected]
+    files = FileRewriter(rewriter, fields, reading.options, findings, len(members) == 1)
+    sizes = [member.size() if progress else 0 for member in members]
+    jobs = list(zip(members, in_parts(progress, sizes), strict=True))
     if not isinstance(output, str | Path):
         with opened(output, inputs) as out:
-            _write_in_turn(map(files.texts, members, parts), screened(out))
+            texts = (_skipping(files.chunks(member, None, part), findings) for member, part in jobs)
+            _write_in_turn(texts, screened(out))
     elif len(members) == 1 and not (_holds_files(given[0]) or Path(output).is_dir()):
-        with guarded_output(output, inputs):
-            files.to_file(members[0], Path(output), parts[0])
+        chunks = files.chunks(members[0], plain_extension(output), progress)
+        _write_file(chunks, Path(output), inputs)
     else:
-        _check_folder(folder := Path(output))
-        names = _relative_names(members, given)
-        with guarded_output(folder, ()), atomic_path(folder) as draft:
-            for member, name, part in zip(members, names, parts, strict=True):
-                if (draft / name).exists():
-                    raise UsageError("two files have this name. Rename one.", Place(str(name)))
-                files.to_file(member, draft / name, part)
-        _warn_of_names(names, masker)
+        _write_folder(jobs, files, Path(output), list(filter(_holds_files, given)))
     if progress:
         progress(1.0)
-    reading.findings.summarise()
+    findings.summarise()
+    findings.raise_unreadable()
 
 
-def _write_in_turn(files: Iterable[Iterable[str]], out: TextIO) -> None:
-    """Each file starts on a line of its own, and only the first with a byte order mark."""
+def _skipping(chunks: Iterator[Chunk], findings: Findings) -> Iterator[Chunk]:
+    """Ends early if the input cannot be read. An error in writing still stops the run."""
+    with findings.skipping_unreadable():
+        yield from chunks
+
+
+def _write_in_turn(files: Iterable[Iterable[Chunk]], out: TextIO) -> None:
+    """Each file starts on a line of its own, and only the first keeps its byte order mark."""
     last = ""
     for texts in files:
         if last and not last.endswith("\n"):
             out.write(last := "\n")
         for text in texts:
+            assert isinstance(text, str)
             if text and not (last and text == "\ufeff"):
                 out.write(last := text)
+
+
+def _write_file(chunks: Iterable[Chunk], path: Path, inputs: Sequence[str] = ()) -> None:
+    with atomic_bytes(path, inputs) as file:
+        file.writelines(map(as_bytes, chunks))
+
+
+def _write_folder(
+    jobs: Sequence[tuple[Member, Progress | None]],
+    files: FileRewriter,
+    folder: Path,
+    given_folders: Sequence[Path],
+) -> None:
+    """Files are named last, so that their names are searched for all that was found in them."""
+    if any(member.path == STANDARD_INPUT for member, _ in jobs):
+        raise UsageError("standard input has no name to take in a folder. Give it alone.")
+    _check_folder(folder)
+    paths = [_absolute(member.name) for member, _ in jobs]
+    names = relative_parts(paths, [_absolute(each) for each in given_folders])
+    findings, written = files.findings, dict[Path, tuple[str, ...]]()
+    with guarded_output(folder, ()), atomic_path(folder) as draft:
+        for number, ((member, progress), name) in enumerate(zip(jobs, names, strict=True)):
+            # The draft keeps a suffix such as .gz, so that it is compressed as its input was.
+            suffix = "".join(filter(name[-1].lower().endswith, COMPRESSIONS))
+            path = draft.with_name(f"{draft.name}-{number}{suffix}")
+            failures = len(findings.unreadable)
+            chunks = files.chunks(member, plain_extension(name[-1]), progress)
+            _write_file(_skipping(chunks, findings), path)
+            if len(findings.unreadable) == failures:
+                written[path] = name
+        if not written:
+            findings.raise_unreadable()
+        new_names = rewrite_names(list(written.values()), files.rewriter)
+        for path, new_name in zip(written, new_names, strict=True):
+            (draft / new_name).parent.mkdir(parents=True, exist_ok=True)
+            path.rename(draft / new_name)
 
 
 def _holds_files(path: Path) -> bool:
@@ -76,29 +123,11 @@ def _holds_files(path: Path) -> bool:
 
 def _check_folder(folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        message = "this is taken. Give -o a new folder for the masked files."
-        raise DataError(message, Place(str(folder)))
+        raise DataError("this already exists. Give -o a new folder.", Place(str(folder)))
     if folder.suffix.lower() == ".zip":
-        raise UsageError("mask writes no zip. Give -o a new folder for the masked files.")
+        raise UsageError("the output cannot be a zip. Give -o a new folder.")
 
 
-def _relative_names(members: Sequence[Member], given: Sequence[Path]) -> list[Path]:
-    """From the folder that they share. A zip's entry cannot lead out of it."""
-    if any(member.path == STANDARD_INPUT for member in members):
-        raise UsageError("standard input has no name to take in a folder. Mask it alone.")
-    paths = [_absolute(Path(member.name)) for member in members]
-    folders = [*(path.parent for path in paths), *map(_absolute, filter(_holds_files, given))]
-    shared = os.path.commonpath(folders)
-    return [written_name(path.relative_to(shared)) for path in paths]
-
-
-def _absolute(path: Path) -> Path:
-    return Path(os.path.normpath(path.absolute()))
-
-
-def _warn_of_names(names: Sequence[Path], masker: RecordMasker) -> None:
-    parts = sorted({part for name in names for part in name.with_suffix("").parts})
-    passages = (Passage(part, not is_identifier(part)) for part in parts)
-    if count := sum(map(bool, masker.masker.replacements(passages))):
-        message = "the names of files and folders are kept, and %d may hold an entity. Check them."
-        logger.warning(message, count)
+def _absolute(path: str | Path) -> Path:
+    """Also resolves `..`, so that an entry of a zip cannot lead out of the output."""
+    return Path(os.path.normpath(Path(path).absolute()))

@@ -7,8 +7,7 @@ from functools import lru_cache
 from itertools import islice, tee
 from typing import TypeVar
 
-from vnner.masking.masker import Masker
-from vnner.masking.passages import Passage, Replacement
+from vnner.masking.passages import Passage, Replacement, Rewriter
 
 Item = TypeVar("Item")
 
@@ -19,7 +18,7 @@ _IDENTIFIER = re.compile(r"[a-z_$@][A-Za-z_-]*\d{0,2}")
 class RecordMasker:
     """Masks records field by field. Each record is a document, unless `whole`."""
 
-    masker: Masker
+    masker: Rewriter
     names: tuple[str, ...] = ()  # the only fields to mask, if there are any
     whole: bool = False  # whether all the records are one document
 

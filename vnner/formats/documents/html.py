@@ -1,0 +1,161 @@
+"""HTML pages. Each block, such as a paragraph or a cell, is one piece.
+
+The standard library's parser is used because it gives positions in the source. A parser that builds
+a tree would rewrite the markup of the whole page.
+"""
+
+import html
+import re
+from collections import Counter
+from collections.abc import Iterator
+from html.parser import HTMLParser
+from itertools import pairwise
+from typing import NamedTuple
+
+from vnner.formats.documents.markup import MarkupFile, escape_text
+from vnner.formats.documents.pieces import Cell, Kind, Piece, Table
+
+_CHARSET = re.compile(rb"""<meta\s[^<>]{0,200}charset\s*=\s*["']?(?!utf-16)([\w-]+)""", re.I)
+# These elements do not end a piece, so `Lê <b>An</b>` is read as one name.
+_INLINE = re.compile(
+    "a|abbr|b|bd[io]|big|br|cite|code|data|del|dfn|em|font|i|img|ins|kbd|mark|nobr|q|s|samp|small"
+    "|span|strike|strong|sub|sup|time|tt|u|var|wbr"
+)
+_ATTRIBUTE = re.compile(r"""(?<=[\s"'/])([^\s=/<>"']++)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""")
+_TEXT_ATTRIBUTES = {"alt", "aria-label", "label", "placeholder", "srcdoc", "summary", "title"}
+_TEXT_META = re.compile("author|creator|description|keywords|title", re.I)
+_CONTACT_LINK = re.compile("(?:mailto|tel|sms):", re.I)
+# Data URLs, and the copy of each shape that Word puts in the pages that it saves.
+_EMBEDDED_FILE = re.compile(r"""(?:(?<=;base64,)|(?<=o:gfxdata="))[^"'()<>]+""")
+
+
+class _Token(NamedTuple):
+    start: int
+    kind: str
+    tag: str = ""
+    attributes: dict[str, str | None] | None = None
+
+
+class _Tokenizer(HTMLParser):
+    """Lists where each token starts. A token ends where the next one starts."""
+
+    def __init__(self, source: str) -> None:
+        super().__init__()
+        self._line_starts = [0, *(match.end() for match in re.finditer("\n", source))]
+        self.tokens: list[_Token] = []
+        self.feed(source)
+        self.close()
+        self.tokens.append(_Token(len(source), "text"))
+
+    def _position(self) -> int:
+        line, column = self.getpos()
+        return self._line_starts[line - 1] + column
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        start = self._position()
+        self.tokens.append(_Token(start, "start", tag, dict(attrs)))
+        # The parser reports nothing for a script that is never closed.
+        self.tokens.append(_Token(start + len(self.get_starttag_text() or ""), "text"))
+
+    def handle_startendtag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self.handle_starttag(tag, attrs)
+        self.tokens[-1:-1] = [self.tokens[-1]._replace(kind="end", tag=tag)]
+
+    def handle_endtag(self, tag: str) -> None:
+        self.tokens.append(_Token(self._position(), "end", tag))
+
+    def handle_data(self, data: str) -> None:
+        if not self.tokens or self.tokens[-1].kind != "text":
+            self.tokens.append(_Token(self._position(), "text"))
+
+    def handle_comment(self, data: str) -> None:
+        self.tokens.append(_Token(self._position(), "comment"))
+
+    handle_decl = handle_pi = unknown_decl = handle_comment  # type: ignore[assignment]
+
+
+class HtmlFile(MarkupFile):
+    def __init__(self, data: bytes, encoding: str | None = None) -> None:
+        declared = _CHARSET.search(data)
+        super().__init__(data, encoding or (declared[1].decode() if declared else None))
+        self._block: Piece | None = None
+        self._tables: list[Table] = []
+        self._open = Counter[str]()
+        for (start, kind, tag, attributes), (end, *_) in pairwise(_Tokenizer(self.source).tokens):
+            if tag and not _INLINE.fullmatch(tag):
+                self._block = None
+            if kind == "start":
+                self._start_tag(tag, attributes or {}, start, end)
+            elif kind == "end":
+                self._open[tag] = max(self._open[tag] - 1, 0)
+                del self._tables[self._open["table"] :]
+            elif kind == "comment" or self._open["script"] or self._open["style"]:
+                self._add_code(start, end)
+            else:
+                self._add_text(start, end)
+
+    def _start_tag(self, tag: str, attributes: dict[str, str | None], start: int, end: int) -> None:
+        self._open[tag] += 1
+        if tag == "br" and self._block:
+            self._block.runs.append(("\n", (start, start)))
+        elif tag == "table":
+            self._tables.append(Table())
+        elif tag == "tr" and self._tables:
+            self._tables[-1].start_row()
+        elif tag in ("td", "th") and self._tables:
+            spans = (attributes.get(name) or "" for name in ("colspan", "rowspan"))
+            self._tables[-1].start_cell(*(int(n[:2]) if n.isdecimal() else 1 for n in spans))
+        is_text_meta = _TEXT_META.search(attributes.get("name") or attributes.get("property") or "")
+        for match in _ATTRIBUTE.finditer(self.source, start, end):
+            name = match[1].lower()
+            is_text = name in _TEXT_ATTRIBUTES or (tag, name) == ("input", "value")
+            self._add_attribute(match, is_text or bool(name == "content" and is_text_meta))
+
+    def _add_attribute(self, match: re.Match[str], is_text: bool) -> None:
+        start, end = match.span(match.lastindex or 0)
+        if link := _CONTACT_LINK.match(self.source, start, end):
+            start, is_text = link.end(), True
+        kind = Kind.METADATA if is_text else Kind.MARKUP
+        for span in self._around_embedded_files(start, end):
+            self.pieces.append(Piece(list(self.runs_in(*span)), kind, escape=html.escape))
+
+    def _add_code(self, start: int, end: int) -> None:
+        """Adds a script, a style sheet, a declaration or a comment. They have no references."""
+        kind = Kind.MARKUP
+        # A comment that starts with a bracket holds markup for Internet Explorer or Word.
+        if self.source.startswith("<!--", start) and not self.source.startswith("<!--[", start):
+            kind, start, end = Kind.METADATA, start + len("<!--"), end - len("-->")
+        for span in self._around_embedded_files(start, end):
+            self.pieces.append(Piece([(self.source[slice(*span)], span)], kind, escape=_escape_js))
+
+    def _around_embedded_files(self, start: int, end: int) -> Iterator[tuple[int, int]]:
+        """Adds each embedded file as a piece, and yields the spans between them."""
+        for match in _EMBEDDED_FILE.finditer(self.source, start, end):
+            yield start, match.start()
+            self.pieces.append(Piece([(match[0], match.span())], Kind.BINARY))
+            start = match.end()
+        yield start, end
+
+    def _add_text(self, start: int, end: int) -> None:
+        keeps_lines = self._open["pre"] or self._open["textarea"]
+        runs = list(self.runs_in(start, end, join_lines=not keeps_lines))
+        if self._block is None:
+            if not self.source[start:end].strip("\ufeff \t\r\n"):
+                return
+            table = self._tables[-1] if self._tables else None
+            cell = Cell(table, table.row, table.column) if table and table.row >= 0 else None
+            self._block = Piece([], cell=cell, escape=escape_text)
+            self.pieces.append(self._block)
+        elif runs and _is_new_word(self._block.runs[-1][0][-1:], runs[0][0][:1]):
+            self._block.runs.append((" ", (start, start)))
+        self._block.runs += runs
+
+
+def _is_new_word(before: str, after: str) -> bool:
+    """Style sheets often space elements that touch, as in `<a>Tin</a><a>Lê An</a><i>12/6</i>`."""
+    changes_class = before.isdigit() != after.isdigit() or (before.islower() and after.isupper())
+    return before.isalnum() and after.isalnum() and changes_class
+
+
+def _escape_js(text: str) -> str:
+    return re.sub(r"""["'`<>\\\n]""", lambda match: f"\\u{ord(match[0]):04x}", text)

@@ -1,0 +1,65 @@
+"""SubRip and WebVTT subtitles. The text of each cue is one piece, and timings are never changed.
+
+Subtitle libraries drop WebVTT's settings, notes and voices when they write, so none is used.
+"""
+
+import re
+
+from vnner.formats.documents.markup import MarkupFile, escape_text
+from vnner.formats.documents.pieces import Kind, Piece
+
+_LINE = re.compile(r"[^\r\n]+")
+_BLANK_LINE = re.compile(r"(?:\r\n|\r(?!\n)|\n){2}")
+# A timing with its settings, or the number of a cue that stands before it.
+_TIMING = re.compile(r"[\s\ufeff]*+(?:\d+\s+)?[\d:.,]+[ \t]*-->")
+_HEADER = re.compile(r"\ufeff?(?:WEBVTT|STYLE|REGION)\b")
+_NOTE = re.compile(r"NOTE\b")
+_TAG = re.compile(
+    r"<v(?:\.[^\s<>]*)?\s(?P<voice>[^<>]*)>"
+    r"|</?(?:[biuvc]|font|lang|ruby|rt)(?:[.\s][^<>]*)?>|<[\d:.]+>|\{\\[^{}]*\}",
+    re.IGNORECASE,
+)
+_SPEAKER = "Người nói"
+
+
+class SubtitleFile(MarkupFile):
+    def __init__(self, data: bytes, encoding: str | None = None) -> None:
+        super().__init__(data, encoding)
+        # SubRip has no character references.
+        self._escape = escape_text if _HEADER.match(self.source) else str
+        piece, line_end = None, 0
+        for line in _LINE.finditer(self.source):
+            start, end = line.span()
+            if _BLANK_LINE.search(self.source, line_end, start):
+                piece = None
+            if _TIMING.match(self.source, start):
+                piece = self._new_piece(Kind.BODY)
+            elif piece:
+                self._add_line(piece, start, end)
+            else:
+                piece = self._new_piece(self._kind_outside_cues(start, end))
+                self._add_line(piece, start, end)
+            line_end = end
+        self.pieces = [piece for piece in self.pieces if piece.runs]
+
+    def _kind_outside_cues(self, start: int, end: int) -> Kind:
+        """Text that follows a stray blank line is still a subtitle, and must not be lost."""
+        if _HEADER.match(self.source, start) or _TIMING.match(self.source, end):
+            return Kind.MARKUP  # A line before a timing is the identifier of its cue.
+        return Kind.METADATA if _NOTE.match(self.source, start) else Kind.BODY
+
+    def _new_piece(self, kind: Kind) -> Piece:
+        self.pieces.append(Piece([], kind, escape=self._escape))
+        return self.pieces[-1]
+
+    def _add_line(self, piece: Piece, start: int, end: int) -> None:
+        if piece.runs:  # A subtitle is wrapped to fit the screen, often in the middle of a name.
+            piece.runs.append((" ", (start, start)))
+        for tag in _TAG.finditer(self.source, start, end):
+            piece.runs += self.runs_in(start, tag.start())
+            if tag["voice"]:
+                voice = Piece(list(self.runs_in(*tag.span("voice"))), heading=_SPEAKER)
+                voice.escape = self._escape
+                self.pieces.insert(-1, voice)
+            start = tag.end()
+        piece.runs += self.runs_in(start, end)

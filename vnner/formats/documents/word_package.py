@@ -1,0 +1,102 @@
+"""The zip archive of a Word file: XML parts, and the relationships that lead from one to another.
+
+Parts are found through relationships and elements by their local names. So the files of Word
+Online, whose parts have other names, and strict files, which have other namespaces, read alike.
+"""
+
+import io
+import posixpath
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+from lxml import etree
+
+from vnner.formats.unpacking import open_zip
+
+Element = Any  # lxml has no type annotations.
+
+CONTENT_TYPES = "[Content_Types].xml"
+
+
+class Relationship(NamedTuple):
+    id: str
+    type: str  # The last word of its URI, such as `header` or `image`.
+    part: str | None  # None if the target is outside the package.
+    element: Element
+
+
+class Package:
+    def __init__(self, data: bytes) -> None:
+        self._archive = open_zip(io.BytesIO(data), len(data), "")
+        # The names of parts are not case-sensitive.
+        self._names = {name.lower(): name for name in self._archive.namelist()}
+        self._trees: dict[str, Element] = {}
+
+    def __contains__(self, part: str) -> bool:
+        return part.lower() in self._names
+
+    def read(self, part: str) -> bytes:
+        return self._archive.read(part)
+
+    def tree(self, part: str) -> Element:
+        """Returns the root element of a part. Changes to it are written back."""
+        if part not in self._trees:
+            parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
+            with self._archive.open(part) as file:
+                self._trees[part] = etree.parse(file, parser).getroot()
+        return self._trees[part]
+
+    def relationships(self, part: str) -> Iterator[Relationship]:
+        """Yields those of a part, or for an empty name those of the package."""
+        listing = self._names.get(relationships_part(part).lower())
+        for element in list(self.tree(listing)) if listing else ():
+            path = posixpath.join("/", posixpath.dirname(part), unquote(element.get("Target", "")))
+            is_external = element.get("TargetMode") == "External"
+            target = None if is_external else self._names.get(posixpath.normpath(path)[1:].lower())
+            type = element.get("Type", "").rpartition("/")[2]
+            yield Relationship(element.get("Id"), type, target, element)
+
+    def keep_only(self, parts: set[str]) -> None:
+        wanted = {name.lower() for part in parts for name in (part, relationships_part(part))}
+        wanted.add(CONTENT_TYPES.lower())
+        self._names = {key: name for key, name in self._names.items() if key in wanted}
+        for override in self.tree(CONTENT_TYPES).findall("{*}Override"):
+            if override.get("PartName", "")[1:] not in self:
+                remove(override)
+
+    def write(self) -> bytes:
+        with ZipFile(file := io.BytesIO(), "w") as archive:
+            for name in self._names.values():
+                if (tree := self._trees.get(name)) is None:
+                    data = self.read(name)
+                else:
+                    data = etree.tostring(tree, encoding="UTF-8", standalone=True)
+                archive.writestr(ZipInfo(name), data, ZIP_DEFLATED, compresslevel=3)
+        return file.getvalue()
+
+
+def relationships_part(part: str) -> str:
+    folder, name = posixpath.split(part)
+    return posixpath.join(folder, "_rels", f"{name}.rels")
+
+
+def tags(names: str) -> list[str]:
+    """Returns patterns for lxml that match these local names in any namespace."""
+    return [f"{{*}}{name}" for name in names.split()]
+
+
+def local_name(qualified_name: str) -> str:
+    return qualified_name.rpartition("}")[2]
+
+
+def attribute(element: Element | None, name: str) -> str | None:
+    """Returns an attribute by its local name, or None if there is no such element or attribute."""
+    items = () if element is None else element.items()
+    return next((value for key, value in items if local_name(key) == name), None)
+
+
+def remove(element: Element) -> None:
+    if (parent := element.getparent()) is not None:
+        parent.remove(element)

@@ -1,0 +1,70 @@
+"""Rewrites the pieces of a Word file, a PDF, a web page, subtitles or an e-mail."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from vnner.formats import documents
+from vnner.formats.documents.pieces import Kind, ParsedFile, Piece
+from vnner.formats.source import Source
+from vnner.masking.masker import Masker
+from vnner.masking.passages import Fields, Passage, Rewriter
+
+
+class DocumentRewriter:
+    """Edits the pieces of one file when it is made, and can then write the file or its text."""
+
+    def __init__(self, source: Source, rewriter: Rewriter, fields: Fields) -> None:
+        self._source, self._rewriter, self._fields = source, rewriter, fields
+        self.file = file = documents.parse(source)
+        self._removed = Counter[str]()
+        # `unmask` only restores text, so a picture that was added after masking stays.
+        self._removes = isinstance(rewriter, Masker)
+        if source.format == "docx":
+            self._edit_word_file(file)
+        else:
+            self._edit(file.pieces)
+
+    def text(self) -> str:
+        """Returns what a reader of the file sees, with a line for each piece."""
+        documents.report_unread(self.file, self._source)
+        shown = (piece for piece in self.file.pieces if piece.kind is Kind.BODY)
+        return documents.as_lines(piece.edited_text for piece in shown)
+
+    def data(self) -> bytes:
+        """Returns the file in its own format."""
+        with documents.naming_errors(self._source):
+            data = self._drawn_pdf() if self._source.format == "pdf" else self.file.write()
+        for thing in self._removed.elements():
+            self._source.note(f"this has {thing} that cannot be masked, and is left out.")
+        return data
+
+    def _edit_word_file(self, file: ParsedFile) -> None:
+        from vnner.masking import word
+
+        assert isinstance(file, word.WordFile)
+        with documents.naming_errors(self._source):
+            if self._removes:
+                self._removed = word.remove_unread(file)
+        with word.editing_markup(file) as markup:
+            self._edit([*file.pieces, *markup])
+
+    def _drawn_pdf(self) -> bytes:
+        from vnner.masking import pdf
+
+        assert isinstance(self.file, pdf.PdfFile)
+        self._removed.update(self.file.unread)
+        return pdf.drawn_pages(self.file, self._removed)
+
+    def _edit(self, pieces: Sequence[Piece]) -> None:
+        passages = {
+            piece: Passage(text, piece.kind is not Kind.MARKUP, piece.heading)
+            for piece in pieces
+            if piece.kind is not Kind.BINARY and (text := piece.text).strip()
+        }
+        found = self._rewriter.replacements(passages.values())
+        for piece, replacements in zip(passages, found, strict=True):
+            piece.edits = replacements
+        for piece in pieces:
+            if piece.kind is Kind.BINARY and self._removes:
+                piece.edits = [(0, len(piece.text), "")]
+                self._removed["a picture"] += 1

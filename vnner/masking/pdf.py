@@ -1,0 +1,137 @@
+"""Draws the pages of a PDF as pictures in a new file, with what was found painted over.
+
+Nothing else of the old file is copied: no text, font, comment, attachment or property.
+"""
+
+import ctypes
+import io
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, pairwise
+
+import pypdfium2 as pdfium
+from PIL import Image, ImageDraw, ImageFont
+from pypdfium2 import raw
+
+from vnner.errors import DataError
+from vnner.formats.documents import OCR_ADVICE
+from vnner.formats.documents.pdf import UNKNOWN, PdfFile, bounds, characters, is_garbled
+from vnner.formats.documents.pieces import Edit
+
+Box = tuple[float, float, float, float]  # The left, bottom, right and top, in points.
+
+_SCALE = 150 / 72  # pixels for each point
+_MAX_SIDE = 4000  # pixels
+_MARGIN = 1  # pixels
+_JPEG_QUALITY = 80
+_COVER_COLOUR = "#c8c8c8"
+_MIN_PICTURE_SIDE = 20  # points. Smaller drawings, such as bullets, are covered but not counted.
+
+
+def drawn_pages(file: PdfFile, removed: Counter[str]) -> bytes:
+    """Returns the new file, and adds the pictures that it covers to `removed`."""
+    output = pdfium.PdfDocument.new()
+    for page, piece in zip(file.pages(), file.pieces, strict=True):
+        if is_garbled(piece.text) or (piece.page in file.scanned_pages and not piece.text):
+            raise DataError(f"page {piece.page} is a scan, or has no readable text. {OCR_ADVICE}")
+        if piece.text.strip() and not _shows_text(page):
+            raise DataError(
+                f"page {piece.page} is a scan, whose picture may show what OCR missed. "
+                "Give -o NAME.txt to mask the recognised text."
+            )
+        finds = list(_boxes_to_paint(page.get_textpage(), piece.edits))
+        pictures = list(_hide_pictures(page))
+        removed["a picture"] += sum(
+            min(right - left, top - bottom) > _MIN_PICTURE_SIDE
+            for left, bottom, right, top in pictures
+        )
+        _add_page(output, _draw(page, pictures, finds), *page.get_size())
+    output.save(data := io.BytesIO())
+    return data.getvalue()
+
+
+def _shows_text(page: pdfium.PdfPage) -> bool:
+    """OCR lays invisible text over the picture of a page."""
+    modes = map(raw.FPDFTextObj_GetTextRenderMode, page.get_objects([raw.FPDF_PAGEOBJ_TEXT]))
+    return any(mode != raw.FPDF_TEXTRENDERMODE_INVISIBLE for mode in modes)
+
+
+def _boxes_to_paint(page: pdfium.PdfTextPage, edits: Sequence[Edit]) -> Iterator[tuple[Box, str]]:
+    """Yields a box for each line of each edit with its label, and one for each unknown glyph."""
+    texts = characters(page)
+    index_at = [index for index, text in enumerate(texts) for _ in text]
+    for start, end, label in edits:
+        for is_break, line in groupby(index_at[start:end], lambda index: texts[index] == "\n"):
+            glyphs = [index for index in line if not texts[index].isspace()]
+            if glyphs and not is_break:
+                yield _box_around(page, glyphs), label
+                label = ""
+    yield from ((_box_around(page, [n]), "") for n, text in enumerate(texts) if text == UNKNOWN)
+
+
+def _box_around(page: pdfium.PdfTextPage, indexes: Iterable[int]) -> Box:
+    """The loose box has the font's height, and the tight one has accents that rise above it."""
+    boxes = (page.get_charbox(index, loose) for index in indexes for loose in (False, True))
+    lefts, bottoms, rights, tops = zip(*boxes, strict=True)
+    return min(lefts), min(bottoms), max(rights), max(tops)
+
+
+def _hide_pictures(page: pdfium.PdfPage) -> Iterator[Box]:
+    """Switches off pictures and drawings, which may be signatures or letters drawn as outlines."""
+    for item in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_PATH], max_depth=100):
+        if item.type == raw.FPDF_PAGEOBJ_IMAGE or not _is_ruling(item):
+            raw.FPDFPageObj_SetIsActive(item, False)
+            yield bounds(item)
+
+
+def _is_ruling(path: pdfium.PdfObject) -> bool:
+    """Says whether a path has only horizontal and vertical lines, as the borders of tables do."""
+
+    def segment(index: int) -> tuple[int, float, float]:
+        handle, x, y = raw.FPDFPath_GetPathSegment(path, index), ctypes.c_float(), ctypes.c_float()
+        raw.FPDFPathSegment_GetPoint(handle, x, y)
+        return raw.FPDFPathSegment_GetType(handle), x.value, y.value
+
+    segments = map(segment, range(raw.FPDFPath_CountSegments(path)))
+    return all(
+        kind == raw.FPDF_SEGMENT_MOVETO
+        or (kind == raw.FPDF_SEGMENT_LINETO and min(abs(x - from_x), abs(y - from_y)) < 0.01)
+        for (_, from_x, from_y), (kind, x, y) in pairwise(segments)
+    )
+
+
+def _draw(page: pdfium.PdfPage, pictures: list[Box], finds: list[tuple[Box, str]]) -> Image.Image:
+    """Pictures are covered beneath the text, so that text on a background stays readable."""
+    scale = min(_SCALE, _MAX_SIDE / max(page.get_size()))
+    bitmap = page.render(scale, may_draw_forms=False, draw_annots=False, fill_color=(0, 0, 0, 0))
+    to_bitmap = bitmap.get_posconv(page).to_bitmap
+
+    def in_pixels(box: Box) -> tuple[int, int, int, int]:
+        xs, ys = zip(to_bitmap(*box[:2]), to_bitmap(*box[2:]), strict=True)
+        return min(xs) - _MARGIN, min(ys) - _MARGIN, max(xs) + _MARGIN, max(ys) + _MARGIN
+
+    content = bitmap.to_pil()
+    pen = ImageDraw.Draw(image := Image.new("RGB", content.size, "white"))
+    for box in pictures:
+        pen.rectangle(in_pixels(box), _COVER_COLOUR)
+    image.paste(content, mask=content)
+    for box, _ in finds:
+        pen.rectangle(in_pixels(box), "black")
+    for box, label in finds:
+        left, top, right, bottom = in_pixels(box)
+        if label:
+            size = max(min(0.6 * (bottom - top), 1.7 * (right - left) / len(label)), 1)
+            centre = (left + right) / 2, (top + bottom) / 2
+            pen.text(centre, label, "white", ImageFont.load_default(size), anchor="mm")
+    return image
+
+
+def _add_page(output: pdfium.PdfDocument, image: Image.Image, width: float, height: float) -> None:
+    image.save(jpeg := io.BytesIO(), "JPEG", quality=_JPEG_QUALITY)
+    picture = pdfium.PdfImage.new(output)
+    picture.load_jpeg(jpeg, inline=True)
+    picture.set_matrix(pdfium.PdfMatrix().scale(width, height))
+    page = output.new_page(width, height)
+    page.insert_obj(picture)
+    page.gen_content()
+    page.close()

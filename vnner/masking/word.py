@@ -1,0 +1,160 @@
+"""Removes from a Word file all that could hold a name outside its paragraphs.
+
+Parts are kept by a list of safe kinds, so a kind that is unknown here is removed too.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from lxml import etree
+
+from vnner.formats.documents.pieces import Kind, Piece
+from vnner.formats.documents.word import NOT_SHOWN, STORY_TYPES, WordFile, hidden_runs
+from vnner.formats.documents.word_package import Element, attribute, local_name, remove, tags
+
+_KEPT_PARTS = {
+    *STORY_TYPES,
+    *("officeDocument", "styles", "numbering", "settings", "fontTable", "theme"),
+    "commentsExtended",
+}
+_REMOVED_ELEMENTS = tags(
+    f"{NOT_SHOWN} delText delInstrText"
+    # The former formatting of tracked changes, and the marks of moves.
+    " rPrChange pPrChange sectPrChange tblPrChange tblPrExChange trPrChange tcPrChange"
+    " tblGridChange numberingChange cellIns cellDel cellMerge"
+    " moveFromRangeStart moveFromRangeEnd moveToRangeStart moveToRangeEnd"
+    # Titles, lists of choices, and data that is not shown.
+    " sdtPr sdtEndPr smartTagPr customXmlPr tblCaption tblDescription helpText statusText"
+    " fldData binData ink signatureline numPicBullet lvlPicBulletId divId"
+    # Settings that name users, files or variables.
+    " permStart permEnd docVars mailMerge documentProtection writeProtection"
+)
+_FRAMES = tags("drawing pict object")
+# The descriptions and link targets of shapes, and copies of shapes in base64.
+_REMOVED_ATTRIBUTES = tags("descr title alt href tooltip gfxdata equationxml date initials")
+# Other fields, such as links and mail merge, become the plain text that they show.
+_LAYOUT_FIELD = re.compile(
+    r"\s*(PAGE|NUMPAGES|SECTION|SECTIONPAGES|TOC|(PAGE|NOTE|STYLE)?REF|SEQ|FORMCHECKBOX)\b"
+    r'|\s*HYPERLINK\s+\\l\s+"[^"]*"\s*$',
+    re.IGNORECASE,
+)
+# The attributes with free text that the file needs: names, captions of lists and watermarks.
+_FREE_TEXT = {
+    "textpath": "string",
+    "lvlText": "val",
+    "bookmarkStart": "name",
+    "hyperlink": "anchor",
+    "fldSimple": "instr",
+    "style": "styleId",
+    **dict.fromkeys(("name", "aliases", "basedOn", "next", "link"), "val"),
+    **dict.fromkeys(("pStyle", "rStyle", "tblStyle"), "val"),
+}
+
+
+def remove_unread(file: WordFile) -> Counter[str]:
+    """Accepts tracked changes and removes what is not read. Counts what users may miss."""
+    package, removed = file.package, Counter(file.unread)
+    kept, pending = {"", file.stories[0]}, ["", file.stories[0]]
+    while pending:
+        part, cut = pending.pop(), set[str]()
+        for relationship in package.relationships(part):
+            if relationship.type not in _KEPT_PARTS or not relationship.part:
+                removed["a picture"] += relationship.type == "image"
+                cut.add(relationship.id)
+                remove(relationship.element)
+            elif relationship.part not in kept:
+                kept.add(relationship.part)
+                pending.append(relationship.part)
+        if part:
+            _clean(package.tree(part), cut)
+    package.keep_only(kept)
+    return removed
+
+
+@contextmanager
+def editing_markup(file: WordFile) -> Iterator[list[Piece]]:
+    """Gives the free text of attributes and field codes as pieces, and then stores their edits.
+
+    Equal values share a piece, so a reference to a style or a bookmark changes along with its name.
+    """
+    places: dict[str, list[tuple[Element, str | None]]] = defaultdict(list)
+    related = file.package.relationships(file.stories[0])
+    parts = [r.part for r in related if r.part and r.type in ("styles", "numbering")]
+    for root in map(file.package.tree, [*file.stories, *parts]):
+        for element in root.iter(*tags(" ".join(_FREE_TEXT))):
+            wanted = _FREE_TEXT[local_name(element.tag)]
+            for key, value in element.items():
+                if local_name(key) == wanted:
+                    places[value].append((element, key))
+        for element in root.iter("{*}instrText"):
+            places[element.text or ""].append((element, None))
+    yield (pieces := [Piece([run], Kind.MARKUP) for run in places.items()])
+    for text, locations in (run for piece in pieces for run in piece.edited_runs()):
+        for element, key in locations:
+            if key:
+                element.set(key, text)
+            else:
+                element.text = text
+
+
+def _clean(root: Element, cut_relationships: set[str]) -> None:
+    for text in [text for run in hidden_runs(root) for text in run.findall("{*}t")]:
+        remove(text)
+    _remove_deleted_rows(root)
+    etree.strip_elements(root, *_REMOVED_ELEMENTS)
+    etree.strip_tags(root, *tags("ins moveTo"))
+    _unlink_fields(root)
+    if cut_relationships:
+        _remove_references(root, cut_relationships)
+    etree.strip_attributes(root, *_REMOVED_ATTRIBUTES)
+    for element in root.iter(*tags("comment docPr cNvPr")):
+        for key in element.attrib:
+            if local_name(key) in ("author", "name"):
+                element.set(key, "")
+
+
+def _remove_deleted_rows(root: Element) -> None:
+    for mark in list(root.iter("{*}del")):
+        if local_name(mark.getparent().tag) == "trPr":
+            row = mark.getparent().getparent()
+            is_last = len(row.getparent().findall("{*}tr")) == 1
+            remove(row.getparent() if is_last else row)
+
+
+def _unlink_fields(root: Element) -> None:
+    """A field is a mark where it begins, its code, a mark before what it shows, and an end mark."""
+    open_fields: list[list[Element]] = []
+    for element in list(root.iter(*tags("fldChar instrText"))):
+        mark = attribute(element, "fldCharType")
+        if mark == "begin" or not open_fields:
+            open_fields.append([])
+        open_fields[-1].append(element)
+        if mark == "end":
+            field = open_fields.pop()
+            if not _LAYOUT_FIELD.match("".join(each.text or "" for each in field)):
+                for each in field:
+                    remove(each)
+    for element in list(root.iter("{*}fldSimple")):
+        if not _LAYOUT_FIELD.match(attribute(element, "instr") or ""):
+            _unwrap(element)
+
+
+def _remove_references(root: Element, ids: set[str]) -> None:
+    """Removes the pictures, objects and links that refer to relationships that are gone."""
+    query = "//@*[contains(namespace-uri(), '/relationships') or local-name() = 'relid']"
+    for element in [value.getparent() for value in root.xpath(query) if value in ids]:
+        frame = next(element.iterancestors(*_FRAMES), None)
+        if local_name(element.tag) == "hyperlink":
+            _unwrap(element)
+        elif frame is not None and frame.find(".//{*}txbxContent") is None:
+            remove(frame)
+        else:
+            remove(element)
+
+
+def _unwrap(element: Element) -> None:
+    for child in list(element):
+        element.addprevious(child)
+    remove(element)
