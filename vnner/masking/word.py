@@ -12,7 +12,7 @@ from lxml import etree
 
 from vnner.formats.documents.pieces import Kind, Piece
 from vnner.formats.documents.word import NOT_SHOWN, STORY_TYPES, WordFile, hidden_runs
-from vnner.formats.documents.word_package import Element, attribute, local_name, remove, tags
+from vnner.formats.office_package import Element, attribute, local_name, remove, tags
 
 _KEPT_PARTS = {
     *STORY_TYPES,

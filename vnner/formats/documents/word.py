@@ -1,5 +1,6 @@
 """Word files (`.docx`). Each paragraph is one piece, in whichever part or text box it stands."""
 
+import io
 import posixpath
 from collections.abc import Iterator
 from functools import cache
@@ -19,7 +20,7 @@ from vnner.formats.documents.pieces import (
     Table,
     decode,
 )
-from vnner.formats.documents.word_package import (
+from vnner.formats.office_package import (
     Element,
     Package,
     attribute,
@@ -27,6 +28,7 @@ from vnner.formats.documents.word_package import (
     remove,
     tags,
 )
+from vnner.formats.unpacking import open_zip
 
 # The parts that hold paragraphs beside the main one, in the order in which they are read.
 STORY_TYPES = ("footnotes", "endnotes", "header", "footer", "comments")
@@ -57,7 +59,7 @@ class WordFile(ParsedFile):
 
     def __init__(self, data: bytes, encoding: str | None = None) -> None:
         super().__init__()
-        self.package = package = Package(data)
+        self.package = package = Package(open_zip(io.BytesIO(data), len(data), ""))
         main = next((r.part for r in package.relationships("") if r.type == "officeDocument"), None)
         main = main or "word/document.xml"
         if main not in package or local_name(package.tree(main).tag) != "document":

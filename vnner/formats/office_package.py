@@ -1,19 +1,17 @@
-"""The zip archive of a Word file: XML parts, and the relationships that lead from one to another.
+"""The zip archive of a Word or Excel file: XML parts, and the relationships between them.
 
-Parts are found through relationships and elements by their local names. So the files of Word
+Parts are found through relationships and elements by their local names. So the files of Office
 Online, whose parts have other names, and strict files, which have other namespaces, read alike.
 """
 
 import io
 import posixpath
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 from urllib.parse import unquote
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from lxml import etree
-
-from vnner.formats.unpacking import open_zip
 
 Element = Any  # lxml has no type annotations.
 
@@ -28,23 +26,31 @@ class Relationship(NamedTuple):
 
 
 class Package:
-    def __init__(self, data: bytes) -> None:
-        self._archive = open_zip(io.BytesIO(data), len(data), "")
+    def __init__(self, archive: ZipFile) -> None:
+        self._archive = archive
         # The names of parts are not case-sensitive.
         self._names = {name.lower(): name for name in self._archive.namelist()}
         self._trees: dict[str, Element] = {}
+        self._replaced: dict[str, bytes] = {}
 
     def __contains__(self, part: str) -> bool:
         return part.lower() in self._names
 
     def read(self, part: str) -> bytes:
-        return self._archive.read(part)
+        return self._replaced[part] if part in self._replaced else self._archive.read(part)
+
+    def open(self, part: str) -> IO[bytes]:
+        return self._archive.open(part)
+
+    def replace(self, part: str, data: bytes) -> None:
+        self._replaced[part] = data
+        self._trees.pop(part, None)
 
     def tree(self, part: str) -> Element:
         """Returns the root element of a part. Changes to it are written back."""
         if part not in self._trees:
             parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
-            with self._archive.open(part) as file:
+            with self.open(part) as file:
                 self._trees[part] = etree.parse(file, parser).getroot()
         return self._trees[part]
 
