@@ -9,14 +9,14 @@ from seqeval.metrics import classification_report
 
 import vnner
 
-# Fails if the command has imported torch or scikit-learn by the time it ends.
+# Fails if the command has imported torch by the time it ends.
 MAIN = """
 import sys
 from vnner.cli import main
 try:
     main()
 finally:
-    assert "torch" not in sys.modules and "sklearn" not in sys.modules
+    assert "torch" not in sys.modules
 """
 
 
@@ -104,7 +104,6 @@ def test_without_seqeval_the_error_names_what_to_install(conll, tmp_path):
 
 
 def test_gold_and_predictions_may_come_through_one_pipe():
-    # Long enough that neither side has read it all before the other begins.
     columns = "Lan B-PER B-PER\nở O O\nHuế B-LOC I-LOC\n\n" * 4000
     done = run("-", "--pred", "-", "--strict", "--json", stdin=columns)
     micro = json.loads(done.stdout)["micro"]
@@ -113,8 +112,8 @@ def test_gold_and_predictions_may_come_through_one_pipe():
     assert "not well-formed" in warning
     alone = run("-", "--pred", "-", stdin="Lan B-PER\nở O\n", status=1)
     assert "both the gold and the predictions" in alone.stderr
-    named = run("-", "--pred", "-", "--tag-column", "2", stdin="Lan B-PER O\n", status=2)
-    assert "Save it as a file" in named.stderr
+    named = run("-", "--pred", "-", "--tag-column", "2", "--json", stdin="Lan B-PER O\n")
+    assert json.loads(named.stdout)["mistakes"]["missed"] == 1
 
 
 def test_the_bundled_model_scores_a_pipe_as_it_does_a_file_and_warns_once(conll):

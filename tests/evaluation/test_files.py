@@ -3,6 +3,9 @@
 import unicodedata
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from seqeval.metrics import classification_report
 
 from vnner.api.evaluate import evaluate
 from vnner.errors import DataError, UsageError
@@ -26,6 +29,24 @@ def test_gold_without_opening_tags_keeps_its_entities_when_strict(conll, second)
     gold = conll("gold", f"Huế/I-LOC Vinh/{second} và/O Lan/I-PER")
     pred = conll("pred", f"Huế/B-LOC Vinh/{second} và/O Lan/B-PER")
     assert evaluate(gold, pred=pred, strict=True).micro.f1 == 1
+
+
+tags = st.sampled_from(["O", "O", "B-PER", "I-PER", "E-PER", "S-PER", "B-LOC", "I-LOC", "E-LOC"])
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.lists(st.tuples(tags, tags), min_size=1, max_size=6), max_size=4))
+def test_any_tags_in_two_files_score_as_seqeval_scores_them(conll, rows):
+    sides = [[["B-PER"], *([pair[side] for pair in row] for row in rows)] for side in (0, 1)]
+    gold, pred = (
+        conll(name, *(" ".join(f"Lan/{tag}" for tag in row) for row in side))
+        for name, side in zip(("gold", "pred"), sides, strict=True)
+    )
+    micro = evaluate(gold, pred=pred).micro
+    expected = classification_report(*sides, output_dict=True, zero_division=0)["micro avg"]
+    assert [micro.precision, micro.recall, micro.f1, micro.support] == list(expected.values())
+    assert micro.correct / micro.predicted == pytest.approx(micro.precision)
+    assert micro.correct / micro.support == pytest.approx(micro.recall)
 
 
 def test_two_entities_run_together_are_both_wrong(conll):

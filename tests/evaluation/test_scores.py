@@ -1,15 +1,17 @@
 """The figures, from records held in memory."""
 
+from dataclasses import astuple
+from unittest.mock import patch
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from seqeval.metrics import classification_report
+from seqeval.metrics import classification_report, sequence_labeling
 from seqeval.metrics.sequence_labeling import get_entities
 
 from vnner.document import Document, Entity
-from vnner.evaluation import Kind, calibration_error
+from vnner.evaluation import Kind, calibration_error, score
 from vnner.evaluation.pairing import pair_up
-from vnner.evaluation.tally import Tally
 from vnner.text.spans import Span, from_tokens
 
 tags = st.sampled_from(["O", "O", "B-PER", "I-PER", "B-LOC", "I-LOC", "B-ORG"])
@@ -27,11 +29,9 @@ def entities(spans):
     return [Entity(start, start + size, label, "x" * size) for start, size, label in sorted(spans)]
 
 
-def tally(records, min_score=0.0):
-    counts = Tally("system", min_score, None, keep_wrong=False)
-    for gold, predicted in records:
-        counts.add(gold, predicted)
-    return counts.result("conlleval")
+def scored(records, min_score=0.0):
+    gold, predicted = zip(*records, strict=True)
+    return score(gold, map(Document.with_entities, gold, predicted), min_score=min_score)
 
 
 @given(sentences)
@@ -39,7 +39,7 @@ def test_figures_equal_those_of_seqeval_on_whole_sentences(rows):
     gold, predicted = ([[pair[side] for pair in row] for row in rows] for side in (0, 1))
     gold.append(["B-PER"])  # seqeval has no macro average of nothing
     predicted.append(["O"])
-    result = tally(
+    result = scored(
         (document(g), document(p).entities) for g, p in zip(gold, predicted, strict=True)
     )
     expected = classification_report(gold, predicted, output_dict=True, zero_division=0)
@@ -86,9 +86,22 @@ def test_kinds_of_mistake(gold, predicted, kinds):
 @pytest.mark.parametrize("label", ["O-", "B", "-", "_", "I-LOC", "địa điểm"])
 def test_a_type_may_be_spelled_in_any_way(label):
     found = entities({(0, 1, label), (1, 1, label)})
-    result = tally([(Document("xx", found), found[:1])])
+    result = scored([(Document("xx", found), found[:1])])
     assert list(result.types) == [label]
     assert (result.micro.precision, result.micro.recall) == (1, 0.5)
+
+
+def test_seqeval_gets_a_tag_for_every_word_of_flat_records_only():
+    found = [Entity(0, 3, "PER", "Lan"), Entity(6, 12, "LOC", "Cà Mau")]
+    nested = [*found, Entity(9, 12, "PER", "Mau")]
+    name = "precision_recall_fscore_support"
+    with patch.object(sequence_labeling, name, wraps=getattr(sequence_labeling, name)) as seqeval:
+        assert scored([(Document("Lan ở Cà Mau.", nested), found)]).micro.recall == 2 / 3
+        assert not seqeval.called
+        assert scored([(Document("Lan ở Cà Mau.", found), found[:1])]).micro.recall == 1 / 2
+    gold_tags, predicted_tags = seqeval.call_args.args
+    assert gold_tags == [["B-PER", "O", "B-LOC", "I-LOC", "O"]]
+    assert predicted_tags == [["B-PER", "O", "O", "O", "O"]]
 
 
 def test_calibration_error_weights_each_bin_by_its_size():
@@ -103,8 +116,8 @@ def test_the_curve_gives_what_min_score_gives(guesses, percent):
     gold = Document("x", [Entity(0, 1, "A", "x")])
     guesses = [*guesses, (100, True)]
     records = [(gold, [Entity(0, 1, "A" if hit else "B", "x", n / 100)]) for n, hit in guesses]
-    micro = tally(records, percent / 100).micro
-    assert tally(records).thresholds[percent / 100] == micro
+    micro = scored(records, percent / 100).micro
+    assert astuple(scored(records).thresholds[percent / 100]) == pytest.approx(astuple(micro))
 
 
 @given(span_sets, span_sets, st.text("x ", min_size=17, max_size=17))
@@ -112,7 +125,7 @@ def test_spans_that_nest_or_cross_are_counted_exactly(gold, predicted, text):
     def on_text(spans):
         return [Entity(a, a + n, label, text[a : a + n]) for a, n, label in sorted(spans)]
 
-    result = tally([(Document(text, on_text(gold)), on_text(predicted))])
+    result = scored([(Document(text, on_text(gold)), on_text(predicted))])
     expected = [len(gold), len(predicted), len(gold & predicted)]
     for rows in ([result.micro], result.types.values(), result.depths.values() or [result.micro]):
         names = ("support", "predicted", "correct")

@@ -1,28 +1,31 @@
-"""Scoring a model, or a file of predictions, against gold labels."""
+"""Scores a model, or a file of predictions, against gold labels."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import json
+import logging
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
+from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from vnner.arguments import as_list, check_min_score, type_names
-from vnner.errors import UsageError
-from vnner.evaluation import Evaluation
-from vnner.evaluation.renaming import DROP, Renaming
-from vnner.evaluation.sources import GoldFiles, training_phrases
-from vnner.evaluation.systems import Predict, System, score, tagging, warn_if_no_shared_type
-from vnner.evaluation.tally import Tally
+from vnner.document import Document
+from vnner.errors import DataError, UsageError, VnnerError
+from vnner.evaluation import Evaluation, score
+from vnner.evaluation.entity_types import DROP, Renaming, type_mismatch, without_unused
+from vnner.evaluation.sources import Gold, seen_in
 from vnner.files import atomic_text
-from vnner.formats import Reading, ReadOptions, Role
-from vnner.formats.containers import Paths
+from vnner.formats import Paths, Reading, ReadOptions, Role
 
 if TYPE_CHECKING:
     from vnner.tagging import Tagger
     from vnner.tagging.loading import ModelNames, RulesFiles, Types
+
+logger = logging.getLogger(__name__)
 
 
 def evaluate(
@@ -41,7 +44,7 @@ def evaluate(
     threads: int | None = None,
     options: ReadOptions | None = None,
 ) -> Evaluation:
-    """Entity-level scores of `model` (by default the bundled one) or of the file `pred`.
+    """Computes entity-level scores of `model` (by default the bundled one) or of `pred`.
 
     Args:
         gold: Files with the right labels.
@@ -50,8 +53,8 @@ def evaluate(
         pred: A file of predictions in place of a model, or two to compare.
         also: Further models, which run beside each `model`.
         rules: Tables of phrases and patterns, which run beside each `model`.
-        types: The entity types to score, which the gold is cut down to as well. By default all,
-            but for those of the bundled model that the gold never uses.
+        types: The entity types to score, in the gold and the predictions. By default all,
+            except those of the bundled model that the gold never uses.
         strict: Whether a predicted span that is ill-formed in its tag scheme is no entity.
         label_map: New names for types on both sides. A type renamed to "O" is left out.
         train: Training data. Entities seen there are scored apart from unseen ones.
@@ -63,11 +66,13 @@ def evaluate(
     gold_files, pred_files, train_files = as_list(gold), as_list(pred), as_list(train)
     models, also, rules = as_list(model), as_list(also), as_list(rules)
     _check_arguments(gold_files, models, pred_files, [*also, *rules], min_score)
+    if not find_spec("seqeval"):
+        raise VnnerError("evaluating needs seqeval. Install it with: pip install seqeval")
     types = None if types is None else type_names(types)
     renaming = Renaming(label_map or {}, types)
     taggers, model_files = [], []
     if not pred_files:
-        # Imported here so that scoring a file does not wait for the kernels.
+        # These imports are here so that scoring a file does not load the kernels.
         from vnner.model.folder import GENERAL
         from vnner.tagging.loading import load, source_files
 
@@ -78,25 +83,37 @@ def evaluate(
     columns = tuple(dict.fromkeys(column for tagger in taggers for column in tagger.columns))
     options = replace(options, columns=columns, strict=strict or options.strict)
 
-    # Opened first, so that a report that cannot be written fails before the work is done.
+    # The report is opened first, so that a bad path fails before the work is done.
     read = Reading([*gold_files, *pred_files, *train_files], Role.GOLD).files if report else []
     with atomic_text(Path(report), read + model_files) if report else nullcontext() as page:
-        trained_on = training_phrases(train_files, options, renaming) if train_files else None
-        tallies = [
-            Tally(_name(system, index), min_score, trained_on, keep_wrong=bool(page) and not index)
-            for index, system in enumerate(models or pred_files)
+        is_seen = seen_in(train_files, options, renaming) if train_files else None
+        source = Gold(gold_files, pred_files, options, renaming)
+        predictions = [_predictions(tagger, source, types, renaming) for tagger in taggers]
+        predictions += source.predictions
+        results = [
+            score(
+                source.records,
+                predicted,
+                name=str(system) if isinstance(system, str | PathLike) else f"model {number}",
+                mode="strict" if options.strict else "conlleval",
+                min_score=min_score,
+                is_seen=is_seen,
+                keep_wrong=bool(report),
+            )
+            for number, system, predicted in zip(
+                (1, 2), models or pred_files, predictions, strict=False
+            )
         ]
-        source = GoldFiles(gold_files, options, renaming)
-        predictors = [_predictor(tagger, types, source, renaming) for tagger in taggers]
-        predictors += map(source.predictor, pred_files)
-        mode = "strict" if options.strict else "conlleval"
-        result = score(source.records, list(map(System, predictors, tallies)), mode)
+        result = results[0].compared_with(results[1]) if results[1:] else results[0]
         if page:
             from vnner.evaluation.report import write_report
 
             write_report(result, gold_files, taggers[0].record if taggers else {}, page)
-    if pred_files:
-        warn_if_no_shared_type(result)
+    # Unlike a model, a file does not say which types it could hold, so this is only a warning.
+    for each in results if pred_files else ():
+        predicted_types = [label for label, scores in each.types.items() if scores.predicted]
+        if message := type_mismatch(source.types, predicted_types):
+            logger.warning("%s: %s", each.name, message)
     renaming.warn_of_absent_types()
     return result
 
@@ -115,21 +132,30 @@ def _check_arguments(
     check_min_score(min_score)
 
 
-def _name(system: str | Path | Tagger, index: int) -> str:
-    return str(system) if isinstance(system, str | PathLike) else f"model {index + 1}"
+def _predictions(
+    tagger: Tagger, gold: Gold, types: Sequence[str] | None, renaming: Renaming
+) -> Iterable[Document]:
+    """Tags the gold records with the types that are scored.
 
-
-def _predictor(
-    tagger: Tagger, types: Sequence[str] | None, gold: GoldFiles, renaming: Renaming
-) -> Predict:
-    """Types go before tagging and not after, or their spans would displace those that count."""
-    from vnner.evaluation.bundled import bundled_types, types_to_score
+    Other types are removed before tagging, or their spans could displace those that count.
+    """
     from vnner.tagging import load
 
     if types:
         types = [label for label in tagger.labels if renaming.name(label) != DROP] or types
-    elif bundled := bundled_types(tagger.combination.models):
-        types = types_to_score(tagger.labels, bundled, gold.types(), renaming)
-    if types and tuple(types) != tagger.labels:
+    else:
+        types = without_unused(tagger.labels, _bundled_types(tagger), gold.types, renaming)
+    if tuple(types) != tagger.labels:
         tagger = load(tagger, types=types)
-    return tagging(tagger.tag_documents, tagger.labels, renaming)
+    if message := type_mismatch(gold.types, set(map(renaming.name, types)) - {DROP}):
+        raise DataError(f"{message} Or name another model with -m.")
+    return renaming.apply(tagger.tag_documents(gold.records))
+
+
+def _bundled_types(tagger: Tagger) -> set[str]:
+    """Returns the bundled model's types if the tagger runs it, known by its training record."""
+    from vnner.model.folder import GENERAL, RECORD, locate
+
+    record = json.loads((locate(GENERAL) / RECORD).read_bytes())
+    models = tagger.combination.models
+    return {label for model in models if model.record == record for label in model.labels}

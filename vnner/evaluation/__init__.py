@@ -1,9 +1,8 @@
-"""Scores, mistakes and the report. Works on gold and predicted documents, and runs no model."""
+"""Scores predictions against gold documents, and analyses the mistakes. It runs no model."""
 
-from vnner.evaluation.bootstrap import Difference
 from vnner.evaluation.confidence import calibration_error
 from vnner.evaluation.pairing import Kind
-from vnner.evaluation.result import Comparison, Evaluation
-from vnner.evaluation.scores import Scores
+from vnner.evaluation.result import Evaluation
+from vnner.evaluation.scorer import score
 
-__all__ = ["Comparison", "Difference", "Evaluation", "Kind", "Scores", "calibration_error"]
+__all__ = ["Evaluation", "Kind", "calibration_error", "score"]

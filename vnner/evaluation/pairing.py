@@ -1,4 +1,4 @@
-"""Pairing the gold entities of a record with its predicted ones, which sorts the mistakes."""
+"""Pairs the gold entities of a record with its predicted ones, to classify the mistakes."""
 
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
@@ -8,7 +8,7 @@ from vnner.document import Entity
 
 
 class Kind(StrEnum):
-    """How an entity fared: it is correct, or one of the four kinds of mistake."""
+    """Says whether a prediction is correct, or which of the four kinds of mistake was made."""
 
     CORRECT = "correct"
     MISSED = "missed"
@@ -25,7 +25,7 @@ MISTAKES = (Kind.MISSED, Kind.SPURIOUS, Kind.WRONG_BOUNDARY, Kind.WRONG_TYPE)
 
 
 class Outcome(NamedTuple):
-    """What became of an entity, by type alone: a cell of the confusion matrix."""
+    """An outcome is a cell of the confusion matrix: a kind, a gold and a predicted type."""
 
     kind: Kind
     gold: str | None
@@ -33,7 +33,7 @@ class Outcome(NamedTuple):
 
 
 class Pair(NamedTuple):
-    """A gold entity and the prediction that stands for it. One of the two may be lacking."""
+    """Holds a gold entity and the prediction that is paired with it. One may be missing."""
 
     kind: Kind
     gold: Entity | None
@@ -53,35 +53,11 @@ class Pair(NamedTuple):
         return self.predicted.score if self.predicted else None
 
 
-# The gold and the predicted entities of a run in which each overlaps another, or one lone entity.
-Stretch = tuple[Sequence[Entity], Sequence[Entity]]
-
-
-def stretches(gold: Sequence[Entity], predicted: Sequence[Entity]) -> Iterator[Stretch]:
-    """A record in parts that can be scored apart. Both sides are in order of their starts."""
-    i = j = 0
-    golds, predictions = len(gold), len(predicted)
-    while i < golds or j < predictions:
-        first_i, first_j = i, j
-        gold_opens = j == predictions or (i < golds and gold[i].start <= predicted[j].start)
-        reach = (gold[i] if gold_opens else predicted[j]).end
-        while True:
-            if i < golds and gold[i].start < reach:
-                end, i = gold[i].end, i + 1
-            elif j < predictions and predicted[j].start < reach:
-                end, j = predicted[j].end, j + 1
-            else:
-                break
-            if end > reach:
-                reach = end
-        yield gold[first_i:i], predicted[first_j:j]
-
-
 def pair_up(gold_entities: Sequence[Entity], predictions: Sequence[Entity]) -> list[Pair]:
-    """Every entity in exactly one pair. Neither side may hold the same span and type twice.
+    """Puts every entity in exactly one pair. Neither side may hold the same entity twice.
 
-    Exact matches pair first. Of the others that overlap, the same span goes before the same type,
-    and that before the longest overlap.
+    Exact matches are paired first. Among the other entities that overlap, the order of preference
+    is the same span, then the same type, then the longest overlap.
     """
     missed = {entity.identity: entity for entity in gold_entities}
     spurious = {}
@@ -96,16 +72,15 @@ def pair_up(gold_entities: Sequence[Entity], predictions: Sequence[Entity]) -> l
         for gold, prediction in sorted(overlaps, key=lambda overlap: _distance(*overlap)):
             if gold.identity in missed and prediction.identity in spurious:
                 kind = Kind.WRONG_BOUNDARY if gold.label == prediction.label else Kind.WRONG_TYPE
-                pairs.append(
-                    Pair(kind, missed.pop(gold.identity), spurious.pop(prediction.identity))
-                )
+                pairs.append(Pair(kind, gold, prediction))
+                del missed[gold.identity], spurious[prediction.identity]
     pairs += [Pair(Kind.MISSED, gold, None) for gold in missed.values()]
     pairs += [Pair(Kind.SPURIOUS, None, prediction) for prediction in spurious.values()]
     return pairs
 
 
 def _overlaps(missed: list[Entity], spurious: list[Entity]) -> Iterator[tuple[Entity, Entity]]:
-    """One sweep from left to right, so that a record of any length takes linear time."""
+    """Finds the overlapping entities in one sweep, so that a long record takes linear time."""
     ahead = sorted(spurious, key=lambda prediction: -prediction.start)
     near: list[Entity] = []
     for gold in sorted(missed, key=lambda gold: gold.start):

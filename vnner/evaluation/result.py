@@ -1,19 +1,19 @@
-"""What an evaluation found."""
+"""Defines the result of an evaluation."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from vnner.errors import Place
-from vnner.evaluation.bootstrap import Difference, Interval, RecordCounts, f1_interval
-from vnner.evaluation.confidence import Confidences
+from vnner.evaluation.bootstrap import Difference, Interval, RecordCounts, f1_interval, paired_test
+from vnner.evaluation.confidence import Confidence, calibration_error, threshold_curve
 from vnner.evaluation.pairing import MISTAKES, Kind, Outcome, Pair
 from vnner.evaluation.scores import Scores
 
 
 class WrongRecord(NamedTuple):
-    """A record with at least one mistake. Its correct entities are among `pairs` too."""
+    """Holds a record with at least one mistake. `pairs` includes its correct entities."""
 
     place: Place | None
     text: str
@@ -22,7 +22,7 @@ class WrongRecord(NamedTuple):
 
 @dataclass(frozen=True)
 class Comparison:
-    """A second system, scored on the same gold."""
+    """Holds the scores of a second system on the same gold, and the paired test."""
 
     second: "Evaluation"
     difference: Difference
@@ -30,7 +30,7 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Evaluation:
-    """What `evaluate` returns: the scores of one model or file of predictions, from 0 to 1.
+    """Holds the scores of one model or file of predictions. Figures run from 0 to 1.
 
     Attributes:
         name: The model or the file.
@@ -44,8 +44,8 @@ class Evaluation:
         seen: The scores of entities that are in the training data, if that was given.
         unseen: The scores of the others.
         outcomes: The confusion matrix.
-        record_counts: What the bootstrap resamples.
-        confidences: The scores of the predictions, if all have one.
+        record_counts: The counts of each record, which the bootstrap resamples.
+        confidences: The confidence of every prediction. Empty unless all have one.
         wrong: The records with mistakes, if a report was asked for.
         comparison: The second system, if there were two.
     """
@@ -62,24 +62,25 @@ class Evaluation:
     unseen: Scores | None
     outcomes: Mapping[Outcome, int] = field(repr=False)
     record_counts: Sequence[RecordCounts] = field(repr=False)
-    confidences: Confidences | None = field(repr=False)
+    confidences: Sequence[Confidence] = field(repr=False)
     wrong: Sequence[WrongRecord] = field(repr=False)
     comparison: Comparison | None = None
 
     @cached_property
     def interval(self) -> Interval | None:
-        """The bootstrap 95% interval of micro F1, if there are records enough."""
+        """The bootstrap 95% interval of micro F1, if there are enough records."""
         return f1_interval(self.record_counts)
 
     @cached_property
     def calibration_error(self) -> float | None:
-        """The mean gap between the predictions' scores and their precision, if they have scores."""
-        return self.confidences.calibration_error(self.min_score) if self.confidences else None
+        """The expected calibration error of the predictions, if they have scores."""
+        counted = [(score, hit) for score, hit in self.confidences if score >= self.min_score]
+        return calibration_error(*zip(*counted, strict=True)) if counted else None
 
     @cached_property
     def thresholds(self) -> Mapping[float, Scores]:
         """The micro scores that each `min_score` would give, if the predictions have scores."""
-        return self.confidences.thresholds(self.micro.support) if self.confidences else {}
+        return threshold_curve(self.confidences, self.micro.support)
 
     @cached_property
     def mistakes(self) -> dict[Kind, int]:
@@ -89,8 +90,13 @@ class Evaluation:
             for kind in MISTAKES
         }
 
+    def compared_with(self, second: "Evaluation") -> "Evaluation":
+        """Returns a copy with a `comparison` against a second system on the same records."""
+        difference = paired_test(self.record_counts, second.record_counts)
+        return replace(self, comparison=Comparison(second, difference))
+
     def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Returns the object that `--json` prints."""
         fields: dict[str, Any] = {
             "name": self.name,
             "mode": self.mode,

@@ -1,4 +1,4 @@
-"""An evaluation as plain text for a terminal."""
+"""Formats an evaluation as plain text for a terminal."""
 
 from vnner.evaluation.result import Comparison, Evaluation
 from vnner.evaluation.scores import Scores
@@ -12,14 +12,14 @@ def percent(share: float) -> str:
 
 
 def conditions(result: Evaluation) -> str:
-    """How the figures came about, such as "3,000 records, strict counting"."""
+    """Describes how the figures were computed, as in "3,000 records, strict counting"."""
     records = f"{result.records:,} record{'' if result.records == 1 else 's'}"
     threshold = f", scores from {result.min_score:g}" if result.min_score else ""
     return f"{records}, {_MODES[result.mode]}{threshold}"
 
 
 def verdict(first: Evaluation, comparison: Comparison) -> str:
-    """A sentence on which of two systems is ahead, and whether that means anything."""
+    """Says which of two systems is ahead, and whether the difference is significant."""
     difference = comparison.difference
     sentence = (
         f"{comparison.second.name} scores {100 * difference.f1:+.2f} F1 against {first.name}: "

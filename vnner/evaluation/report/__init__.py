@@ -1,4 +1,4 @@
-"""The error analysis as one self-contained HTML page."""
+"""Writes the error analysis as one self-contained HTML page."""
 
 from vnner.evaluation.report.page import write_report
 

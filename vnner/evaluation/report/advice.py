@@ -1,4 +1,4 @@
-"""The report's answer to "what should I fix next?", worked out from the mistakes."""
+"""Works out from the mistakes what the user should fix next."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -11,7 +11,7 @@ from vnner.evaluation.scores import Scores
 from vnner.evaluation.table import percent
 
 CONFIDENT = 0.9
-# Less than this is not worth a user's time, or may be noise.
+# A finding below these limits may be noise, and is not shown.
 _MIN_REPEATS = 3
 _MIN_SUPPORT = 20
 _MIN_UNSEEN_GAP = 0.05
@@ -19,7 +19,7 @@ _MIN_THRESHOLD_GAIN = 0.005
 
 
 class Advice(NamedTuple):
-    """A fact, what to do about it, and the filter that lists its sentences."""
+    """Holds a finding, its remedy, and the page's filters that list its sentences."""
 
     fact: str
     remedy: str
@@ -32,7 +32,7 @@ def advice_on(result: Evaluation, mistakes: Sequence[Pair]) -> list[Advice]:
 
 
 def gain_if_fixed(scores: Scores, micro: Scores) -> float:
-    """How far micro F1 would rise if the type with these `scores` had no mistakes."""
+    """Computes how much micro F1 would rise if the type with these `scores` had no mistakes."""
     correct = micro.correct - scores.correct + scores.support
     total = micro.support + micro.predicted - scores.predicted + scores.support
     return max(metrics.f1(correct, total) - micro.f1, 0.0)
@@ -49,7 +49,7 @@ def _costliest_type(result: Evaluation, mistakes: Sequence[Pair]) -> Iterator[Ad
     elif scores.recall <= scores.precision:
         advice = "Recall is its weaker side. Add training sentences like those where it is missed."
     else:
-        advice = "Precision is its weaker side. Add training sentences with its look-alikes."
+        advice = "Precision is its weaker side. Add training sentences with similar non-entities."
     gain = percent(gain_if_fixed(scores, result.micro))
     yield Advice(f"{label} costs the most: {gain} points of F1", advice, {"type": label})
 
@@ -111,5 +111,5 @@ def _threshold(result: Evaluation, _: Sequence[Pair]) -> Iterator[Advice]:
     if best is not None and curve[best].f1 - result.micro.f1 >= _MIN_THRESHOLD_GAIN:
         yield Advice(
             f"--min-score {best:g} would give an F1 of {percent(curve[best].f1)} here",
-            "Choose the threshold on a dev set, since one chosen on the test set flatters it.",
+            "Choose the threshold on a dev set, because tuning on the test set inflates the score.",
         )

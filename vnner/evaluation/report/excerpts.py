@@ -1,4 +1,4 @@
-"""The wrong sentences that the report lists: cut from their records, ranked and marked."""
+"""Cuts the sentences with mistakes out of their records, and ranks them for the report."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,7 +12,7 @@ from vnner.highlight import Mark, highlight
 # A record up to this many characters is shown whole. A longer one is shown in parts.
 WHOLE = 600
 CONTEXT = 120
-# These keep the page quick to open: the most confident excerpts, then some for every filter.
+# To open quickly, the page holds only the most confident excerpts, and some for every filter.
 MOST_CONFIDENT = 3000
 FOR_EACH_KIND = 1000
 FOR_EACH_OUTCOME = 10
@@ -20,7 +20,7 @@ FOR_EACH_OUTCOME = 10
 
 @dataclass(slots=True)
 class Excerpt:
-    """Part of a record, from `start` to `end`, with the pairs that lie in it."""
+    """Holds a part of a record, from `start` to `end`, with the pairs that lie in it."""
 
     place: Place | None
     record_text: str
@@ -37,7 +37,7 @@ class Excerpt:
         return max(pair.score or 0 for pair in self.mistakes)
 
     def html(self, side: str) -> str:
-        """The text with the entities of one side marked, which is "gold" or "predicted"."""
+        """Highlights the entities of one `side`, which is "gold" or "predicted"."""
         before = "… " if self.start else ""
         after = " …" if self.end < len(self.record_text) else ""
         shift = len(before) - self.start
@@ -50,12 +50,12 @@ class Excerpt:
 
 
 def ranked_excerpts(records: Iterable[WrongRecord]) -> list[Excerpt]:
-    """Every excerpt with a mistake, the most confident first and otherwise in the data's order."""
+    """Lists every excerpt that has a mistake, the most confident first."""
     excerpts = (excerpt for record in records for excerpt in _cut(record) if excerpt.mistakes)
     return sorted(excerpts, key=lambda excerpt: -excerpt.confidence)
 
 
-def selection(ranked: Sequence[Excerpt]) -> list[Excerpt]:
+def excerpts_to_show(ranked: Sequence[Excerpt]) -> list[Excerpt]:
     listed: Counter[Kind | Outcome] = Counter()
     chosen: list[Excerpt] = []
     for excerpt in ranked:
@@ -75,6 +75,7 @@ def _extent(pairs: Iterable[Pair]) -> tuple[int, int]:
 
 
 def _cut(record: WrongRecord) -> Iterator[Excerpt]:
+    """Splits a long record into groups of nearby entities, each with some context."""
     place, text, pairs = record
     pairs = sorted(pairs, key=lambda pair: _extent([pair]))
     if len(text) <= WHOLE:

@@ -1,4 +1,4 @@
-"""Filling the templates."""
+"""Fills the report's templates."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -12,7 +12,7 @@ from vnner import highlight
 from vnner.evaluation import table
 from vnner.evaluation.pairing import Kind, Outcome, Pair
 from vnner.evaluation.report.advice import advice_on, gain_if_fixed
-from vnner.evaluation.report.excerpts import ranked_excerpts, selection
+from vnner.evaluation.report.excerpts import excerpts_to_show, ranked_excerpts
 from vnner.evaluation.report.plots import learning_plots, threshold_plot
 from vnner.evaluation.result import Evaluation
 
@@ -22,7 +22,7 @@ REPEATED_MISTAKES = 10
 
 
 class Repeated(NamedTuple):
-    """A mistake by its wording, wherever it occurs."""
+    """Identifies a mistake by its text, so that its repeats can be counted."""
 
     outcome: Outcome
     gold_text: str
@@ -32,7 +32,7 @@ class Repeated(NamedTuple):
 def write_report(
     result: Evaluation, gold_names: Sequence[str], training_record: Mapping[str, Any], out: TextIO
 ) -> None:
-    """Write the page.
+    """Writes the page.
 
     Args:
         result: An evaluation that kept its wrong records.
@@ -69,21 +69,21 @@ def write_report(
         matrix=_confusion(result),
         repeated=_repeated(mistakes),
         plots=list(filter(None, plots)),
-        excerpts=selection(excerpts),
+        excerpts=excerpts_to_show(excerpts),
         excerpt_count=len(excerpts),
         highlight_style=highlight.STYLE,
     )
-    # JSON can hold half an emoji, which UTF-8 cannot.
+    # JSON input can hold a lone surrogate, which UTF-8 cannot encode.
     out.writelines(part.encode(errors="replace").decode() for part in page)
 
 
 def _name(path: object) -> str:
-    """A report gets passed on, and the folders above a file can say too much."""
+    """Drops the folders of a path, because a report is often shared and they may be private."""
     return PurePath(str(path)).name or str(path)
 
 
 def _mistakes_by_type(result: Evaluation) -> dict[str, Counter[Kind]]:
-    """A wrong type counts for both of its types, as the list of sentences shows it under both."""
+    """Counts the mistakes of each type. A confusion of two types counts for both."""
     counts: dict[str, Counter[Kind]] = {label: Counter() for label in result.types}
     for (kind, gold, predicted), count in result.outcomes.items():
         for label in {gold, predicted}:

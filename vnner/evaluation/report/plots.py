@@ -1,4 +1,4 @@
-"""The geometry of the report's line plots. The template turns it into SVG."""
+"""Computes the geometry of the report's line plots, which the template draws as SVG."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -12,13 +12,13 @@ Point = tuple[float, float]
 
 @dataclass(frozen=True)
 class Axis:
-    """A linear scale, from its first tick to its last."""
+    """An axis is a linear scale, from its first tick to its last."""
 
     ticks: Sequence[float]
 
     @classmethod
     def around(cls, values: Sequence[float], min_step: float) -> "Axis":
-        """Up to seven round ticks that enclose `values`."""
+        """Chooses up to seven round ticks that enclose `values`."""
         low, high = min(values), max(values)
         rough = max((high - low) / 5, min_step)
         power = 10.0 ** math.floor(math.log10(rough))
@@ -28,20 +28,20 @@ class Axis:
         return cls([index * step for index in range(first, last + 1)])
 
     def share(self, value: float) -> float:
-        """How far along the axis `value` lies, from 0 to 1."""
+        """Says how far along the axis `value` lies, from 0 to 1."""
         return (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0])
 
 
 @dataclass(frozen=True)
 class Plot:
-    """Some named lines over two axes."""
+    """Holds named lines and their two axes."""
 
     title: str
     x_name: str
     lines: Mapping[str, Sequence[Point]]
     x: Axis
     y: Axis
-    # An upright line at one value of x, with its caption.
+    # The position and the caption of a vertical line.
     rule: tuple[float, str] | None
 
 
@@ -56,7 +56,7 @@ def threshold_plot(curve: Mapping[float, Scores], min_score: float) -> Plot | No
 
 
 def learning_plots(training_record: Mapping[str, Any]) -> list[Plot | None]:
-    """The learning curve in a model's `training.json`: dev F1, and the loss."""
+    """Plots the dev F1 and the loss of each epoch, from a model's `training.json`."""
     epochs, best = training_record.get("curve", ()), training_record.get("best_epoch")
     rule = None if best is None else (best, "kept")
 
