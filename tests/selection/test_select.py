@@ -1,6 +1,7 @@
 import io
 import json
 import unicodedata
+from itertools import product
 from statistics import mean
 
 import pytest
@@ -9,7 +10,8 @@ from hypothesis import strategies as st
 
 import vnner
 from vnner import Document
-from vnner.selection.shortlist import Shortlist
+from vnner.selection import choose
+from vnner.selection.sample import WeightedSample
 
 
 def picked(*arguments, **settings):
@@ -100,7 +102,7 @@ def test_picked_columns_stay_apart(tmp_path):
     assert [document.text for document in out] == ["b c d", "a"]
 
 
-def test_types_turn_the_doubt(tagger, data):
+def test_uncertainty_is_about_the_given_types(tagger, data):
     dates, places = (picked(data / "test.conll", tagger, n=8, types=t) for t in ("DATE", "CAMPUS"))
     assert {e["label"] for record in dates for e in record["entities"]} == {"DATE"}
     assert len(set(texts(dates)) & set(texts(places))) < 4
@@ -119,12 +121,38 @@ def test_the_output_cannot_replace_labelled_work(data, pool):
     assert done.read_text("utf-8") == "Lan ở Huế.\n"
 
 
-@given(st.lists(st.integers(0, 1000), unique=True, max_size=40), st.integers(1, 8))
-def test_the_shortlist_keeps_the_best_of_unlike_records(worths, size):
-    shortlist = Shortlist(size, set())
-    for worth in worths:
-        shortlist.offer(Document("x" * (worth + 1)), worth)
-    assert [len(d.text) - 1 for d in shortlist.documents()] == sorted(worths, reverse=True)[:size]
+@given(st.lists(st.text("ab ", max_size=4), max_size=40), st.integers(1, 8))
+def test_the_sample_is_full_and_has_no_blank_or_repeated_text(pool, size):
+    sample = WeightedSample(size, set())
+    for text in pool:
+        sample.offer(Document(text), 1.0)
+    distinct = {tuple(text.split()) for text in pool} - {()}
+    kept = [tuple(document.text.split()) for document in sample.documents()]
+    assert len(kept) == len(distinct.intersection(kept)) == min(size, len(distinct))
+
+
+def test_the_sample_favours_heavy_records_and_keeps_some_light_ones():
+    sample = WeightedSample(200, set())
+    texts = ["".join(letters) for letters in product("abcdefghijklm", repeat=3)]
+    heavy = set(texts[: len(texts) // 2])
+    for text in texts:
+        sample.offer(Document(text), 4.0 if text in heavy else 1.0)
+    assert 0.7 < mean(document.text in heavy for document in sample.documents()) < 0.9
+
+
+def test_a_typical_record_comes_before_an_off_topic_one(tagger):
+    typical = [f"{name} hỏi về Qwv Zyx" for name in ("An", "Bình", "Chi", "Dung", "Giang", "Hà")]
+    [pick] = choose(map(Document, ["Kpr Jjh Wqz Xvb Fgh", *typical]), 1, tagger)
+    assert pick.text in typical
+
+
+def test_an_unreadable_file_is_named_after_the_picks_are_written(pool, tmp_path):
+    pool("Lan ở Huế.")
+    (tmp_path / "photo.png").write_bytes(b"\x89PNG\r\n\x1a\n" + bytes(40))
+    out = io.StringIO()
+    with pytest.raises(vnner.DataError, match=r"photo\.png"):
+        vnner.select(tmp_path, output=out)
+    assert json.loads(out.getvalue())["text"] == "Lan ở Huế."
 
 
 @pytest.mark.parametrize("key", ["label", "entities"])

@@ -1,16 +1,32 @@
-"""Looking over annotated files before training."""
+"""Checks annotated files before training."""
 
 from vnner.checking.inspection import inspect
 from vnner.checking.result import CheckResult
-from vnner.formats import ReadOptions
-from vnner.formats.containers import Paths
+from vnner.document import Document
+from vnner.formats import Paths, Progress, ReadOptions
 
 
-def check(files: Paths, options: ReadOptions | None = None) -> CheckResult:
-    """Read `files` as training would, but past every broken line, and say what they hold.
+def check(
+    files: Paths,
+    options: ReadOptions | None = None,
+    *,
+    suspects: bool = False,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> CheckResult:
+    """Reads `files` as training would, but continues after broken lines, and describes them.
 
     Args:
         files: Annotated files or folders. Each is searched for the sentences of those before it.
         options: How to read the files.
+        suspects: Whether to rank probably wrong labels, which trains three models on the files.
+        threads: The most CPU threads to use for that.
+        progress: Is called with the share of that training that is done.
     """
-    return inspect(files, options)
+    documents: list[Document] = []
+    result = inspect(files, options, documents.append if suspects else None)
+    if suspects:
+        from vnner.selection.suspects import find_suspects
+
+        result.suspects = find_suspects(documents, threads, progress)
+    return result

@@ -22,8 +22,8 @@ from vnner.files import atomic_text
 from vnner.formats import Paths, Reading, ReadOptions, Role
 
 if TYPE_CHECKING:
-    from vnner.tagging import Tagger
-    from vnner.tagging.loading import ModelNames, RulesFiles, Types
+    from vnner.tagger import Tagger
+    from vnner.tagging.combination import ModelNames, RulesFiles, Types
 
 logger = logging.getLogger(__name__)
 
@@ -70,22 +70,22 @@ def evaluate(
         raise VnnerError("evaluating needs seqeval. Install it with: pip install seqeval")
     types = None if types is None else type_names(types)
     renaming = Renaming(label_map or {}, types)
-    taggers, model_files = [], []
+    taggers = []
     if not pred_files:
         # These imports are here so that scoring a file does not load the kernels.
         from vnner.model.folder import GENERAL
-        from vnner.tagging.loading import load, source_files
+        from vnner.tagger import load
 
         models = models or [GENERAL]
         taggers = [load(each, threads, also=also, rules=rules) for each in models]
-        model_files = source_files([*models, *also], rules)
     options = options or ReadOptions()
     columns = tuple(dict.fromkeys(column for tagger in taggers for column in tagger.columns))
     options = replace(options, columns=columns, strict=strict or options.strict)
 
     # The report is opened first, so that a bad path fails before the work is done.
-    read = Reading([*gold_files, *pred_files, *train_files], Role.GOLD).files if report else []
-    with atomic_text(Path(report), read + model_files) if report else nullcontext() as page:
+    inputs: list[str | Path] = [file for tagger in taggers for file in tagger.combination.files]
+    inputs += Reading([*gold_files, *pred_files, *train_files], Role.GOLD).files if report else []
+    with atomic_text(Path(report), inputs) if report else nullcontext() as page:
         is_seen = seen_in(train_files, options, renaming) if train_files else None
         source = Gold(gold_files, pred_files, options, renaming)
         predictions = [_predictions(tagger, source, types, renaming) for tagger in taggers]
@@ -139,7 +139,7 @@ def _predictions(
 
     Other types are removed before tagging, or their spans could displace those that count.
     """
-    from vnner.tagging import load
+    from vnner.tagger import load
 
     if types:
         types = [label for label in tagger.labels if renaming.name(label) != DROP] or types

@@ -1,1 +1,1 @@
-"""What a user should know about annotated data before training on it."""
+"""Finds what a user should know about annotated data before training on it."""

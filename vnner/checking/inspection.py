@@ -1,6 +1,7 @@
-"""One pass over annotated files, which goes on past every broken line."""
+"""Inspects annotated files in one pass, which continues after broken lines."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from functools import cache
 from pathlib import PurePath
 
@@ -8,21 +9,24 @@ from vnner.checking.notes import AllFindings, aligned_with_notes, notes_on_types
 from vnner.checking.overlaps import overlaps
 from vnner.checking.phrases import PhraseUses
 from vnner.checking.result import CheckResult, FileSummary, Note
+from vnner.document import Document
 from vnner.errors import Place
-from vnner.formats import Reading, ReadOptions, Role
-from vnner.formats.containers import Paths
-from vnner.text.phrases import Speller
+from vnner.formats import Paths, Reading, ReadOptions, Role
+from vnner.text.normal import Speller
 
 
-def inspect(paths: Paths, options: ReadOptions | None) -> CheckResult:
+def inspect(
+    paths: Paths, options: ReadOptions | None, keep: Callable[[Document], None] | None = None
+) -> CheckResult:
+    """Counts and checks the records of the files. `keep` is called with each record."""
     findings, speller = AllFindings(), Speller()
     reading = Reading(paths, Role.GOLD, options, findings)
-    # A folder of brat files is one set of data, and any other file is its own.
+    # A folder of brat files is summarised as one data set.
     sets = {m.name: str(PurePath(m.name).parent) for m in reading.members if m.format == "brat"}
     summaries: dict[str, FileSummary] = {}
     texts: defaultdict[str, list[tuple[str, Place]]] = defaultdict(list)
     uses = PhraseUses(speller)
-    has_layers = len(reading.options.tag_columns) > 1  # One layer's tags always fit as they stand.
+    has_layers = len(reading.options.tag_columns) > 1  # One column of tags needs no aligning.
 
     @cache
     def summary_of(file: str) -> FileSummary:
@@ -30,6 +34,8 @@ def inspect(paths: Paths, options: ReadOptions | None) -> CheckResult:
         return summaries.setdefault(name, FileSummary(name))
 
     for document in reading:
+        if keep:
+            keep(document)
         place = document.place or Place("")
         summary = summary_of(place.file)
         summary.records += 1

@@ -1,4 +1,4 @@
-"""The broken lines and the warnings that `check` gathers."""
+"""Collects the broken lines and the warnings for `check`."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from vnner.checking.result import FileSummary, Note, count_types
 from vnner.document import Document
 from vnner.errors import DataError, Place
-from vnner.formats.findings import Findings
+from vnner.formats import Findings
 from vnner.text.spans import CROSSING, Adjustments, aligned_to_units, depths_of, outer_first
 
 
@@ -30,7 +30,7 @@ class AllFindings(Findings):
 
 
 def aligned_with_notes(document: Document, place: Place, findings: Findings) -> Document:
-    """The record with its spans on whole units, and a note on each thing that training changes."""
+    """Aligns the record's spans to whole units, and notes what training would change."""
     adjustments = Adjustments()
     if (aligned := aligned_to_units(document, adjustments)) is document:
         return document

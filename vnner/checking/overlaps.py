@@ -1,21 +1,21 @@
-"""Records that occur in more than one file, which makes a test score too good."""
+"""Finds records that occur in more than one file. Such leakage inflates a test score."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from vnner.checking.result import Overlap
 from vnner.errors import Place
-from vnner.text.phrases import Speller
+from vnner.text.normal import Speller
 
-# A line that thousands of files share is compared with the first few alone.
+# A line that thousands of files share is compared only with the first few.
 _MOST_FILES = 10
 
 
 def overlaps(texts: Mapping[str, Iterable[tuple[str, Place]]], speller: Speller) -> list[Overlap]:
-    """Each file against those before it. `texts` holds each file's records and their places."""
+    """Compares each file with those before it. `texts` holds the records of each file."""
     if len(texts) < 2:
         return []
-    # For the hash of each record's words, where it first occurs in each file.
+    # This maps the hash of a record's words to its first place in each file.
     firsts: defaultdict[int, dict[str, Place]] = defaultdict(dict)
     own_texts = {file: {text for text, _ in records} for file, records in texts.items()}
     shared: dict[tuple[str, str], Overlap] = {}

@@ -1,4 +1,4 @@
-"""Phrases that are labelled in different ways."""
+"""Finds phrases that are labelled inconsistently."""
 
 from collections import defaultdict
 from collections.abc import Set
@@ -7,24 +7,24 @@ from itertools import compress, count, pairwise
 from vnner.checking.result import Conflict, Use
 from vnner.document import Document
 from vnner.errors import Place
-from vnner.text.phrases import Phrase, Speller
+from vnner.text.normal import Phrase, Speller
 
 _LONGEST_SOUGHT = 8  # words
-_GAP = " \0 "  # in place of an entity, so that no phrase is found across one
+_GAP = " \0 "  # This replaces an entity, so that no phrase is found across one.
 
 
 class PhraseUses:
-    """The labels that each entity's words have anywhere in the data, no label among them."""
+    """Counts how often each entity's phrase has each label, or no label, anywhere in the data."""
 
     def __init__(self, speller: Speller) -> None:
         self._speller = speller
-        # Where each text has each label, in the order of their first uses.
+        # This maps an entity's text and label to the places where it occurs.
         self._places: defaultdict[tuple[str, str], list[Place]] = defaultdict(list)
-        # Each record without its entities, to be searched once every phrase is known.
+        # The words outside the entities are searched at the end, when every phrase is known.
         self._outside: list[tuple[Phrase, Place]] = []
 
     def add(self, document: Document, place: Place) -> int:
-        """Take in a record whose entities cut no word. Returns its length in tokens or words."""
+        """Adds a record whose entities cut no word, and returns its length in tokens or words."""
         text, position, outside, inside = document.text, 0, [], []
         for start, end, label, quote, _ in document.entities:
             self._places[quote, label].append(place)
@@ -37,11 +37,11 @@ class PhraseUses:
         self._outside.append((words, place))
         if document.tokens is not None:
             return len(document.tokens)
-        # The words are counted here because spelling them out twice would be slow.
+        # The words are counted here because normalising them twice would be slow.
         return len(words) - len(inside) + len(self._speller.phrase(" ".join(inside)))
 
     def conflicts(self) -> list[Conflict]:
-        """Those with the most uses against their usual label come first."""
+        """Lists the conflicts. Those with the most exceptions to their usual label come first."""
         uses: defaultdict[Phrase, dict[str | None, Use]] = defaultdict(dict)
         written: dict[Phrase, str] = {}
         times: defaultdict[Phrase, int] = defaultdict(int)
@@ -64,7 +64,7 @@ class PhraseUses:
         return sorted(found, key=lambda conflict: -sum(use.times for use in conflict.uses[1:]))
 
     def _unlabelled(self, sought: Set[Phrase]) -> dict[Phrase, list[Place]]:
-        """Where each phrase stands outside all entities.
+        """Finds where each phrase occurs outside all entities.
 
         Longer phrases are looked up by their first two words, since one alone is too common.
         """

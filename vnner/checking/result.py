@@ -1,10 +1,11 @@
-"""What `check` finds."""
+"""Defines the result of `check`."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from vnner.document import Document, Entity
 from vnner.errors import Place
 
 # Below this many examples, a type is seldom learned.
@@ -13,12 +14,12 @@ FEW_EXAMPLES = 20
 
 @dataclass
 class FileSummary:
-    """How a file was read, and what it holds. `types` counts its entities."""
+    """Says how a file was read, and what it holds. `types` counts its entities."""
 
     name: str
     format: str = "unread"
     records: int = 0
-    # The file's own tokens, or its words and punctuation marks if it has none.
+    # This counts the file's own tokens, or its words and punctuation marks if it has none.
     tokens: int = 0
     types: Counter[str] = field(default_factory=Counter)
 
@@ -31,14 +32,14 @@ def count_types(files: Iterable[FileSummary]) -> Counter[str]:
 
 
 class Note(NamedTuple):
-    """A warning, and every place that it is about."""
+    """A note is a warning, with every place that it applies to."""
 
     message: str
     places: list[Place]
 
 
 class Use(NamedTuple):
-    """How often a phrase has a label (None for no label at all), and where it first does."""
+    """Says how often a phrase has a label, and where it first does. None is no label."""
 
     label: str | None
     times: int
@@ -46,7 +47,7 @@ class Use(NamedTuple):
 
 
 class Conflict(NamedTuple):
-    """A phrase that is labelled in different ways, the usual way first."""
+    """A conflict is a phrase that is labelled in different ways. The usual way is first."""
 
     phrase: str
     uses: list[Use]
@@ -54,26 +55,60 @@ class Conflict(NamedTuple):
 
 @dataclass
 class Overlap:
-    """The records of `file` whose text is also in `other`: each place, and the one there."""
+    """Lists the records of `file` whose text is also in `other`, with their places in both."""
 
     file: str
     other: str
     places: list[tuple[Place, Place]] = field(default_factory=list)
-    # How many are the same letter for letter. The rest differ in spacing or how marks are typed.
+    # This many are identical. The others differ in spacing, or in how their accents are typed.
     identical: int = 0
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """A suspect is a record whose labels are probably wrong.
+
+    Attributes:
+        index: The record's position among those that were checked.
+        document: The record, with its gold entities.
+        suggested: All of the record's entities after the suggested correction.
+        score: 1 minus the probability of its least likely gold tag.
+    """
+
+    index: int
+    document: Document
+    suggested: Sequence[Entity]
+    score: float
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            **(self.document.place or Place(""))._asdict(),
+            "text": self.document.text,
+            "gold": [entity.to_dict() for entity in self.document.entities],
+            "suggested": [entity.to_dict() for entity in self.suggested],
+            "score": self.score,
+        }
 
 
 @dataclass
 class CheckResult:
-    """What `check` returns. The data can be trained on if there are no `faults`."""
+    """Holds what `check` found.
+
+    Attributes:
+        files: The format and the counts of each file.
+        faults: The broken lines. The data can be trained on if there are none.
+        notes: What was read on an assumption, or would be changed in training.
+        conflicts: The phrases that are labelled in different ways.
+        overlaps: The records that occur in more than one file.
+        suspects: The probably wrong labels, likeliest first, if they were asked for.
+    """
 
     files: list[FileSummary]
-    # Lines that would stop training.
     faults: list[tuple[Place, str]]
-    # What was read on an assumption, or would be changed to fit tags.
     notes: list[Note]
     conflicts: list[Conflict]
     overlaps: list[Overlap]
+    suspects: list[Suspect] | None = None
 
     @property
     def types(self) -> Counter[str]:
@@ -90,8 +125,8 @@ class CheckResult:
         return {label: count for label, count in sorted(most.items()) if count < FEW_EXAMPLES}
 
     def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
-        return {
+        """Returns the object that `--json` prints."""
+        fields: dict[str, Any] = {
             "files": [vars(file) for file in self.files],
             "types": dict(self.types.most_common()),
             "faults": [{**place._asdict(), "message": message} for place, message in self.faults],
@@ -120,3 +155,6 @@ class CheckResult:
                 for overlap in self.overlaps
             ],
         }
+        if self.suspects is not None:
+            fields["suspects"] = [suspect.to_dict() for suspect in self.suspects]
+        return fields

@@ -1,17 +1,18 @@
-"""The result of `check` as text for a terminal."""
+"""Formats the result of `check` as text for a terminal."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from vnner.checking.result import FEW_EXAMPLES, CheckResult, Use
+from vnner.document import Entity
 from vnner.errors import quoted
-from vnner.text.escaping import escape_control_characters
+from vnner.text.normal import escape_control_characters
 
 _SHOWN = 10
 _MOST_COLUMNS = 6
 
 
 def summary(result: CheckResult) -> str:
-    sections = (_files, _types, _overlaps, _conflicts, _rare_types, _notes, _faults)
+    sections = (_files, _types, _overlaps, _conflicts, _rare_types, _notes, _suspects, _faults)
     texts = ("\n".join(section(result)) for section in sections)
     return escape_control_characters("\n\n".join(filter(None, texts)))
 
@@ -74,6 +75,23 @@ def _notes(result: CheckResult) -> Iterator[str]:
         if others := places[1:_SHOWN]:
             yield f"  also at {', '.join(map(str, others))}"
         yield from _rest(places, _SHOWN)
+
+
+def _suspects(result: CheckResult) -> Iterator[str]:
+    if result.suspects is None:
+        return
+    yield f"Records whose labels may be wrong: {len(result.suspects):,}"
+    for suspect in result.suspects[:_SHOWN]:
+        gold, suggested = set(suspect.document.entities), set(suspect.suggested)
+        change = f"{_entities(gold - suggested)} should perhaps be {_entities(suggested - gold)}"
+        yield f"  {suspect.document.place}: {change}"
+    yield from _rest(result.suspects, _SHOWN)
+    if result.suspects:
+        yield "  To correct them: vnner label FILE --review -o PROJECT"
+
+
+def _entities(entities: Iterable[Entity]) -> str:
+    return ", ".join(f"{each.label} {quoted(each.text)}" for each in sorted(entities)) or "no label"
 
 
 def _faults(result: CheckResult) -> Iterator[str]:

@@ -9,7 +9,7 @@ from typing import Annotated
 from typer import Option
 
 from vnner.formats.progress import Progress
-from vnner.text.escaping import escape_control_characters
+from vnner.text.normal import escape_control_characters
 
 _log = logging.getLogger("vnner")
 

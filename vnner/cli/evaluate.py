@@ -1,4 +1,4 @@
-"""`vnner evaluate`."""
+"""Defines `vnner evaluate`."""
 
 import json
 from pathlib import Path

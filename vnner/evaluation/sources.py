@@ -12,7 +12,7 @@ from vnner.evaluation.alignment import align
 from vnner.evaluation.entity_types import Renaming
 from vnner.files import among
 from vnner.formats import Reading, ReadOptions, Role
-from vnner.text.phrases import Phrase, Speller
+from vnner.text.normal import Phrase, Speller
 from vnner.text.spans import Adjustments, aligned_to_units
 
 logger = logging.getLogger(__name__)

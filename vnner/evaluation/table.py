@@ -2,7 +2,7 @@
 
 from vnner.evaluation.result import Comparison, Evaluation
 from vnner.evaluation.scores import Scores
-from vnner.text.escaping import escape_control_characters
+from vnner.text.normal import escape_control_characters
 
 _MODES = {"conlleval": "counted as conlleval does", "strict": "strict counting"}
 

@@ -1,68 +1,99 @@
-"""Picking records that are unlike each other: a word counts for less each time it is picked."""
+"""Ranks records so that the first ones cover much of what the model still has to learn.
+
+A record is described by its bigrams, because most Vietnamese words have two syllables. Labelling
+a bigram gains the product of three factors:
+
+- its weight in this record, such as the model's uncertainty about it;
+- the square root of its total weight in all candidates, so that typical text beats off-topic text;
+- a discount for each labelled or chosen record that has it. This avoids near copies, and phrases
+  that stay uncertain only because they are labelled inconsistently.
+"""
 
 import heapq
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vnner.document import Document
-from vnner.model.keys import Keys
+from vnner.model.features import word
+from vnner.rules.keys import UnitKeys
+from vnner.text.layout import Layout, Unit, batches
 
-Floats = NDArray[np.float64]
+Weights = NDArray[np.float64]
 
 _DISCOUNT = 0.3
-_LONG = 100  # units
+_LONG_RECORD = 100  # units
+_word_keys = UnitKeys(word)  # Numbers of one length have the same key, as they do in a model.
 
 
-def labelling_cost(units: NDArray[np.int64]) -> Floats:
-    """The root of a record's length, as part of the work is per record; past a point, its length.
+def labelling_cost(units: NDArray[np.int64]) -> Weights:
+    """Estimates the work of labelling records of these lengths.
 
-    So neither fragments nor whole pages win by their size alone.
+    Part of the work is the same for every record, so the cost grows as the square root of the
+    length. For a long record it grows linearly, so that whole pages do not win by their size.
     """
-    return np.sqrt(np.maximum(units, 1) * np.maximum(units / _LONG, 1))
+    return np.sqrt(np.maximum(units, 1) * np.maximum(units / _LONG_RECORD, 1))
 
 
-class Candidate(NamedTuple):
-    """A record that may be picked, and what labelling it would teach."""
-
-    document: Document
-    words: list[int]  # each once
-    gains: list[float]  # from labelling each, over the record's cost
-
-    @classmethod
-    def of(cls, document: Document, words: Keys, weights: Floats) -> "Candidate":
-        """From the word and the weight of each unit. A word that repeats counts at its highest."""
-        distinct, rows = np.unique(words, return_inverse=True)
-        gains = np.zeros(len(distinct))
-        np.maximum.at(gains, rows, weights / labelling_cost(np.array(len(words))))
-        return cls(document, distinct.tolist(), gains.tolist())
+def bigrams(layout: Layout) -> list[list[int]]:
+    """Returns, for each record, a hash of each word together with the word before it."""
+    words, bounds = _word_keys(layout.text, layout.starts, layout.ends), layout.record_bounds
+    previous = np.insert(words, 0, 0)
+    previous[bounds] = 0
+    keys = previous[:-1] * np.uint64(1_000_003) + words
+    return [record.tolist() for record in np.split(keys, bounds[1:-1])]
 
 
 class Coverage:
-    """The words of the records picked so far."""
+    """Remembers how many labelled or chosen records have each bigram."""
 
-    def __init__(self) -> None:
-        self._discounts: dict[int, float] = {}
+    def __init__(self, labelled: Iterable[Document], unit: Unit) -> None:
+        self._unit = unit
+        self._times_covered: Counter[int] = Counter()
+        for batch in batches(labelled):
+            for keys in bigrams(Layout(batch, unit)):
+                self._times_covered.update(set(keys))
 
-    def add(self, words: Sequence[int]) -> None:
-        for word in words:
-            self._discounts[word] = self._discounts.get(word, 1.0) * _DISCOUNT
+    def rank(
+        self, candidates: Sequence[Document], weigh: Callable[[Layout], Weights]
+    ) -> Iterator[Document]:
+        """Yields the candidate that gains most, again and again. `weigh` gives units' weights."""
+        gains = self._gains(candidates, weigh)
 
-    def picks(self, candidates: Sequence[Candidate]) -> Iterator[Document]:
-        """Always the one that adds most. Gains only fall, so few need working out again."""
-        heap = [(-self._gain(each), number) for number, each in enumerate(candidates)]
-        heapq.heapify(heap)
+        def entry(index: int) -> tuple[float, int]:
+            times = self._times_covered.get
+            return -sum([g * _DISCOUNT ** times(key, 0) for key, g in gains[index].items()]), index
+
+        # This is lazy greedy selection: a gain can only fall, so few need to be computed again.
+        heap = sorted(map(entry, range(len(candidates))))
         while heap:
-            _, number = heapq.heappop(heap)
-            current = (-self._gain(candidates[number]), number)
-            if heap and current > heap[0]:
-                heapq.heappush(heap, current)
+            _, index = best = entry(heapq.heappop(heap)[1])
+            if heap and best > heap[0]:
+                heapq.heappush(heap, best)
             else:
-                self.add(candidates[number].words)
-                yield candidates[number].document
+                self._times_covered.update(gains[index].keys())
+                yield candidates[index]
 
-    def _gain(self, candidate: Candidate) -> float:
-        pairs = zip(candidate.words, candidate.gains, strict=True)
-        return sum([gain * self._discounts.get(word, 1.0) for word, gain in pairs])
+    def _gains(
+        self, candidates: Sequence[Document], weigh: Callable[[Layout], Weights]
+    ) -> list[dict[int, float]]:
+        """Computes what each bigram of each candidate gains, before any discount."""
+        records: list[dict[int, float]] = []
+        costs: list[float] = []
+        for batch in batches(candidates):
+            layout = Layout(batch, self._unit)
+            costs += labelling_cost(np.diff(layout.record_bounds)).tolist()
+            by_record = np.split(weigh(layout), layout.record_bounds[1:-1])
+            for keys, weights in zip(bigrams(layout), by_record, strict=True):
+                weights[1:] = np.maximum(weights[1:], weights[:-1])
+                records.append(dict(zip(keys, weights.tolist(), strict=True)))
+        # Records that differ only in their numbers count once.
+        totals: Counter[int] = Counter()
+        for record in {tuple(record): record for record in records}.values():
+            totals.update(record)
+        return [
+            {key: weight * totals[key] ** 0.5 / cost for key, weight in record.items()}
+            for record, cost in zip(records, costs, strict=True)
+        ]
