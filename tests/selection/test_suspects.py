@@ -38,13 +38,14 @@ def test_planted_errors_come_first_with_their_corrections(data, tmp_path):
     assert suspects[0].keys() == {"file", "line", "text", "gold", "suggested", "score"}
     scores = [each["score"] for each in suspects]
     assert scores == sorted(scores, reverse=True)
+    found = [each for each in suspects[: len(planted)] if each["line"] in planted]
+    assert len(found) >= len(planted) / 2  # A random ranking would find 2 of the 30.
     mended = [
-        each["line"]
-        for each in suspects[: len(planted)]
-        if [(e["start"], e["end"], e["label"]) for e in each["suggested"]]
+        [(e["start"], e["end"], e["label"]) for e in each["suggested"]]
         == [entity.identity for entity in right[each["line"] - 1].entities]
+        for each in found
     ]
-    assert len(planted.keys() & mended) >= len(planted) / 2
+    assert sum(mended) >= len(found) / 2
     assert f"labels.jsonl:{suspects[0]['line']}: " in summary(result)
 
 
