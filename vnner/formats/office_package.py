@@ -9,7 +9,7 @@ import posixpath
 from collections.abc import Iterator
 from typing import IO, Any, NamedTuple
 from urllib.parse import unquote
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from lxml import etree
 
@@ -51,7 +51,10 @@ class Package:
         if part not in self._trees:
             parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
             with self.open(part) as file:
-                self._trees[part] = etree.parse(file, parser).getroot()
+                tree = etree.parse(file, parser)
+            if tree.docinfo.doctype:  # Office refuses it too. Its entities would not be read.
+                raise ValueError("a part has a document type declaration")
+            self._trees[part] = tree.getroot()
         return self._trees[part]
 
     def relationships(self, part: str) -> Iterator[Relationship]:
@@ -73,13 +76,13 @@ class Package:
                 remove(override)
 
     def write(self) -> bytes:
-        with ZipFile(file := io.BytesIO(), "w") as archive:
+        with ZipFile(file := io.BytesIO(), "w", ZIP_DEFLATED, compresslevel=3) as archive:
             for name in self._names.values():
-                if (tree := self._trees.get(name)) is None:
-                    data = self.read(name)
-                else:
-                    data = etree.tostring(tree, encoding="UTF-8", standalone=True)
-                archive.writestr(ZipInfo(name), data, ZIP_DEFLATED, compresslevel=3)
+                with archive.open(name, "w") as part:
+                    if (root := self._trees.get(name)) is None:
+                        part.write(self.read(name))
+                    else:
+                        root.getroottree().write(part, encoding="UTF-8", standalone=True)
         return file.getvalue()
 
 

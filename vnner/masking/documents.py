@@ -27,8 +27,7 @@ class DocumentRewriter:
     def text(self) -> str:
         """Returns what a reader of the file sees, with a line for each piece."""
         documents.report_unread(self.file, self._source)
-        shown = (piece for piece in self.file.pieces if piece.kind is Kind.BODY)
-        return documents.as_lines(piece.edited_text for piece in shown)
+        return documents.as_lines(piece.edited_text for piece in self.file.shown_pieces)
 
     def data(self) -> bytes:
         """Returns the file in its own format."""
@@ -52,6 +51,8 @@ class DocumentRewriter:
         from vnner.masking import pdf
 
         assert isinstance(self.file, pdf.PdfFile)
+        if not self._removes:
+            raise self._source.error("text cannot be put back into a PDF. Give -o NAME.txt.")
         self._removed.update(self.file.unread)
         return pdf.drawn_pages(self.file, self._removed)
 

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from lxml import etree
 
 from vnner.formats.documents.pieces import Kind, Piece
-from vnner.formats.documents.word import NOT_SHOWN, STORY_TYPES, WordFile, hidden_runs
+from vnner.formats.documents.word import NOT_SHOWN, STORY_TYPES, WordFile
 from vnner.formats.office_package import Element, attribute, local_name, remove, tags
 
 _KEPT_PARTS = {
@@ -24,12 +24,23 @@ _REMOVED_ELEMENTS = tags(
     # The former formatting of tracked changes, and the marks of moves.
     " rPrChange pPrChange sectPrChange tblPrChange tblPrExChange trPrChange tcPrChange"
     " tblGridChange numberingChange cellIns cellDel cellMerge"
-    " moveFromRangeStart moveFromRangeEnd moveToRangeStart moveToRangeEnd"
+    " moveFromRangeStart moveFromRangeEnd moveToRangeStart moveToRangeEnd conflictDel"
+    " customXmlInsRangeStart customXmlInsRangeEnd customXmlDelRangeStart customXmlDelRangeEnd"
+    " customXmlMoveFromRangeStart customXmlMoveFromRangeEnd"
+    " customXmlMoveToRangeStart customXmlMoveToRangeEnd"
     # Titles, lists of choices, and data that is not shown.
     " sdtPr sdtEndPr smartTagPr customXmlPr tblCaption tblDescription helpText statusText"
     " fldData binData ink signatureline numPicBullet lvlPicBulletId divId"
     # Settings that name users, files or variables.
     " permStart permEnd docVars mailMerge documentProtection writeProtection"
+)
+_REFERENCES = etree.XPath(
+    "//*/@r:* | //*/@strict:* | //*/@office:relid",
+    namespaces={
+        "r": "http://schemas.openxmlformats.org/officeDocument/2006/relationships",
+        "strict": "http://purl.oclc.org/ooxml/officeDocument/relationships",
+        "office": "urn:schemas-microsoft-com:office:office",
+    },
 )
 _FRAMES = tags("drawing pict object")
 # The descriptions and link targets of shapes, and copies of shapes in base64.
@@ -56,6 +67,9 @@ _FREE_TEXT = {
 def remove_unread(file: WordFile) -> Counter[str]:
     """Accepts tracked changes and removes what is not read. Counts what users may miss."""
     package, removed = file.package, Counter(file.unread)
+    for story in map(package.tree, file.stories):
+        for run in file.styles.hidden_runs(story):
+            etree.strip_elements(run, "{*}t")
     kept, pending = {"", file.stories[0]}, ["", file.stories[0]]
     while pending:
         part, cut = pending.pop(), set[str]()
@@ -100,11 +114,9 @@ def editing_markup(file: WordFile) -> Iterator[list[Piece]]:
 
 
 def _clean(root: Element, cut_relationships: set[str]) -> None:
-    for text in [text for run in hidden_runs(root) for text in run.findall("{*}t")]:
-        remove(text)
     _remove_deleted_rows(root)
     etree.strip_elements(root, *_REMOVED_ELEMENTS)
-    etree.strip_tags(root, *tags("ins moveTo"))
+    etree.strip_tags(root, *tags("ins moveTo conflictIns"))
     _unlink_fields(root)
     if cut_relationships:
         _remove_references(root, cut_relationships)
@@ -143,8 +155,7 @@ def _unlink_fields(root: Element) -> None:
 
 def _remove_references(root: Element, ids: set[str]) -> None:
     """Removes the pictures, objects and links that refer to relationships that are gone."""
-    query = "//@*[contains(namespace-uri(), '/relationships') or local-name() = 'relid']"
-    for element in [value.getparent() for value in root.xpath(query) if value in ids]:
+    for element in [value.getparent() for value in _REFERENCES(root) if value in ids]:
         frame = next(element.iterancestors(*_FRAMES), None)
         if local_name(element.tag) == "hyperlink":
             _unwrap(element)

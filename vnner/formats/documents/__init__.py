@@ -10,7 +10,7 @@ from itertools import groupby
 
 from vnner.document import Document
 from vnner.errors import DataError, Place
-from vnner.formats.documents.pieces import Kind, NotWordError, ParsedFile
+from vnner.formats.documents.pieces import NotWordError, ParsedFile
 from vnner.formats.source import Source
 from vnner.formats.text import documents_in
 from vnner.formats.unpacking import readable, zip_refusal
@@ -54,8 +54,7 @@ def read(source: Source) -> Iterator[Document]:
     """Yields the records of a file's text, which has a line for each piece."""
     file = parse(source)
     report_unread(file, source)
-    shown = (piece for piece in file.pieces if piece.kind is Kind.BODY)
-    for page, pieces in groupby(shown, lambda piece: piece.page):
+    for page, pieces in groupby(file.shown_pieces, lambda piece: piece.page):
         yield from documents_in(source, as_lines(piece.text for piece in pieces), page)
 
 

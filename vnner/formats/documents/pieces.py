@@ -120,6 +120,10 @@ class ParsedFile:
         self.unread: Counter[str] = Counter()
         self.scanned_pages: list[int] = []
 
+    @property
+    def shown_pieces(self) -> list[Piece]:
+        return [piece for piece in self.pieces if piece.kind is Kind.BODY]
+
     def write(self) -> bytes:
         """Returns the file with the edits of its pieces applied."""
         raise NotImplementedError
@@ -134,4 +138,6 @@ def decode(data: bytes, declared: str | None) -> tuple[str, str]:
     is_utf_8 = not data.isascii() and data.decode(errors="ignore").encode() == data
     label = "utf-8" if is_utf_8 or not webencodings.lookup(declared or "") else declared
     codec = webencodings.decode(data[:4], label)[1].codec_info.name
-    return data.decode(codec), codec
+    if "\0" in (text := data.decode(codec))[:100]:
+        raise UnicodeDecodeError(codec, data, 0, 1, "null bytes, as in UTF-16 or a binary file")
+    return text, codec

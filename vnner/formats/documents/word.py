@@ -3,7 +3,6 @@
 import io
 import posixpath
 from collections.abc import Iterator
-from functools import cache
 from itertools import groupby
 
 from lxml import etree
@@ -13,13 +12,13 @@ from vnner.formats.documents.html import HtmlFile
 from vnner.formats.documents.mail import MailFile
 from vnner.formats.documents.pieces import (
     Cell,
-    Kind,
     NotWordError,
     ParsedFile,
     Piece,
     Table,
     decode,
 )
+from vnner.formats.documents.word_styles import Styles
 from vnner.formats.office_package import (
     Element,
     Package,
@@ -67,9 +66,10 @@ class WordFile(ParsedFile):
         related = [(r.type, r.part) for r in package.relationships(main) if r.part]
         others = (part for wanted in STORY_TYPES for type, part in related if type == wanted)
         self.stories = list(dict.fromkeys([main, *others]))
-        styles = next((package.tree(part) for type, part in related if type == "styles"), None)
+        found = (package.tree(part) for type, part in related if type == "styles")
+        self.styles = Styles(next(found, etree.Element("styles")))
         roots = [package.tree(part) for part in self.stories]
-        _convert_legacy_fonts(roots, styles)
+        _convert_legacy_fonts(roots, self.styles)
         for part, root in zip(self.stories, roots, strict=True):
             self._include_chunks(part)
             self._read(root)
@@ -84,10 +84,11 @@ class WordFile(ParsedFile):
         return self.package.write()
 
     def _read(self, root: Element) -> None:
-        hidden = set(hidden_runs(root))
+        hidden = self.styles.hidden_runs(root)
         if any(run.findtext("{*}t") for run in hidden):
             self.unread["hidden text"] += 1
-        paragraphs, tables = list[Piece](), list[Table]()
+        stray = Piece([])  # Takes any text that a faulty writer has put outside paragraphs.
+        paragraphs, tables = [stray], list[Table]()
         walk = etree.iterwalk(root, events=("start", "end"), tag=_WALKED)
         for event, element in walk:
             name = local_name(element.tag)
@@ -95,7 +96,7 @@ class WordFile(ParsedFile):
                 if name in ("p", "tbl"):
                     (paragraphs if name == "p" else tables).pop()
             elif name == "t" or name in _CHARACTERS:
-                if paragraphs and not (hidden and element.getparent() in hidden):
+                if not (hidden and element.getparent() in hidden):
                     paragraphs[-1].runs.append((_CHARACTERS.get(name, element.text or ""), element))
             elif name == "p":
                 # The paragraph of a text box follows the one that it is anchored in.
@@ -111,6 +112,8 @@ class WordFile(ParsedFile):
                 tables[-1].start_cell(int(width[:2]))
             else:
                 walk.skip_subtree()
+        if stray.runs:
+            self.pieces.append(stray)
 
     def _include_chunks(self, part: str) -> None:
         """Turns each embedded page or document into plain paragraphs, as Word does on opening."""
@@ -129,13 +132,6 @@ class WordFile(ParsedFile):
             remove(chunk)
 
 
-def hidden_runs(root: Element) -> Iterator[Element]:
-    for mark in root.iter("{*}vanish"):
-        owner = mark.getparent().getparent()
-        if local_name(owner.tag) == "r" and attribute(mark, "val") not in ("0", "false", "off"):
-            yield owner
-
-
 def _set_text(element: Element, text: str) -> None:
     """Makes an element, which may have stood for a hyphen or a symbol, hold `text`."""
     element.tag = element.tag.removesuffix(local_name(element.tag)) + "t"
@@ -148,16 +144,16 @@ def _lines_of_chunk(name: str, data: bytes) -> list[str] | None:
     extension = posixpath.splitext(name)[1].lower()
     if extension == ".txt":
         return decode(data, None)[0].splitlines()
-    reader = WordFile if data.startswith(b"PK") else _CHUNK_READERS.get(extension)
-    if reader is None:
+    file: ParsedFile
+    if data.startswith(b"PK"):
+        file = WordFile(data)
+    elif extension in (".htm", ".html", ".xhtml"):
+        file = HtmlFile(data)
+    elif extension in (".mht", ".mhtml"):
+        file = MailFile(data)
+    else:
         return None
-    pieces = (piece for piece in reader(data).pieces if piece.kind is Kind.BODY)
-    return [line for piece in pieces for line in piece.text.splitlines()]
-
-
-_CHUNK_READERS = dict.fromkeys((".htm", ".html", ".xhtml"), HtmlFile) | dict.fromkeys(
-    (".mht", ".mhtml"), MailFile
-)
+    return [line for piece in file.shown_pieces for line in piece.text.splitlines()]
 
 
 def _joining_digit_boxes(pieces: list[Piece]) -> Iterator[Piece]:
@@ -179,62 +175,21 @@ def _joining_digit_boxes(pieces: list[Piece]) -> Iterator[Piece]:
         previous = boxes[-1].text
 
 
-def _convert_legacy_fonts(roots: list[Element], styles: Element | None) -> None:
+def _convert_legacy_fonts(roots: list[Element], styles: Styles) -> None:
     """Converts text in TCVN3 and VNI fonts to Unicode, and gives it a font that can show it."""
     legacy = [
         (fonts, key)
-        for root in (*roots, *([] if styles is None else [styles]))
+        for root in (*roots, styles.root)
         for fonts in root.iter("{*}rFonts")
         for key, name in fonts.items()
-        if "n" in name[:3].lower() and legacy_fonts.FONT_NAME.match(name)
+        if legacy_fonts.FONT_NAME.match(name)
     ]
     if not legacy:
         return
-    fonts = _Fonts(styles)
     for element in (each for root in roots for each in root.iter(*tags("t softHyphen"))):
         # Word stores the TCVN3 letter `ư` as a soft hyphen.
         stored = element.text or "" if local_name(element.tag) == "t" else "\xad"
-        if (text := legacy_fonts.to_unicode(stored, fonts.of_run(element.getparent()))) != stored:
+        if (text := legacy_fonts.to_unicode(stored, styles.font(element.getparent()))) != stored:
             _set_text(element, text)
     for element, key in legacy:
         element.set(key, _UNICODE_FONT)
-
-
-class _Fonts:
-    """Finds the font of a run: its own, its style's, its paragraph's style's, or the default."""
-
-    def __init__(self, styles: Element | None) -> None:
-        styles = etree.Element("styles") if styles is None else styles
-        self._styles = {attribute(each, "styleId"): each for each in styles.iter("{*}style")}
-        self._default_font = _font_in(styles.find("{*}docDefaults/{*}rPrDefault"))
-        self._default_style = next(
-            (
-                id
-                for id, style in self._styles.items()
-                if attribute(style, "type") == "paragraph" and attribute(style, "default")
-            ),
-            None,
-        )
-        self._of_style = cache(self._find_in_style)
-
-    def of_run(self, run: Element) -> str:
-        paragraph = next(run.iterancestors("{*}p"), run)
-        paragraph_style = attribute(paragraph.find("{*}pPr/{*}pStyle"), "val")
-        return (
-            _font_in(run)
-            or self._of_style(attribute(run.find("{*}rPr/{*}rStyle"), "val"))
-            or self._of_style(paragraph_style or self._default_style)
-            or self._default_font
-        )
-
-    def _find_in_style(self, id: str | None) -> str:
-        if id is None or (style := self._styles.get(id)) is None:
-            return ""
-        return _font_in(style) or self._of_style(attribute(style.find("{*}basedOn"), "val"))
-
-
-def _font_in(owner: Element | None) -> str:
-    """Returns the font that a run or a style sets for the characters above ASCII."""
-    fonts = None if owner is None else owner.find("{*}rPr/{*}rFonts")
-    names = (attribute(fonts, key) for key in ("hAnsiTheme", "hAnsi", "ascii"))
-    return next(filter(None, names), "")
