@@ -4,10 +4,12 @@ import gzip
 import io
 import json
 import zipfile
+from pathlib import PureWindowsPath
 
 import pytest
 
 import vnner
+from vnner.masking.file_names import relative_parts, rewrite_names
 
 
 def test_a_text_file_is_one_document_and_keeps_its_lines(masked):
@@ -117,3 +119,46 @@ def test_files_may_be_what_glob_gives(listed, tmp_path):
     (tmp_path / "a.txt").write_text("ở Huế\n", "utf-8")
     vnner.mask(tmp_path.glob("*.txt"), listed, tmp_path / "masked.out")
     assert (tmp_path / "masked.out").read_text("utf-8") == "ở [PLACE_1]\n"
+
+
+def test_a_folder_goes_on_past_files_that_cannot_be_read(listed, tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    (folder / "a.json").write_text('{"a": "Lan"}\n{"a": Lan}', "utf-8")
+    (folder / "b.txt").write_text("ở Huế", "utf-8")
+    (folder / "c.png").write_bytes(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR")
+    with pytest.raises(vnner.DataError, match=r"(?s)2 files.*a\.json:2.*c\.png"):
+        vnner.mask(folder, listed, out := tmp_path / "out")
+    assert [(file.name, file.read_text("utf-8")) for file in out.iterdir()] == [
+        ("b.txt", "ở [PLACE_1]")
+    ]
+    with pytest.raises(vnner.DataError, match="2 files"):
+        vnner.mask([folder / "a.json", folder / "c.png"], listed, tmp_path / "none")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["in", "out"]
+
+
+def test_names_in_a_zip_become_distinct_names_that_windows_allows(listed, tmp_path):
+    names = {
+        "con.txt": "_con.txt",
+        "Hỏi: ai?.txt": "Hỏi_ ai_.txt",
+        "aux/cuối./x.txt": "_aux/cuối_/x.txt",
+        "Của Lan/LAN.txt": "Của [NAME_1]/[NAME_1].txt",
+        "Của Lan/Lan.txt": "Của [NAME_1]/[NAME_1] (2).txt",
+    }
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        for number, name in enumerate(names):
+            archive.writestr(name, str(number))
+    vnner.mask(tmp_path / "a.zip", listed, out := tmp_path / "out")
+    assert [(out / name).read_text("utf-8") for name in names.values()] == list("01234")
+
+
+def test_an_entry_of_a_zip_cannot_lead_out_of_the_output(listed, tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr("../../x.txt", "x")
+    vnner.mask(tmp_path / "a.zip", listed, out := tmp_path / "out")
+    assert [path.name for path in out.rglob("*")] == ["x.txt"]
+
+
+def test_files_on_two_drives_get_a_folder_for_each(listed):
+    files = [PureWindowsPath("C:/a/x.txt"), PureWindowsPath("D:/x.txt")]
+    names = rewrite_names(relative_parts(files, []), vnner.Masker(listed))
+    assert [name.parts for name in names] == [("C__", "a", "x.txt"), ("D__", "x.txt")]

@@ -66,3 +66,51 @@ def test_a_misspelt_key_lets_nothing_out(listed, tmp_path):
     with pytest.raises(vnner.DataError):
         vnner.mask(file, listed, out := io.StringIO(), text_fields="nmae")
     assert out.getvalue() == ""
+
+
+def test_json_inside_a_string_is_still_json(masked):
+    def nested(name):
+        return json.dumps({"a": json.dumps({"b": f"gửi:\n{name}", "c": json.dumps([name, 1920])})})
+
+    assert masked("a.json", nested("Nguyễn Văn An")) == nested("[NAME_1]")
+
+
+def doccano(text, start, end):
+    return {"text": text, "label": [[start, end, "LOC"]]}
+
+
+def spans(text, start, end):
+    return {"entities": [{"end_offset": end, "start_offset": start, "label": "LOC"}], "text": text}
+
+
+def label_studio(text, start, end):
+    value = {"start": start, "end": end, "text": text[start:end], "labels": ["LOC"]}
+    return [{"annotations": [{"result": [{"value": value}]}], "data": {"text": text}}]
+
+
+def spacy_pairs(text, start, end):
+    pairs = [["x y", {"entities": [[2, 3, "LOC"]]}], [text, {"entities": [[start, end, "LOC"]]}]]
+    return {"annotations": pairs}
+
+
+@pytest.mark.parametrize("export", [doccano, spans, label_studio, spacy_pairs])
+def test_the_offsets_of_spans_fit_the_masked_text(masked, export):
+    result = masked("a.json", json.dumps(export("Lan ở Huế nhé", 6, 9)))
+    assert json.loads(result) == export("[NAME_1] ở [PLACE_1] nhé", 11, 20)
+
+
+def test_a_span_inside_a_hidden_name_covers_its_placeholder(masked):
+    result = masked("a.jsonl", json.dumps(doccano("gặp Nguyễn Văn An", 11, 14)))
+    assert json.loads(result) == doccano("gặp [NAME_1]", 4, 12)
+
+
+def test_times_called_start_and_end_are_no_offsets(masked):
+    record = '{{"start": 5, "end": 9, "text": "{} ơi"}}'
+    assert masked("a.jsonl", record.format("Lan")) == record.format("[NAME_1]")
+
+
+def test_the_bundled_model_leaves_keys_tags_and_small_numbers(tmp_path):
+    record = {"Họ và tên": "Trần Thu Hà", "width": 1920, "tuổi": 34, "tags": ["B-PER", "O"]}
+    (file := tmp_path / "a.json").write_text(json.dumps({**record, "sdt": 912000456}), "utf-8")
+    vnner.mask(file, output=(out := io.StringIO()))
+    assert json.loads(out.getvalue()) == {**record, "Họ và tên": "[PER_1]", "sdt": "[PHONE_1]"}

@@ -76,7 +76,22 @@ def test_the_bundled_model_leaves_markup_alone(tmp_path):
     assert output.read_text("utf-8") == page.format("[PER_1]", "[LOC_1]")
 
 
-BITS = ["<p>", "</p>", "<b ", "a=", '"', ">", "<", "&", "amp;", "<!--", "-->", "<script>", "\n", "é"]
+BITS = [
+    "<p>",
+    "</p>",
+    "<b ",
+    "a=",
+    '"',
+    ">",
+    "<",
+    "&",
+    "amp;",
+    "<!--",
+    "-->",
+    "<script>",
+    "\n",
+    "é",
+]
 
 
 @given(st.lists(st.sampled_from([*BITS, "<td>", "<table>", "</table>", "<tr>", "<br>"])))

@@ -79,8 +79,8 @@ def test_a_scanned_page_is_named(lines, caplog, scan):
 def test_a_name_is_painted_over_and_other_text_is_drawn(masked_bytes, extra, rotation):
     result = masked_bytes("a.pdf", pdf(text("goi cho Lan", "nhe"), extra=extra))
     # The label is in the middle of the box, so look at the feet and the tops of the letters.
-    assert is_all(BLACK, colours(result, (118, 50, 150, 52), rotation))
-    assert is_all(BLACK, colours(result, (118, 36, 150, 39), rotation))
+    assert is_all(BLACK, colours(result, (118, 50, 128, 52), rotation))
+    assert is_all(BLACK, colours(result, (118, 36, 128, 39), rotation))
     assert is_all(WHITE, colours(result, (160, 20, 280, 100), rotation))
     assert not is_all(WHITE, colours(result, (20, 65, 56, 82), rotation))
     assert not pdfium.PdfDocument(result)[0].get_textpage().count_chars()

@@ -24,23 +24,34 @@ NOTE của {0}
 mở đầu
 00:01.000 --> 00:03.000 align:start position:0%
 <v.loud {0}>Về<00:00:02.400><c> {1}</c> &amp; nghỉ</v>
+
+00:04.000 --> 00:05.000
+{2}
+
+00:05.000 --> 00:06.000
+hết
 """
 
 
-@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", "\r\r\n"])
 @pytest.mark.parametrize("start", ["", "\ufeff"])
 @pytest.mark.parametrize(
     ("name", "template", "wanted"),
     [
-        ("a.srt", SRT, ["Chị Lan đâu rồi?", "Chị ấy về Huế & nghỉ.", "Sau dòng trống: Lan", "2024"]),
-        ("a.vtt", VTT, ["Lan", "Về Huế & nghỉ"]),
+        (
+            "a.srt",
+            SRT,
+            ["Chị Lan đâu rồi?", "Chị ấy về Huế & nghỉ.", "Sau dòng trống: Lan", "2024"],
+        ),
+        ("a.vtt", VTT, ["Lan", "Về Huế & nghỉ", "900333444", "hết"]),
     ],
     ids=["srt", "vtt"],
 )
 def test_only_the_text_is_read_and_masked(lines, masked, name, template, wanted, start, line_end):
     template = start + template.replace("\n", line_end)
-    assert lines(name, template.format("Lan", "Huế")) == wanted
-    assert masked(name, template.format("Lan", "Huế")) == template.format("[NAME_1]", "[PLACE_1]")
+    content = template.format("Lan", "Huế", "900333444")
+    assert lines(name, content) == wanted
+    assert masked(name, content) == template.format("[NAME_1]", "[PLACE_1]", "[NUMBER_1]")
 
 
 def test_a_name_on_two_lines_leaves_no_blank_line_inside_its_cue(masked):

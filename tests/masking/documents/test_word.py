@@ -97,7 +97,10 @@ def unzipped(data):
     ("body", "wanted"),
     [
         (paragraph("Nguy", run("ễn", "<w:b/>"), " An"), ["Nguyễn An"]),
-        (paragraph("Hà", "<w:r><w:ptab/></w:r>", "091", "<w:r><w:br/></w:r>", "x"), ["Hà\t091", "x"]),
+        (
+            paragraph("Hà", "<w:r><w:ptab/></w:r>", "091", "<w:r><w:br/></w:r>", "x"),
+            ["Hà\t091", "x"],
+        ),
         (paragraph("<w:pPr><w:tabs><w:tab/></w:tabs></w:pPr>", "Hà"), ["Hà"]),
         (paragraph("0912 34", f"<w:r>{text_box('BẢN SAO')}</w:r>", "5"), ["0912 345", "BẢN SAO"]),
         (paragraph(f"<w:del>{run('Lan')}</w:del><w:ins>{run('Hà')}</w:ins>"), ["Hà"]),
@@ -189,9 +192,9 @@ def planted():
     body = [
         paragraph("Ông Nguy", run("ễn Văn", "<w:b/>"), " An, gọi 0900 111 222"),
         table(["Tên", NAME]),
-        paragraph(f'<w:ins {by}>{run("thêm")}</w:ins>'),
+        paragraph(f"<w:ins {by}>{run('thêm')}</w:ins>"),
         paragraph(f"<w:del {by}><w:r><w:delText>{NAME}</w:delText></w:r></w:del>"),
-        f"<w:tbl><w:tr><w:trPr><w:del {by}/></w:trPr><w:tc>{paragraph('xoá')}</w:tc></w:tr></w:tbl>",
+        f"<w:tbl><w:tr><w:trPr><w:del {by}/></w:trPr><w:tc>{paragraph('x')}</w:tc></w:tr></w:tbl>",
         paragraph(run("đậm", f"<w:b/><w:rPrChange {by}><w:rPr/></w:rPrChange>")),
         paragraph(run(NAME, "<w:vanish/>")),
         paragraph(f'<w:hyperlink r:id="hyperlink" w:tooltip="{NAME}">{run("thư")}</w:hyperlink>'),

@@ -9,9 +9,12 @@ from vnner.formats.documents.markup import MarkupFile, escape_text
 from vnner.formats.documents.pieces import Kind, Piece
 
 _LINE = re.compile(r"[^\r\n]+")
-_BLANK_LINE = re.compile(r"(?:\r\n|\r(?!\n)|\n){2}")
-# A timing with its settings, or the number of a cue that stands before it.
-_TIMING = re.compile(r"[\s\ufeff]*+(?:\d+\s+)?[\d:.,]+[ \t]*-->")
+_LINE_END = r"(?:\r*+\n|\r)"
+_BLANK_LINE = re.compile(f"{_LINE_END}{{2}}")
+_TIMING = r"[ \t]*+[\d:.,]++[ \t]*+-->"
+_TIMING_ON_NEXT_LINE = re.compile(_LINE_END + _TIMING)
+# A cue starts with its timing, or with its number on the line before.
+_CUE_START = re.compile(rf"\ufeff?(?:[ \t]*+\d++[ \t]*+{_LINE_END})?{_TIMING}")
 _HEADER = re.compile(r"\ufeff?(?:WEBVTT|STYLE|REGION)\b")
 _NOTE = re.compile(r"NOTE\b")
 _TAG = re.compile(
@@ -32,9 +35,11 @@ class SubtitleFile(MarkupFile):
             start, end = line.span()
             if _BLANK_LINE.search(self.source, line_end, start):
                 piece = None
-            if _TIMING.match(self.source, start):
+            if _CUE_START.match(self.source, start):
                 piece = self._new_piece(Kind.BODY)
             elif piece:
+                if piece.runs:  # A subtitle is wrapped to fit the screen, often inside a name.
+                    piece.runs.append((" ", (line_end, start)))
                 self._add_line(piece, start, end)
             else:
                 piece = self._new_piece(self._kind_outside_cues(start, end))
@@ -44,7 +49,7 @@ class SubtitleFile(MarkupFile):
 
     def _kind_outside_cues(self, start: int, end: int) -> Kind:
         """Text that follows a stray blank line is still a subtitle, and must not be lost."""
-        if _HEADER.match(self.source, start) or _TIMING.match(self.source, end):
+        if _HEADER.match(self.source, start) or _TIMING_ON_NEXT_LINE.match(self.source, end):
             return Kind.MARKUP  # A line before a timing is the identifier of its cue.
         return Kind.METADATA if _NOTE.match(self.source, start) else Kind.BODY
 
@@ -53,8 +58,6 @@ class SubtitleFile(MarkupFile):
         return self.pieces[-1]
 
     def _add_line(self, piece: Piece, start: int, end: int) -> None:
-        if piece.runs:  # A subtitle is wrapped to fit the screen, often in the middle of a name.
-            piece.runs.append((" ", (start, start)))
         for tag in _TAG.finditer(self.source, start, end):
             piece.runs += self.runs_in(start, tag.start())
             if tag["voice"]:
