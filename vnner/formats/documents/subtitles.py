@@ -9,7 +9,7 @@ from vnner.formats.documents.markup import MarkupFile, escape_text
 from vnner.formats.documents.pieces import Kind, Piece
 
 _LINE = re.compile(r"[^\r\n]+")
-_LINE_END = r"(?:\r*+\n|\r)"
+_LINE_END = r"(?>\r{0,2}\n|\r)"
 _BLANK_LINE = re.compile(f"{_LINE_END}{{2}}")
 _TIMING = r"[ \t]*+[\d:.,]++[ \t]*+-->"
 _TIMING_ON_NEXT_LINE = re.compile(_LINE_END + _TIMING)
