@@ -38,9 +38,10 @@ class DocumentRewriter:
         return data
 
     def _edit_word_file(self, file: ParsedFile) -> None:
+        from vnner.formats.documents.word import WordFile
         from vnner.masking import word
 
-        assert isinstance(file, word.WordFile)
+        assert isinstance(file, WordFile)
         with documents.naming_errors(self._source):
             if self._removes:
                 self._removed = word.remove_unread(file)
@@ -48,9 +49,10 @@ class DocumentRewriter:
             self._edit([*file.pieces, *markup])
 
     def _drawn_pdf(self) -> bytes:
+        from vnner.formats.documents.pdf import PdfFile
         from vnner.masking import pdf
 
-        assert isinstance(self.file, pdf.PdfFile)
+        assert isinstance(self.file, PdfFile)
         if not self._removes:
             raise self._source.error("text cannot be put back into a PDF. Give -o NAME.txt.")
         self._removed.update(self.file.unread)

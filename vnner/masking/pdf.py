@@ -31,12 +31,12 @@ _MIN_PICTURE_SIDE = 20  # points. Smaller drawings, such as bullets, are covered
 def drawn_pages(file: PdfFile, removed: Counter[str]) -> bytes:
     """Returns the new file, and adds the pictures that it covers to `removed`."""
     output = pdfium.PdfDocument.new()
-    for page, piece in zip(file.pages(), file.pieces, strict=True):
-        if is_garbled(piece.text) or (piece.page in file.scanned_pages and not piece.text):
-            raise DataError(f"page {piece.page} is a scan, or has no readable text. {OCR_ADVICE}")
+    for number, (page, piece) in enumerate(zip(file.pages(), file.pieces, strict=True), 1):
+        if is_garbled(piece.text) or (number in file.scanned_pages and not piece.text):
+            raise DataError(f"page {number} is a scan, or has no readable text. {OCR_ADVICE}")
         if piece.text.strip() and not _shows_text(page):
             raise DataError(
-                f"page {piece.page} is a scan, whose picture may show what OCR missed. "
+                f"page {number} is a scan, whose picture may show what OCR missed. "
                 "Give -o NAME.txt to mask the recognised text."
             )
         finds = list(_boxes_to_paint(page.get_textpage(), piece.edits))

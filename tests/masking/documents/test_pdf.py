@@ -58,7 +58,7 @@ def test_each_record_has_its_page(listed, tmp_path):
     records = [json.loads(line) for line in out.getvalue().splitlines()]
     found = [(each["page"], e["text"]) for each in records for e in each["entities"]]
     assert found == [(3, "Lan")]
-    assert "\n".join(each["text"] for each in records if each["page"] == 1) == "mot\nhai"
+    assert [each["text"] for each in records] == ["mot\nhai", "chi Lan"]
 
 
 def test_an_old_font_is_converted(lines):

@@ -6,9 +6,8 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
-from itertools import groupby
 
-from vnner.document import Document
+from vnner.document import Document, Record
 from vnner.errors import DataError, Place
 from vnner.formats.documents.pieces import NotWordError, ParsedFile
 from vnner.formats.source import Source
@@ -51,11 +50,18 @@ def naming_errors(source: Source) -> Iterator[None]:
 
 
 def read(source: Source) -> Iterator[Document]:
-    """Yields the records of a file's text, which has a line for each piece."""
+    """Yields a record for each page. Text without pages has a line for each piece."""
     file = parse(source)
     report_unread(file, source)
-    for page, pieces in groupby(file.shown_pieces, lambda piece: piece.page):
-        yield from documents_in(source, as_lines(piece.text for piece in pieces), page)
+    if source.format != "pdf":
+        yield from documents_in(source, as_lines(piece.text for piece in file.shown_pieces))
+        return
+    # The lines of a page are mere layout, and often end inside a name.
+    for page, piece in enumerate(file.pieces, 1):
+        if piece.text.strip():
+            place, record = Place(source.name, page), Record({"page": page}, "text")
+            paragraphs = source.options.paragraphs
+            yield Document(piece.text, paragraphs=paragraphs, place=place, record=record)
 
 
 def report_unread(file: ParsedFile, source: Source) -> None:

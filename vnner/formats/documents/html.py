@@ -13,7 +13,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from vnner.formats.documents.markup import MarkupFile, escape_text
-from vnner.formats.documents.pieces import Cell, Kind, Piece, Table
+from vnner.formats.documents.pieces import Kind, Piece, Table
 
 _CHARSET = re.compile(rb"""<meta\s[^<>]{0,200}charset\s*=\s*["']?(?!utf-16)([\w-]+)""", re.I)
 # These elements do not end a piece, so `Lê <b>An</b>` is read as one name.
@@ -142,8 +142,7 @@ class HtmlFile(MarkupFile):
         if self._block is None:
             if not self.source[start:end].strip("\ufeff \t\r\n"):
                 return
-            table = self._tables[-1] if self._tables else None
-            cell = Cell(table, table.row, table.column) if table and table.row >= 0 else None
+            cell = self._tables[-1].cell if self._tables else None
             self._block = Piece([], cell=cell, escape=escape_text)
             self.pieces.append(self._block)
         elif runs and _is_new_word(self._block.runs[-1][0][-1:], runs[0][0][:1]):

@@ -32,7 +32,7 @@ class PdfFile(ParsedFile):
             visible = len("".join(text.split()))
             if is_garbled(text) or (visible < _MAX_STAMP and _is_scan(page, has_text=visible > 0)):
                 self.scanned_pages.append(number)
-            self.pieces.append(Piece([(text, None)], page=number))
+            self.pieces.append(Piece([(text, None)]))
             if annotations := len(list(written_annotations(page))):
                 self.unread["a comment or form field"] += annotations
 

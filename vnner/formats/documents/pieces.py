@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
@@ -23,28 +23,29 @@ class Kind(Enum):
     BINARY = auto()  # A picture or another file, in base64.
 
 
-@dataclass(eq=False, slots=True)
-class Table:
-    """A table of a document. While it is read, it tracks the position of the current cell."""
-
-    row: int = -1
-    column: int = 0
-    _first_free_row: dict[int, int] = field(default_factory=dict)
-
-    def start_row(self) -> None:
-        self.row, self.column = self.row + 1, 0
-
-    def start_cell(self, width: int, height: int = 1) -> None:
-        while self._first_free_row.get(self.column, -1) > self.row:
-            self.column += 1
-        for column in range(self.column, self.column + width):
-            self._first_free_row[column] = self.row + height
-
-
 class Cell(NamedTuple):
-    table: Table
+    table: "Table"
     row: int
     column: int
+
+
+class Table:
+    """A table that is being read. `cell` is the position of its current cell."""
+
+    def __init__(self) -> None:
+        self.cell: Cell | None = None
+        self._row = self._column = 0
+        self._first_free_row: dict[int, int] = {}  # for each column, below any merged cell
+
+    def start_row(self) -> None:
+        self._row, self._column = self._row + bool(self.cell), 0
+
+    def start_cell(self, width: int, height: int = 1) -> None:
+        while self._first_free_row.get(self._column, 0) > self._row:
+            self._column += 1
+        self.cell = Cell(self, self._row, self._column)
+        for column in range(self._column, self._column + max(width, 1)):
+            self._first_free_row[column] = self._row + max(height, 1)
 
 
 @dataclass(eq=False, slots=True)
@@ -55,7 +56,6 @@ class Piece:
 
     Attributes:
         heading: What the text is, where the file says so, such as the sender of an e-mail.
-        page: Its page, counted from 1, in a file that has pages.
         escape: Turns the text of an edit into the syntax that the file needs here.
         edits: The changes that `ParsedFile.write` makes. They are sorted and do not overlap.
     """
@@ -64,7 +64,6 @@ class Piece:
     kind: Kind = Kind.BODY
     heading: str = ""
     cell: Cell | None = None
-    page: int | None = None
     escape: Callable[[str], str] = str
     edits: Sequence[Edit] = ()
 

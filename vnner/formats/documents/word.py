@@ -11,7 +11,6 @@ from vnner.formats.documents import legacy_fonts
 from vnner.formats.documents.html import HtmlFile
 from vnner.formats.documents.mail import MailFile
 from vnner.formats.documents.pieces import (
-    Cell,
     NotWordError,
     ParsedFile,
     Piece,
@@ -100,8 +99,7 @@ class WordFile(ParsedFile):
                     paragraphs[-1].runs.append((_CHARACTERS.get(name, element.text or ""), element))
             elif name == "p":
                 # The paragraph of a text box follows the one that it is anchored in.
-                table = tables[-1] if tables else None
-                paragraphs.append(Piece([], cell=table and Cell(table, table.row, table.column)))
+                paragraphs.append(Piece([], cell=tables[-1].cell if tables else None))
                 self.pieces.append(paragraphs[-1])
             elif name == "tbl":
                 tables.append(Table())
