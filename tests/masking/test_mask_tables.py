@@ -3,9 +3,12 @@
 import csv
 import datetime
 import io
-import zipfile
+import json
+import re
+from itertools import zip_longest
 
-import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -62,50 +65,136 @@ def test_a_recoded_table_is_marked_as_utf_8(masked):
     assert result == "\ufeffa,b\n[PLACE_1],1"
 
 
-def workbook(path, **sheets):
-    book = openpyxl.Workbook()
-    for title, rows in sheets.items():
-        sheet = book.create_sheet(title)
-        for row in rows:
-            sheet.append(row)
-        for cell in (cell for row in sheet for cell in row if cell.data_type == "f"):
-            cell.data_type = "s"
-    book.save(path)
-    return path
+@pytest.mark.parametrize(
+    ("name", "content", "names"),
+    [
+        ("a.tsv", 'a\tb\n"ok" nhé\tLan 5"', ()),
+        ("a.csv", 'a, "b"\n , "x, Lan"\r\n', ()),
+        ("a.csv", "text\nchào, em là Lan\nừ, vâng\n", "text"),
+        ("a.csv", "chào, em là Lan\nừ, vâng\nừ\n", "1"),
+        ("a.csv", "số,ghi chú,quê\n1,chào, Lan,x\n2,ừ,Vinh\n", "ghi chú"),
+        ("a.csv", "Khách,\nsố,Khách\n1,Lan\n", "Khách"),
+    ],
+)
+def test_a_stray_separator_or_a_title_does_not_spare_a_name(masked, name, content, names):
+    assert masked(name, content, text_fields=names) == content.replace("Lan", "[NAME_1]")
 
 
-def test_a_sheet_without_the_named_column_is_masked_throughout(listed, tmp_path, caplog):
-    file = workbook(tmp_path / "a.xlsx", a=[["tên", "quê"], ["Lan", "Huế"]], b=[["x"], ["Huế"]])
-    vnner.mask(file, listed, output := tmp_path / "b.xlsx", text_fields="tên")
-    rows = [list(sheet.values)[1:] for sheet in openpyxl.load_workbook(output)]
-    assert rows == [[], [("[NAME_1]", "Huế")], [("[PLACE_1]",)]]
-    assert "sheet 3 lacks" in caplog.text
-    with pytest.raises(vnner.DataError, match="no column 'nmae'"):
-        vnner.mask(file, listed, output, text_fields="nmae")
+@pytest.fixture(scope="module")
+def general():
+    return vnner.load(threads=1)
 
 
-def test_a_sheet_as_csv_has_no_formula_and_no_error_has_its_title(listed, tmp_path):
-    file = workbook(tmp_path / "a.xlsx", Lan=[["a;b"], ["=cmd Lan"], [-5]])
-    vnner.mask(file, listed, out := io.StringIO())
-    assert out.getvalue() == "\ufeffa;b\r\n'=cmd [NAME_1]\r\n-5\r\n"
-    with pytest.raises(vnner.DataError) as error:
-        vnner.mask(file, listed, out, text_fields="nmae")
-    assert "Lan" not in str(error.value)
+@pytest.fixture
+def columns(general, tmp_path):
+    """Masks a CSV text with the bundled model, and returns the columns of the result."""
+
+    def run(content, **options):
+        (file := tmp_path / "a.csv").write_text(content, "utf-8")
+        vnner.mask(file, general, out := io.StringIO(), **options)
+        return [list(each) for each in zip_longest(*csv.reader(io.StringIO(out.getvalue())))]
+
+    return run
 
 
-def test_a_workbook_comes_back_with_its_values_alone(listed, tmp_path):
-    book, day = openpyxl.Workbook(), datetime.datetime(2024, 5, 1)
-    book.properties.creator = "Lan"
-    book.active.append(["tên", "số", "ngày", "ghi chú"])
-    book.active.append(["Lan", 900333444, day, "x"])
-    book.active["D2"].value, book.active["D2"].data_type = "=1+1", "s"
-    book.active["A2"].comment = openpyxl.comments.Comment("Lan", "Lan")
-    book.create_sheet("Của Lan").append([7, "Huế"])
-    book.save(tmp_path / "a.xlsx")
-    vnner.mask(tmp_path / "a.xlsx", listed, output := tmp_path / "b.xlsx")
-    first, second = openpyxl.load_workbook(output)
-    assert list(first.values)[1] == ("[NAME_1]", "[NUMBER_1]", day, "=1+1")
-    assert first["D2"].data_type == "s"
-    assert list(second.values) == [(7, "[PLACE_1]")]
-    with zipfile.ZipFile(output) as parts:
-        assert not any(b"Lan" in parts.read(name) for name in parts.namelist())
+def hidden(column):
+    return [bool(re.fullmatch(r"\[[A-Z]+_\d+\]", cell)) for cell in column]
+
+
+STAFF = """STT,Họ và Tên,Tên,Giới Tính,Tuổi,Lương,Thành Tiền,SĐT Mẹ,CCCD,Trạng Thái
+1,Lê Thị Mận,Được,Nữ,35,15000000,12345678,912000123,001190000001,Đang học
+2,Trần Văn Sinh,Sinh,Nam,52,9500000,7654321,912000124,001190000002,Đang học
+3,Đỗ Hải Nam,Nam,Nam,47,112000000,990011,912000125,001190000003,Đang học
+4,Lê Thị Mận,Vui,Nữ,28,8000000,1200300,912000126,001190000004,Đang học
+"""
+
+
+def test_each_column_gets_one_verdict_and_keeps_its_heading(columns):
+    before, after = list(zip(*csv.reader(io.StringIO(STAFF)), strict=True)), columns(STAFF)
+    for old, new in zip(before, after, strict=True):
+        if old[0] in ("Họ và Tên", "Tên", "SĐT Mẹ", "CCCD"):
+            assert (new[0], hidden(new[1:])) == (old[0], [True] * 4)
+        else:
+            assert new == list(old)
+    assert after[1][1] == after[1][4]
+    assert len(set(after[1][1:])) == 3
+    assert {cell[:4] for cell in after[8][1:]} == {"[ID_"}
+
+
+def test_fields_overrule_the_verdicts(columns):
+    after = columns(STAFF, keep_fields="ho va ten", hide_fields=["Tuổi", "10"])
+    assert after[1][1] == "Lê Thị Mận"
+    assert hidden(after[4]) == hidden(after[9]) == [False, True, True, True, True]
+    with pytest.raises(vnner.DataError, match="no column 'Tuoii'"):
+        columns(STAFF, hide_fields="Tuoii")
+
+
+def test_a_verdict_respects_the_types(columns):
+    after = columns(STAFF, types="PER")
+    assert (after[7][1], after[8][1], after[1][1][:5]) == ("912000123", "001190000001", "[PER_")
+
+
+def test_a_cell_that_does_not_fit_its_column_is_read_as_prose(columns):
+    [ages, names] = columns(
+        "Tuổi,Họ tên\n35,Lê Văn Tám\n52,Tổng cộng\n41,Lê Văn Tám (đã nghỉ)\n0912000123,Vũ Thị Hoa\n"
+    )
+    assert ages == ["Tuổi", "35", "52", "41", "[PHONE_1]"]
+    assert names == ["Họ tên", "[PER_1]", "Tổng cộng", "[PER_1] (đã nghỉ)", "[PER_2]"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Ngày,Lan,Điểm của Hùng\n1,x,7\n",
+        "nguyen_van_an,tran_thi_binh\nx,y\n",
+        "Lan,35\nHùng,52\n",
+        "word,tag\nChị,O\nTrần,B-PER\nThu,I-PER\nLan,I-PER\ngọi,O\n0900,O\n000,O\n123,O\n",
+        "Họ tên,Được\nĐiện thoại,0900000123\nTuổi,35\n",
+    ],
+)
+def test_no_name_is_left_in_a_heading_a_form_or_a_column_of_words(columns, content):
+    assert not re.search("Lan|Hùng|nguyen|binh|Trần|Thu|Được|000|123", str(columns(content)))
+
+
+def test_each_token_of_a_name_in_a_list_is_hidden(columns):
+    tokens, tags = ["Chị", "Trần", "Hà", "gọi", "0900", "000", "123"], ["O", "B-PER", "I-PER"]
+    after = columns(f'tokens,ner_tags\n"{tokens}","{tags}"\n')
+    assert after[0][1] == str(["Chị", *["[PER_1]"] * 2, "gọi", *["[PHONE_1]"] * 3])
+    assert after[1][1] == str(tags)
+
+
+def test_a_heading_of_two_rows_and_a_second_table_keep_their_headings(columns):
+    content = (
+        "STT,Họ và tên,Điểm,\n,,Văn,Lý\n1,Lê Văn Tám,8,9\n,,,\n"
+        "Số điện thoại,Tuổi,Ghi Chú,\n912000123,35,,\n"
+    )
+    expected = content.replace("Lê Văn Tám", "[PER_1]").replace("912000123", "[PHONE_1]")
+    assert "".join(",".join(row) + "\n" for row in zip(*columns(content), strict=True)) == expected
+
+
+def test_a_parquet_file_keeps_its_types_and_no_name(listed, tmp_path, caplog):
+    columns = {
+        "day": [datetime.date(2024, 5, 1), None],
+        "number": [900333444, 7],
+        "kind": pa.DictionaryArray.from_arrays([0, 0], ["x", "Lan"]),
+        "user": [{"name": "Lan", "age": 35, "notes": ["ở Huế"]}, None],
+        "pairs": pa.array([[("Lan", 1)], None], pa.map_(pa.string(), pa.int8())),
+        "bytes": [b"Lan", b"\xffLan"],
+        "Lan": [1.5, None],
+    }
+    pq.write_table(pa.table(columns, metadata={"by": "Lan"}), file := tmp_path / "a.parquet")
+    vnner.mask(file, listed, output := tmp_path / "b.parquet")
+    table = pq.read_table(output)
+    assert table.to_pydict() == {
+        "day": columns["day"],
+        "number": ["[NUMBER_1]", "7"],
+        "kind": ["x", "x"],
+        "user": [{"name": "[NAME_1]", "age": 35, "notes": ["ở [PLACE_1]"]}, None],
+        "pairs": [[("[NAME_1]", 1)], None],
+        "bytes": [b"[NAME_1]", None],
+        "[NAME_1]": [1.5, None],
+    }
+    assert "Lan" not in f"{table.schema.metadata}{table['kind'].chunk(0).dictionary}"
+    assert "bytes that are not text" in caplog.text
+    vnner.mask(file, listed, out := io.StringIO(), keep_fields="user.name")
+    assert json.loads(out.getvalue().splitlines()[0])["user"]["name"] == "Lan"

@@ -116,7 +116,7 @@ def _office_streams(
     if not any(re.fullmatch(r"xl/[^/]+\.xml", path) for path in archive.namelist()):
         raise zip_refusal(name)
     sheets = Workbook(archive, name, size).sheets
-    parts = in_parts(progress, [archive.getinfo(sheet.path).file_size for sheet in sheets])
+    parts = in_parts(progress, [sheet.size for sheet in sheets])
     streams = []
     for sheet, part in zip(sheets, parts, strict=True):
         sheet.progress = part

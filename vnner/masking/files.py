@@ -1,10 +1,10 @@
 """Rewrites one file in its own format, by the rewriter of `mask` or of `unmask`."""
 
-import io
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain
+from typing import TYPE_CHECKING
 
 from vnner.errors import DataError, Place, UsageError
 from vnner.files import plain_extension
@@ -15,14 +15,16 @@ from vnner.formats.documents.pieces import Attachment
 from vnner.formats.opening import open_sources
 from vnner.formats.registry import READERS
 from vnner.formats.source import Source
-from vnner.formats.unpacking import readable
-from vnner.masking.csv_text import mask_csv
 from vnner.masking.documents import DocumentRewriter
 from vnner.masking.file_names import rewrite_names
 from vnner.masking.json_text import rewrite_json
 from vnner.masking.masker import Masker
 from vnner.masking.passages import Fields, Passage, Rewriter
-from vnner.masking.records import RecordMasker
+from vnner.masking.tables import rewrite_csv
+
+if TYPE_CHECKING:
+    from vnner.formats.tables.excel import Workbook
+    from vnner.formats.tables.parquet import ParquetFile
 
 MAX_TEXT = 200_000_000  # characters. A text file is one document, so it is held in memory.
 
@@ -38,6 +40,7 @@ _EXTENSIONS = {
 _KNOWN_EXTENSIONS = {*chain(*_EXTENSIONS.values()), ".doc", ".xls", ".ods", ".odt", ".rtf", ".zip"}
 # An attachment of another kind, such as a business card, may hold encoded text.
 _READABLE_ATTACHMENTS = {*chain(*_EXTENSIONS.values()), ".md"}
+_TABLES = (".csv", ".tsv", ".xlsx", ".xlsm")
 _TOKEN_FORMATS = ("conll", "conllu", "tagged-words")
 
 Chunk = str | bytes
@@ -65,48 +68,48 @@ class FileRewriter:
         `extension` is that of the output file. It is None for a stream, which is given only text.
         """
         options = self.options
-        if not options.format and plain_extension(member.name) in (
-            ".csv",
-            ".tsv",
-            ".xlsx",
-            ".xlsm",
-        ):
-            options = replace(options, format="text")
-        for number, source in enumerate(open_sources(member, options, self.findings, progress)):
-            if options is not self.options:
-                source.format = "csv"
-            if source.format in PARSERS:
+        if plain_extension(member.name) in _TABLES and not options.format:
+            options = replace(options, format="csv")  # Also if it has a token in each row.
+        as_text = replace(options, format="text") if options.format == "csv" else options
+        for source in open_sources(member, as_text, self.findings, progress):
+            if source.stream.sheet:
+                source.name = member.name  # A sheet's title may be a name.
+                yield from self._workbook(source.stream.sheet.workbook, source, extension)
+                return
+            if source.stream.parquet:
+                yield from self._parquet(source.stream.parquet, source, extension)
+            elif source.format in PARSERS:
                 yield self._document(source, extension)
-            elif source.format in ("csv", "xlsx") or source.extension in (".xlsx", ".xlsm"):
-                if source.extension in (".xlsx", ".xlsm") and extension == ".xlsx":
-                    yield self._workbook(member, progress)
-                    return
-                if number:
-                    raise DataError(
-                        "this has several sheets. Give -o NAME.xlsx.", Place(member.name)
-                    )
-                yield from self._table(source, member, extension)
+            elif "csv" in (source.format, options.format):
+                check_extension(extension, "csv", source)
+                yield from rewrite_csv(source, self.rewriter, self.fields, self.is_only_file)
             else:
                 yield from self._text(source, extension)
 
-    def _table(self, source: Source, member: Member, extension: str | None) -> Iterator[str]:
-        source.name = member.name
-        check_extension(extension, "csv", source)
-        # Without the byte order mark, Excel does not read a table as UTF-8.
-        if source.has_bom or source.stream.converted or self.options.given("encoding"):
-            yield "\ufeff"
-        if source.sample.strip():
-            yield from mask_csv(source, RecordMasker(self.rewriter, self.fields.only))
+    def _workbook(self, book: "Workbook", source: Source, extension: str | None) -> Iterator[Chunk]:
+        from vnner.masking import workbooks
+
+        settings = source, self.rewriter, self.fields, self.is_only_file
+        if extension not in (".xlsx", plain_extension(source.name)):
+            check_extension(extension, "csv", source)
+            yield from workbooks.visible_sheet_as_csv(book, *settings)
+        elif isinstance(self.rewriter, Masker):
+            if extension == ".xlsx":
+                workbooks.declare_without_macros(book)
+            yield workbooks.mask_workbook(book, *settings)
         else:
-            yield from source.chunks()
+            yield workbooks.unmask_workbook(book, self.rewriter)
 
-    def _workbook(self, member: Member, progress: Progress | None) -> bytes:
-        from vnner.masking.workbooks import mask_workbook
+    def _parquet(
+        self, file: "ParquetFile", source: Source, extension: str | None
+    ) -> Iterator[Chunk]:
+        from vnner.formats.tables.parquet import json_lines, parquet_bytes
+        from vnner.masking.parquet import rewrite_parquet
 
-        with readable(member.name), member.open() as file:
-            masker = RecordMasker(self.rewriter, self.fields.only)
-            mask_workbook(file, member.name, out := io.BytesIO(), masker, progress)
-        return out.getvalue()
+        is_parquet = extension in (".parquet", plain_extension(source.name))
+        check_extension(extension, "parquet" if is_parquet else "json", source)
+        table = rewrite_parquet(file, source, self.rewriter, self.fields, self.is_only_file)
+        yield from [parquet_bytes(table)] if is_parquet else json_lines(table)
 
     def _text(self, source: Source, extension: str | None) -> Iterator[str]:
         if source.format in _TOKEN_FORMATS and isinstance(self.rewriter, Masker):

@@ -1,102 +1,113 @@
-"""Masking tables cell by cell. Each row is a record."""
+"""Rewrites the cells of CSV files and of the sheets of a workbook."""
 
+import csv
+import io
+import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
-from typing import NamedTuple
+from itertools import tee
+from typing import TypeVar
 
-from vnner.errors import DataError, Place, quoted
-from vnner.formats.headings import TEXT_KEYS, is_number, matching
-from vnner.masking.passages import Passage, replaced
-from vnner.masking.records import RecordMasker, is_identifier
+from vnner.errors import quoted
+from vnner.formats.entity_table import inert
+from vnner.formats.records.fields import is_list
+from vnner.formats.source import Source
+from vnner.formats.tables.delimited import MISQUOTED, read_table, rewritten
+from vnner.formats.tables.table import Row, Table
+from vnner.masking.columns import Passages
+from vnner.masking.passages import Fields, Passage, Replacement, Rewriter, replaced
+from vnner.masking.rows import TableReader
 
-MAX_TITLE = 20
-Row = Sequence[str]
+Item = TypeVar("Item")
+Changes = dict[int, str]  # The new text of each cell that changes, by its column.
 
-
-class MissingColumnError(DataError):
-    """A table lacks a column that it was to have masked."""
-
-
-class _Columns(NamedTuple):
-    heading: int  # the row that has their names, unless the table has none
-    chosen: set[int] | None  # None for all
-    width: int  # the cells of a row that no stray separator has shifted
+_LIST_ITEM = re.compile(r"""'((?:[^'\\]|\\.)*+)'|"((?:[^"\\]|\\.)*+)\"""")
+_NEGATIVE = re.compile(r"-\d[\d.,e+%-]*")
 
 
-def masked_cells(
-    rows: Iterable[Row], masker: RecordMasker, place: Place, may_shift: bool
-) -> Iterator[dict[int, str]]:
-    """For each row, the cells that change, by their columns.
-
-    Args:
-        rows: All of the table, titles and blank rows too.
-        masker: What to mask, and with what.
-        place: The table, for an error.
-        may_shift: Whether a separator that was not quoted can have cut a cell in two.
-    """
-    rows = iter(rows)
-    first = list(islice(rows, MAX_TITLE))
-    heading, chosen, width = _columns(first, masker.names, place)
-    names = dict(enumerate(first[heading] if first else ()))
-    plain_names = _plain_names(names, masker.names)
-
-    def records() -> Iterator[tuple[dict[int, str], list[Passage]]]:
-        for number, row in enumerate(chain(first, rows)):
-            cells = _filled(row)
-            if chosen is not None:
-                shift = max(len(row) - width, 0) * may_shift
-                wanted = {column + step for column in chosen for step in range(shift + 1)}
-                cells = {column: cell for column, cell in cells.items() if column in wanted}
-            above = names if number > heading else {}
-            code = plain_names if number == heading else ()
-            fields = [masker.field(cells[n], number, above.get(n, ""), n in code) for n in cells]
-            yield cells, fields
-
-    for cells, hidden in masker(records()):
-        pairs = zip(cells.items(), hidden, strict=True)
-        yield {column: replaced(cell, own) for (column, cell), own in pairs if own}
+def rewrite_csv(
+    source: Source, rewriter: Rewriter, fields: Fields, needs_fields: bool
+) -> Iterator[str]:
+    """Yields a CSV file again, with its quotation marks, spaces and line ends as they were."""
+    table = read_table(source)
+    [reader] = readers_of([table], source, rewriter, fields, needs_fields)
+    first = table.first_full_row()
+    # Without the byte order mark, Excel does not read a table as UTF-8.
+    yield "\ufeff" * bool(source.has_bom or source.options.given("encoding"))
+    for row, changes in changed_cells(reader, rewriter):
+        if row.is_misquoted and first and len(first.cells) > 1:
+            raise source.error(MISQUOTED, row.line)
+        yield rewritten(row, changes, table.separator) if changes else row.stored
 
 
-def check_columns(first: list[Row], names: tuple[str, ...], place: Place) -> None:
-    """Raises `MissingColumnError` unless a table with these `first` rows has all `names`."""
-    _columns(first, names, place)
+def as_csv(reader: Iterable[tuple[Row, Passages]], rewriter: Rewriter) -> Iterator[str]:
+    """Yields a sheet as CSV. What was text in the workbook must not run as a formula there."""
+    yield "\ufeff"
+    for row, changes in changed_cells(reader, rewriter):
+        cells = (changes.get(index, cell) for index, cell in enumerate(row.cells))
+        csv.writer(line := io.StringIO()).writerow(
+            cell if _NEGATIVE.fullmatch(cell) else inert(cell) for cell in cells
+        )
+        yield line.getvalue()
 
 
-def _filled(row: Row) -> dict[int, str]:
-    return {column: cell for column, cell in enumerate(row) if cell.strip()}
+def readers_of(
+    tables: Sequence[Table], source: Source, rewriter: Rewriter, fields: Fields, needs_fields: bool
+) -> list[TableReader]:
+    """Returns a reader for each table of a file. If `needs_fields`, some table must have each."""
+    readers = [TableReader(table, rewriter, fields) for table in tables]
+    missing = [
+        set(each.missing) for each, table in zip(readers, tables, strict=True) if table.sample
+    ]
+    check_fields(missing, source, fields, needs_fields)
+    return readers
 
 
-def _plain_names(names: dict[int, str], given: tuple[str, ...]) -> set[int]:
-    """The columns whose first cell is surely a heading, and not a record's."""
-    filled = [name.strip() for name in names.values() if name.strip()]
-    if len(filled) > 1 and all(map(is_identifier, filled)):
-        return set(names)
-    known = (*TEXT_KEYS, *(name for name in given if not is_number(name)))
-    return {column for column, name in names.items() if matching((name,), known)}
+def check_fields(
+    missing: list[set[str]], source: Source, fields: Fields, needs_fields: bool
+) -> None:
+    """Reports the fields that each table of a file lacks, because a misspelt one could leak."""
+    for name in sorted(set.intersection(*missing)) if missing else ():
+        if needs_fields:
+            remedy = "Give a heading, or a column's number from 1."
+            raise source.error(f"there is no column {quoted(name)}. {remedy}")
+        if name in fields.hide:
+            source.note(f"this has no column {quoted(name)} to hide.")
+    for _ in filter(set(fields.only).intersection, missing):
+        source.note("a table here lacks a column of --text-field, so all of it is masked.")
 
 
-def _columns(rows: list[Row], names: tuple[str, ...], place: Place) -> _Columns:
-    """A name stands for every column that has it near the top, since a title may repeat it."""
-    # A title fills at most half as many cells as the fullest row.
-    filled = [len(_filled(row)) for row in rows]
-    heading = next((n for n, count in enumerate(filled) if 2 * count > max(filled)), 0)
-    width = min((len(row) for row in rows[heading:] if _filled(row)), default=0)
-    chosen: set[int] = set()
-    for name in names:
-        if is_number(name) and 0 < int(name) <= max(map(len, rows), default=0):
-            chosen.add(int(name) - 1)
-            continue
-        found = [
-            (number, column)
-            for number, row in enumerate(rows)
-            for column, cell in enumerate(row)
-            if matching((cell,), (name,))
+def changed_cells(
+    rows: Iterable[tuple[Item, Passages]], rewriter: Rewriter
+) -> Iterator[tuple[Item, Changes]]:
+    """Yields each row with its changes. All are one document, so a person has one number."""
+    rows, to_read = tee(rows)
+    found = rewriter.replacements(_readable(p) for _, passages in to_read for p in passages if p)
+    for row, passages in rows:
+        edits = ((index, each.text, next(found)) for index, each in enumerate(passages) if each)
+        yield row, {index: _edited(cell, own) for index, cell, own in edits if own}
+
+
+def _readable(passage: Passage) -> Passage:
+    """Blanks the gaps in a list of tokens such as `['Trần', 'Hà']`, so that it reads as text."""
+    if not is_list(passage.text):
+        return passage
+    text, done = "", 0
+    for start, end in _items(passage.text):
+        text, done = text + " " * (start - done) + passage.text[start:end], end
+    return passage._replace(text=text)
+
+
+def _edited(cell: str, replacements: list[Replacement]) -> str:
+    """Applies replacements. In a list, each token of a name gets the placeholder."""
+    if is_list(cell):
+        replacements = [
+            Replacement(max(start, first), min(end, last), new)
+            for start, end, new in replacements
+            for first, last in _items(cell)
+            if first < end and start < last
         ]
-        if not found:
-            remedy = "Give --text-field a heading, or a column's number from 1."
-            raise MissingColumnError(f"there is no column {quoted(name)}. {remedy}", place)
-        if heading not in dict(found):
-            heading = found[0][0]
-        width = len(rows[heading])
-        chosen.update(column for _, column in found)
-    return _Columns(heading, chosen if names else None, width)
+    return replaced(cell, replacements)
+
+
+def _items(cell: str) -> Iterator[tuple[int, int]]:
+    return ((item.start() + 1, item.end() - 1) for item in _LIST_ITEM.finditer(cell))

@@ -1,91 +1,211 @@
-"""Masking an Excel workbook into a new one with its values alone.
+"""Rewrites an Excel workbook, so that it looks as it did.
 
-Formulas, comments, pictures and properties are left behind, since each can hold a name.
+`mask` writes every cell anew from its value, and keeps only the parts and elements that are listed
+here. So formulas, comments, links, pictures, charts, pivot tables and properties cannot leak.
 """
 
-import io
-import logging
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from itertools import chain, islice, tee
-from typing import IO, Any
+import re
+from collections.abc import Iterator
+from itertools import chain, count
 
-import openpyxl
-from openpyxl.cell import WriteOnlyCell
-from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+from vnner.formats.office_package import Element, attribute, local_name, remove
+from vnner.formats.source import Source
+from vnner.formats.tables.excel import Sheet, Workbook
+from vnner.formats.tables.excel_writing import (
+    declare_part,
+    empty_worksheet,
+    escaped,
+    row_xml,
+    with_rows,
+)
+from vnner.formats.tables.table import Table
+from vnner.formats.unpacking import readable
+from vnner.masking.headings import heading_passages
+from vnner.masking.passages import Fields, Passage, Rewriter
+from vnner.masking.tables import as_csv, changed_cells, readers_of
 
-from vnner.errors import Place
-from vnner.formats.progress import Progress
-from vnner.formats.tables.excel import Workbook
-from vnner.formats.unpacking import open_zip
-from vnner.masking.passages import Passage
-from vnner.masking.records import RecordMasker
-from vnner.masking.tables import MAX_TITLE, MissingColumnError, check_columns, masked_cells
+_MAX_CELL, _MAX_TITLE = 32_767, 31  # Excel's limits, in characters.
+# For each element that could hold free text, the children that are kept.
+_KEPT_CHILDREN = {
+    "workbook": "workbookPr bookViews sheets definedNames",
+    "worksheet": "sheetPr dimension sheetViews sheetFormatPr cols sheetData autoFilter mergeCells "
+    "conditionalFormatting printOptions pageMargins pageSetup rowBreaks colBreaks tableParts",
+    "sheetView": "pane selection",
+    "autoFilter": "",
+    "table": "autoFilter tableColumns tableStyleInfo",
+    "tableColumn": "",
+    "tableStyles": "",
+    "theme": "themeElements",
+}
+_KEPT_ATTRIBUTES = {
+    "workbookPr": "date1904",
+    "sheetPr": "",
+    "definedName": "name localSheetId",
+    "table": "id name displayName ref",
+    "tableColumn": "id name",
+    "tableStyles": "",
+}
+# A formula of a conditional format is kept if it has only functions, cells and short numbers.
+_PLAIN_FORMULA = re.compile(r'(?:[A-Z.]+\(|\b[A-Z]{1,3}(?:\$?\d+)?\b|\b\d{1,5}\b|""|[^\w"!\[])*+')
+_FORMAT_TEXT = re.compile(r'"([^"]*)"|\\(.)|\[\$([^-\]]*)')
+_REMOVED_PARTS = {
+    "comments": "comments",
+    "drawing": "pictures or charts",
+    "hyperlink": "links",
+    "pivotTable": "a pivot table",
+}
 
-logger = logging.getLogger(__name__)
+
+def visible_sheet_as_csv(
+    book: Workbook, source: Source, rewriter: Rewriter, fields: Fields, needs_fields: bool
+) -> Iterator[str]:
+    """Yields the one visible sheet as CSV, which cannot hide anything and so leaves that out."""
+    tables = [Table(sheet.visible_rows(source.note)) for sheet in book.sheets]
+    tables = [table for table in tables if table.sample]
+    if len(tables) > 1:
+        raise source.error("this has several sheets. Give -o NAME.xlsx.")
+    for reader in readers_of(tables, source, rewriter, fields, needs_fields):
+        yield from as_csv(reader, rewriter)
+
+
+def declare_without_macros(book: Workbook) -> None:
+    """Lets what was an .xlsm file open as .xlsx."""
+    declare_part(book, book.part, "sheet.main")
+
+
+def unmask_workbook(book: Workbook, rewriter: Rewriter) -> bytes:
+    """Restores the strings in place, so that formulas and charts that were added since stay."""
+    with readable(book.name):
+        parts = [*book.related(book.part, "sharedStrings"), *(sheet.part for sheet in book.sheets)]
+        texts = [t for part in parts for t in book.package.tree(part).iter("{*}t") if t.text]
+        for text, new in zip(texts, rewriter.rewrite(Passage(t.text) for t in texts), strict=True):
+            text.text = new if new == text.text else escaped(new)
+        return book.package.write()
 
 
 def mask_workbook(
-    file: IO[bytes], name: str, output: IO[bytes], masker: RecordMasker, progress: Progress | None
-) -> None:
-    """A sheet that lacks a named column is masked throughout, if another has them all."""
-    size = file.seek(0, io.SEEK_END)
-    book = Workbook(open_zip(file, size, name), name, size)
-    sheets = {sheet.title: (row.cells for row in sheet.rows()) for sheet in book.sheets}
-    starts = [list(islice(rows, MAX_TITLE)) for rows in sheets.values()]
-    faults = [_fault(start, masker, Place(name)) for start in starts]
-    filled = [fault for fault, start in zip(faults, starts, strict=True) if any(map(any, start))]
-    if filled and filled[0] and all(filled):
-        raise filled[0]
-    masked = openpyxl.Workbook(write_only=True)
-    for number, (title, rows) in enumerate(sheets.items()):
-        start, fault = starts[number], faults[number]
-        if fault and any(map(any, start)):
-            message = "%s: sheet %d lacks a column of --text-field, so all of it is masked."
-            logger.warning(message, name, number + 1)
-        sheet = masked.create_sheet(_title(title, number, masker))
-        own = replace(masker, names=()) if fault else masker
-        for row in _masked_rows(chain(start, rows), own, Place(name)):
-            sheet.append([_text(sheet, cell) if isinstance(cell, str) else cell for cell in row])
-            if progress:
-                progress(file.tell() / (size + 1))
-    masked.save(output)
+    book: Workbook, source: Source, rewriter: Rewriter, fields: Fields, needs_fields: bool
+) -> bytes:
+    """Returns the masked workbook. Hidden sheets, rows and columns are masked, and stay hidden."""
+    tables = [Table(sheet.rows(source.note)) for sheet in book.sheets]
+    readers = readers_of(tables, source, rewriter, fields, needs_fields)
+    rows = (((n, row), passages) for n, each in enumerate(readers) for row, passages in each)
+    written: list[list[str]] = [[] for _ in book.sheets]
+    changed: list[set[int]] = [set() for _ in book.sheets]
+    for (number, row), changes in changed_cells(rows, rewriter):
+        if changes:
+            if max(map(len, changes.values())) > _MAX_CELL:
+                message = f"a cell of sheet {number + 1} would be too long for Excel once masked."
+                raise source.error(f"{message} Split it, or give -o NAME.csv.", row.line)
+            changed[number].add(row.line)
+        written[number].append(row_xml(row, changes, book))
+
+    with readable(book.name):
+        package, styles = book.package, book.related(book.part, "styles")
+        kept = {"", book.part, *styles, *book.related(book.part, "theme")}
+        for part in kept - {""}:
+            _prune(package.tree(part))
+        _mask_titles(book, rewriter)
+        for part in styles:
+            _mask_number_formats(package.tree(part), rewriter)
+        for sheet, own_rows, own_changed in zip(book.sheets, written, changed, strict=True):
+            xml = _pruned_sheet(sheet)
+            kept.update([sheet.part, *_kept_tables(sheet, xml, own_changed)])
+            package.replace(sheet.part, with_rows(xml, own_rows))
+        links = [each for part in kept for each in package.relationships(part)]
+        for link in links:
+            if link.part not in kept:
+                remove(link.element)
+        for kind in _REMOVED_PARTS.keys() & {link.type for link in links}:
+            source.note(f"this has {_REMOVED_PARTS[kind]}, which the output leaves out.")
+        package.keep_only(kept)
+        return package.write()
 
 
-def _fault(start: list[list[Any]], masker: RecordMasker, place: Place) -> MissingColumnError | None:
-    try:
-        check_columns(list(map(_as_texts, start)), masker.names, place)
-    except MissingColumnError as error:
-        return error
-    return None
+def _prune(root: Element) -> None:
+    """Removes what is not listed as kept, and gives styles, themes and tables neutral names."""
+    for number, element in enumerate(list(root.iter("{*}*"))):
+        name = local_name(element.tag)
+        if name in ("extLst", "AlternateContent", "blipFill", "custClrLst"):
+            remove(element)
+        for child in list(element) if name in _KEPT_CHILDREN else ():
+            if local_name(child.tag) not in _KEPT_CHILDREN[name].split():
+                remove(child)
+        for key in element.keys():  # noqa: SIM118 (Iterating an element gives its children.)
+            is_dropped = name in _KEPT_ATTRIBUTES and key not in _KEPT_ATTRIBUTES[name].split()
+            if is_dropped or (name == "pageSetup" and local_name(key) == "id"):
+                del element.attrib[key]
+        is_named = name.endswith(("Scheme", "theme", "cellStyle")) and element.get("name")
+        if is_named and element.get("name") != "Normal":
+            element.set("name", f"Style {number}")
 
 
-def _title(title: str, number: int, masker: RecordMasker) -> str:
-    """A sheet's title cannot hold the brackets of a placeholder."""
-    is_default = title.rstrip("0123456789 ") in ("Sheet", "Trang tính")
-    is_hidden = any(masker.masker.replacements([Passage(title, not is_default)]))
-    return f"Sheet{number + 1}" if is_hidden else title
+def _pruned_sheet(sheet: Sheet) -> Element:
+    xml = sheet.workbook.package.tree(sheet.part) if sheet.xml is None else sheet.xml
+    if local_name(xml.tag) != "worksheet":
+        xml = empty_worksheet(sheet)
+    _prune(xml)
+    for rules in xml.findall("{*}conditionalFormatting"):
+        for rule in list(rules):
+            formulas = [*rule.itertext(), *rule.xpath(".//@val | @text")]
+            if not all(map(_PLAIN_FORMULA.fullmatch, formulas)):
+                remove(rule)
+        if not len(rules):
+            remove(rules)
+    return xml
 
 
-def _masked_rows(
-    rows: Iterable[list[Any]], masker: RecordMasker, place: Place
-) -> Iterator[list[Any]]:
-    """A cell with nothing to hide keeps its type."""
-    rows, to_read = tee(rows)
-    changes = masked_cells(map(_as_texts, to_read), masker, place, may_shift=False)
-    for changed, row in zip(changes, rows, strict=True):
-        yield [changed.get(column, cell) for column, cell in enumerate(row)]
+def _kept_tables(sheet: Sheet, xml: Element, changed_lines: set[int]) -> Iterator[str]:
+    """Yields the parts of the tables that colour a sheet, unless one repeats a masked heading."""
+    package = sheet.workbook.package
+    parts = {link.id: link.part or "" for link in package.relationships(sheet.part)}
+    for listing in xml.findall("{*}tableParts"):
+        for entry in list(listing):
+            table = package.tree(part := parts[attribute(entry, "id") or ""])
+            heading_line = int(re.findall(r"\d+", table.get("ref"))[0])
+            if heading_line in changed_lines or table.get("headerRowCount") == "0":
+                remove(entry)
+                continue
+            for each in table.findall("{*}autoFilter") if table.get("totalsRowCount") else ():
+                remove(each)
+            for style in table.iter("{*}tableStyleInfo"):
+                if not re.fullmatch(r"TableStyle[A-Z][a-z]+\d+", style.get("name", "")):
+                    remove(style)
+            table.attrib.update(dict.fromkeys(("name", "displayName"), f"Table{table.get('id')}"))
+            _prune(table)
+            yield part
+        listing.set("count", str(len(listing)))
+        if not len(listing):
+            remove(listing)
 
 
-def _as_texts(row: list[Any]) -> list[str]:
-    """A date is held as its midnight, which nobody wrote, and True is no name."""
-    texts = ("" if cell is None or isinstance(cell, bool) else str(cell) for cell in row)
-    return [
-        t if t is cell else t.removesuffix(" 00:00:00") for t, cell in zip(texts, row, strict=True)
-    ]
+def _mask_titles(book: Workbook, rewriter: Rewriter) -> None:
+    """Masks the titles of sheets, and removes the defined names other than their print areas."""
+    titles = [sheet.title for sheet in book.sheets]
+    [(_, changes)] = changed_cells([(None, heading_passages(titles, rewriter))], rewriter)
+    for number, masked in changes.items():
+        title, taken = re.sub(r"[\[\]]", "", masked), {each.lower() for each in titles}
+        spare = (f"Sheet{n}" for n in count(number + 1))
+        choices = chain([title] if len(title) <= _MAX_TITLE else [], spare)
+        titles[number] = next(each for each in choices if each.lower() not in taken)
+        book.sheets[number].entry.set("name", titles[number])
+    for names in book.xml.findall("{*}definedNames"):
+        for name in list(names):
+            number = int(name.get("localSheetId", -1))
+            own = book.sheets[number].title.replace("'", "''")
+            ranges = rf"(?:'?{re.escape(own)}'?![$A-Z\d:]+,?)+"
+            is_print_area = name.get("name") in ("_xlnm.Print_Area", "_xlnm.Print_Titles")
+            if number in changes or not (is_print_area and re.fullmatch(ranges, name.text or "")):
+                remove(name)
+        if not len(names):
+            remove(names)
 
 
-def _text(sheet: Any, text: str) -> Any:
-    cell = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(" ", text))
-    cell.data_type = "s"  # or one that starts with = would be a formula
-    return cell
+def _mask_number_formats(styles: Element, rewriter: Rewriter) -> None:
+    """Resets a number format whose own text holds an entity."""
+    formats = list(styles.iter("{*}numFmt"))
+    codes = (_FORMAT_TEXT.findall(each.get("formatCode")) for each in formats)
+    texts = [Passage("".join(chain(*parts)), is_prose=False) for parts in codes]
+    for element, found in zip(formats, rewriter.replacements(texts), strict=True):
+        if found:
+            element.set("formatCode", "General")

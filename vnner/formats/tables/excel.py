@@ -6,22 +6,20 @@ cannot open the Strict variant.
 
 import csv
 import io
-import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from datetime import datetime, timedelta
 from functools import cache, cached_property
-from typing import IO, Any, NamedTuple
+from typing import IO, NamedTuple
 from zipfile import ZipFile
 
 from lxml import etree
 
+from vnner.formats.office_package import Element, Package, Relationship, attribute
 from vnner.formats.progress import Progress
 from vnner.formats.tables import number_formats
 from vnner.formats.tables.table import Row
 from vnner.formats.unpacking import check_unpacked_size, readable
-
-Element = Any
 
 _ESCAPES = re.compile("(?:_x[0-9A-Fa-f]{4}_)+")
 _NO_VALUE = (
@@ -39,48 +37,40 @@ class StoredRow(NamedTuple):
 
 
 class Workbook:
-    """A workbook, whose sheets are streamed from `archive`."""
+    """A workbook, whose sheets are streamed from its archive."""
 
     def __init__(self, archive: ZipFile, name: str, packed_size: int) -> None:
-        self.archive, self.name, self.packed_size = archive, name, packed_size
-        self.path = self.related("", "officeDocument")[0]
-        self.xml = self.parse(self.path)
+        self.archive, self.package = archive, Package(archive)
+        self.name, self.packed_size = name, packed_size
+        self.part = self.related("", "officeDocument")[0]
+        self.xml = self.package.tree(self.part)
         is_1904 = self.xml.xpath("*[@date1904='1' or @date1904='true']")
         self.epoch = datetime(1904, 1, 1) if is_1904 else datetime(1899, 12, 30)
-        paths = {each.get("Id"): path for each, path in self._relationships(self.path)}
-        self.sheets = [
-            Sheet(self, each, paths[each.xpath("string(@*[local-name()='id'])")])
-            for each in self.xml.iterfind("{*}sheets/{*}sheet")
+        links = {link.id: link for link in self.package.relationships(self.part)}
+        entries = self.xml.iterfind("{*}sheets/{*}sheet")
+        self.sheets = [Sheet(self, each, links[attribute(each, "id") or ""]) for each in entries]
+        # The shared strings, which cells refer to by number, and the XML of those in mixed styles.
+        self.strings, self.styled_strings = list[str](), dict[int, str]()
+        for part in self.related(self.part, "sharedStrings"):
+            for string in _stream(self.package.open(part), "si"):
+                if runs := string.findall("{*}r"):
+                    xml = "".join(etree.tostring(run, encoding="unicode") for run in runs)
+                    self.styled_strings[len(self.strings)] = xml
+                self.strings.append(_text(string))
+
+    def related(self, part: str, kind: str) -> list[str]:
+        """Returns the parts of one kind, such as `styles`, that a part refers to."""
+        return [
+            each.part
+            for each in self.package.relationships(part)
+            if each.part and each.type == kind
         ]
-
-    def parse(self, path: str) -> Element:
-        return etree.fromstring(self.archive.read(path), etree.XMLParser(resolve_entities=False))
-
-    def related(self, path: str, kind: str) -> list[str]:
-        """Returns the paths of the parts of one kind, such as `styles`, that a part refers to."""
-        found = self._relationships(path)
-        return [target for each, target in found if each.get("Type").endswith(f"/{kind}")]
-
-    def _relationships(self, path: str) -> Iterator[tuple[Element, str]]:
-        folder, name = posixpath.split(path)
-        if (listing := posixpath.join(folder, "_rels", f"{name}.rels")) in self.archive.namelist():
-            for each in self.parse(listing):
-                yield (
-                    each,
-                    posixpath.normpath(posixpath.join(folder, each.get("Target"))).strip("/"),
-                )
-
-    @cached_property
-    def strings(self) -> list[str]:
-        """The shared strings, which cells refer to by number."""
-        paths = self.related(self.path, "sharedStrings")
-        return [_text(each) for path in paths for each in _stream(self.archive.open(path), "si")]
 
     @cached_property
     def formatters(self) -> dict[str, Callable[[str], str]]:
         """For each cell style, the function that shows a number in that style."""
         codes, styles = dict(number_formats.BUILT_IN), list[int]()
-        for xml in map(self.parse, self.related(self.path, "styles")):
+        for xml in map(self.package.tree, self.related(self.part, "styles")):
             custom = xml.iterfind("{*}numFmts/{*}numFmt")
             codes |= {int(each.get("numFmtId")): each.get("formatCode") for each in custom}
             styles += [int(each.get("numFmtId", 0)) for each in xml.iterfind("{*}cellXfs/{*}xf")]
@@ -103,8 +93,10 @@ class Workbook:
 class Sheet:
     """One sheet. `entry` is its element in the workbook's list, with its name and state."""
 
-    def __init__(self, workbook: Workbook, entry: Element, path: str) -> None:
-        self.workbook, self.entry, self.path = workbook, entry, path
+    def __init__(self, workbook: Workbook, entry: Element, link: Relationship) -> None:
+        self.workbook, self.entry, self.link = workbook, entry, link
+        self.part = link.part or ""
+        self.size = workbook.archive.getinfo(self.part).file_size
         self.title: str = entry.get("name")
         self.progress: Progress | None = None
         self._reported_line = 0  # The first rows are read twice, but progress must not go back.
@@ -114,8 +106,7 @@ class Sheet:
     def rows(self, note: Callable[[str, int], object] | None = None) -> Iterator[Row]:
         """Yields the rows that the file lists, so a gap between them costs nothing."""
         book, line, characters = self.workbook, 0, 0
-        with readable(book.name), book.archive.open(self.path) as file:
-            size = book.archive.getinfo(self.path).file_size
+        with readable(book.name), book.package.open(self.part) as file:
             for element in _stream(file, "row"):
                 if not line:
                     self.xml = element.getroottree().getroot()
@@ -132,8 +123,26 @@ class Sheet:
                 check_unpacked_size(characters, book.packed_size, book.name)
                 if self.progress and line > self._reported_line + 100:
                     self._reported_line = line
-                    self.progress(file.tell() / (size + 1))
+                    self.progress(file.tell() / (self.size + 1))
                 yield Row(line, cells, StoredRow(dict(element.attrib), stored))
+
+    def visible_rows(self, note: Callable[[str, int], object]) -> Iterator[Row]:
+        """Yields the rows without what is hidden, which is reported."""
+        is_hidden, hidden_columns = self.entry.get("state", "visible") != "visible", None
+        for row in self.rows(note):
+            if hidden_columns is None:
+                hidden_columns = {
+                    column
+                    for each in self.xml.iterfind("{*}cols/{*}col")
+                    if _is_hidden(each.attrib, "width")
+                    for column in range(int(each.get("min")) - 1, min(int(each.get("max")), 2**14))
+                }
+            shown = [cell for column, cell in enumerate(row.cells) if column not in hidden_columns]
+            shown = [] if is_hidden or _is_hidden(row.stored.attributes, "ht") else shown
+            if sum(map(bool, shown)) < sum(map(bool, row.cells)):
+                note("this row has hidden cells, which the output leaves out.", row.line)
+            if shown:
+                yield Row(row.line, shown)
 
     def as_csv(self) -> Iterator[bytes]:
         """Yields the rows as CSV, for a sheet that has a token in each row."""
@@ -145,9 +154,14 @@ class Sheet:
                 previous = row.line
 
 
+def _is_hidden(attributes: Mapping[str, str], size: str) -> bool:
+    return attributes.get("hidden") in ("1", "true") or not float(attributes.get(size, 1))
+
+
 def _stream(file: IO[bytes], tag: str) -> Iterator[Element]:
     """Yields the elements with one tag, and frees each when the next is asked for."""
-    for _, element in etree.iterparse(file, tag=f"{{*}}{tag}", resolve_entities=False):
+    options = {"resolve_entities": False, "remove_comments": True, "remove_pis": True}
+    for _, element in etree.iterparse(file, tag=f"{{*}}{tag}", **options):
         yield element
         element.clear(keep_tail=True)
         if element.getprevious() is not None:
@@ -178,6 +192,11 @@ def column_number(letters: str) -> int:
     if not re.fullmatch("[A-Z]{1,3}", letters):
         raise ValueError("a cell has no valid address")
     return sum((ord(letter) - 64) * 26**place for place, letter in enumerate(letters[::-1])) - 1
+
+
+@cache
+def column_letters(number: int) -> str:
+    return (column_letters(number // 26 - 1) if number > 25 else "") + chr(65 + number % 26)
 
 
 def _text(string: Element) -> str:

@@ -1,11 +1,12 @@
 """Reading Parquet as records, and writing records with the column types that they came with."""
 
 import base64
+import io
 import json
 import pickle
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby, islice
 from typing import IO, Any
 
@@ -92,6 +93,27 @@ def _tag_names(feature: Any) -> list[str]:
     return inner.get("names", []) if isinstance(inner, dict) else []
 
 
+def tag_metadata(schema: Any, columns: Sequence[str]) -> dict[str, str] | None:
+    """Returns metadata that has only the tag names of those of `columns` that have any."""
+    features = _features(schema).items()
+    return _metadata({k: each for k, each in features if k in columns and "O" in _tag_names(each)})
+
+
+def _metadata(features: dict[str, Any]) -> dict[str, str] | None:
+    return {"huggingface": dumps({"info": {"features": features}})} if features else None
+
+
+def json_lines(table: Any) -> Iterator[str]:
+    for batch in table.to_batches(_BATCH_ROWS):
+        for values in zip(*map(json_values, batch.columns), strict=True):
+            yield dumps(dict(zip(table.column_names, values, strict=True))) + "\n"
+
+
+def parquet_bytes(table: Any) -> bytes:
+    pq.write_table(table, file := io.BytesIO())
+    return file.getvalue()
+
+
 def json_values(column: Any) -> list[Any]:
     """Returns a column's values as JSON has them, with dates and decimals as strings."""
     values = column.cast(_in_microseconds(column.type), safe=False).to_pylist()
@@ -144,8 +166,7 @@ def write(
         types = {key: _common_type(met) for key, met in seen.items()}
         entity = {name: _ARROW_TYPES[t] for name, t in {**_ENTITY_FIELDS, **value_fields}.items()}
         types["entities"] = pa.list_(pa.struct(entity))
-        metadata = {"huggingface": dumps({"info": {"features": features}})} if features else None
-        schema = pa.schema({key: type_ or pa.string() for key, type_ in types.items()}, metadata)
+        schema = pa.schema({k: t or pa.string() for k, t in types.items()}, _metadata(features))
         waiting.seek(0)
         with pq.ParquetWriter(out, schema) as writer:
             for length, columns in (pickle.load(waiting) for _ in range(groups)):

@@ -1,0 +1,64 @@
+"""Writes the rows of a sheet back, from the values and styles of their cells."""
+
+import re
+from collections.abc import Iterable, Mapping
+from html import escape
+
+from lxml import etree
+
+from vnner.formats.office_package import CONTENT_TYPES, Element
+from vnner.formats.tables.excel import Sheet, Workbook, column_letters
+from vnner.formats.tables.table import Row
+
+_ROW_ATTRIBUTES = ("s", "customFormat", "ht", "customHeight", "hidden", "outlineLevel", "collapsed")
+_NOT_IN_XML = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+_CONTENT_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.{}+xml"
+
+
+def escaped(text: str) -> str:
+    """Writes the characters that XML cannot hold as Excel does, such as `_x000D_`."""
+    return _NOT_IN_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
+
+
+def row_xml(row: Row, changes: Mapping[int, str], book: Workbook) -> str:
+    """Returns a row with new text in some cells. A formula gives way to its value."""
+    attributes, line = row.stored.attributes, row.line
+    own = (f' {key}="{escape(attributes[key])}"' for key in _ROW_ATTRIBUTES if key in attributes)
+    parts = [f'<row r="{line}"', *own, ">"]
+    for column, style, kind, value in row.stored.cells:
+        start = f'<c r="{column_letters(column)}{line}" s="{int(style)}"'
+        if not value:
+            parts.append(f"{start}/>")
+        elif column not in changes and kind in ("n", "d", "b", "e"):
+            parts.append(f'{start} t="{kind}"><v>{escape(value)}</v></c>')
+        else:
+            text = escape(escaped(changes.get(column, row.cells[column])), quote=False)
+            runs = kind == "s" and column not in changes and book.styled_strings.get(int(value))
+            content = runs or f'<t xml:space="preserve">{text}</t>'
+            parts.append(f'{start} t="inlineStr"><is>{content}</is></c>')
+    return "".join(parts) + "</row>"
+
+
+def with_rows(sheet_xml: Element, rows: Iterable[str]) -> bytes:
+    """Returns a sheet's XML with these rows in place of its own."""
+    data = sheet_xml.find("{*}sheetData")
+    data.clear()
+    whole = etree.tostring(sheet_xml, encoding="UTF-8", standalone=True)
+    before, after = re.split(rb"<(?:\w+:)?sheetData/>", whole)
+    start = f'<sheetData xmlns="{etree.QName(data).namespace}">'
+    return b"".join([before, start.encode(), "".join(rows).encode(), b"</sheetData>", after])
+
+
+def empty_worksheet(sheet: Sheet) -> Element:
+    """Turns a sheet that is a chart or a macro into an empty one, and returns its XML."""
+    link = sheet.link.element
+    link.set("Type", link.get("Type").removesuffix(sheet.link.type) + "worksheet")
+    declare_part(sheet.workbook, sheet.part, "worksheet")
+    namespace = etree.QName(sheet.workbook.xml).namespace
+    return etree.fromstring(f'<worksheet xmlns="{namespace}"><sheetData/></worksheet>')
+
+
+def declare_part(book: Workbook, part: str, kind: str) -> None:
+    for entry in book.package.tree(CONTENT_TYPES).iterfind("{*}Override"):
+        if entry.get("PartName").lower() == f"/{part}".lower():
+            entry.set("ContentType", _CONTENT_TYPE.format(kind))

@@ -1,0 +1,100 @@
+"""Decides which cells of a table are headings, and what a heading says about its column."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import zip_longest
+
+from vnner.formats.headings import heading_key
+from vnner.masking.passages import Passage, Rewriter
+
+# All of these are written as `heading_key` gives them: in lower case and without accents.
+_COMMON = frozenset(
+    re.split(
+        r",\s+",
+        """stt, tt, so tt, so thu tu, ten, ho, ho ten, ho va ten, ho dem, ho lot, ten dem, tuoi,
+        ngay, ngay sinh, nam sinh, noi sinh, ngay thang nam sinh, gioi tinh, dan toc, ton giao,
+        quoc tich, que quan, dia chi, so nha, duong, phuong, xa, quan, huyen, tinh, thanh pho, sdt,
+        dien thoai, so dien thoai, email, cccd, cmnd, so cccd, so cmnd, ngay cap, noi cap, ma so,
+        ma so thue, ma nv, so tai khoan, ngan hang, chuc vu, chuc danh, phong ban, bo phan, don vi,
+        nghe nghiep, trinh do, lop, diem, xep loai, luong, luong co ban, phu cap, so luong, don gia,
+        thanh tien, so tien, thoi gian, noi dung, tieu de, mo ta, trang thai, ghi chu, chu ky,
+        ho ten cha, ho ten me, nguoi gui, nguoi nhan, khach hang, nhan vien, san pham, id, name,
+        full name, first name, last name, age, gender, phone, address, date, time, title, text,
+        content, message, note, status, price, amount, total""",
+    )
+)
+# The model takes some of these for given names, as in a table of school marks.
+_SUBJECTS = frozenset(("toán", "văn", "anh", "lý", "lí", "hóa", "hoá", "sinh", "sử", "địa"))
+_COMMON_WORDS = frozenset(" ".join([*_COMMON, *map(heading_key, _SUBJECTS)]).split())
+_IDENTIFIER = re.compile(r"[a-z_$@][A-Za-z_.-]*\d{0,2}")
+
+# The first pattern that a heading contains gives the type of its column.
+_TYPES = {
+    "PHONE": r"\b(sdt|dt|dien thoai|di dong|phone|mobile|tel|zalo|fax|hotline)\b",
+    "DATE": r"\b((ngay|thang|nam) sinh|birth\w*|dob)\b|^(ngay|noi) cap\b",
+    "ID": r"\b(cccd|cmnd|cmt|can cuoc|ho chieu|passport|stk|so (tk|tai khoan|the)|mst|mssv|sbd"
+    r"|so (bh..|bao danh)|bien so|pin|otp|cvv)\b|^ma\b",
+    "HOUSE": r"^so nha\b",
+    "PER": r"^(ho (va )?ten|ho (dem|lot)|ten dem|(full|first|last) ?name)\b|^ho$",
+}
+
+
+def is_heading_row(cells: Sequence[str]) -> bool:
+    """Tells whether most cells are common headings, as where a second table starts in a sheet."""
+    known = sum(map(_is_common, cells))
+    return known >= 2 and 2 * known >= sum(1 for cell in cells if cell.strip())
+
+
+def is_subheading(cells: Sequence[str], above: Sequence[str]) -> bool:
+    """Tells whether this is the second row of a heading whose cells are merged across and down."""
+    pairs = [(bool(a.strip()), bool(b.strip())) for a, b in zip_longest(above, cells, fillvalue="")]
+    first = next((pair for pair in pairs if any(pair)), None)
+    return first == (True, False) and (False, True) in pairs and not any(map(_has_digit, cells))
+
+
+def may_be_heading(cells: Sequence[str], rewriter: Rewriter) -> bool:
+    """Tells whether the first full row of a table is its heading, and not its first record."""
+    known, filled = sum(map(_is_common, cells)), [cell for cell in cells if cell.strip()]
+    if known >= 2 or any(_has_digit(cell) and cell.lower() == cell.upper() for cell in filled):
+        return known >= 2
+    has_entity = any(each and each.is_prose for each in heading_passages(filled, rewriter))
+    return known == 1 or (len(filled) > 1 and not has_entity)
+
+
+def _are_identifiers(cells: Sequence[str]) -> bool:
+    """Tells whether a program named the columns, as in `sender_name,msgId`."""
+    filled = [cell.strip() for cell in cells if cell.strip()]
+    return len(filled) > 1 and all(map(_IDENTIFIER.fullmatch, filled))
+
+
+def _has_digit(cell: str) -> bool:
+    return any(map(str.isdigit, cell))
+
+
+@lru_cache(1 << 12)
+def _is_common(cell: str) -> bool:
+    return len(cell) < 30 and heading_key(cell).rstrip(" :*") in _COMMON
+
+
+def implied_type(heading: str) -> str:
+    """Returns the entity type that a heading such as `SĐT` names, or else an empty string."""
+    key = heading_key(heading)
+    return next((label for label, pattern in _TYPES.items() if re.search(pattern, key)), "")
+
+
+def heading_passages(cells: Sequence[str], rewriter: Rewriter) -> list[Passage | None]:
+    """Returns how each heading is read. It is prose only if it surely holds an entity."""
+    # In title case, the model takes many headings for names: `Thành Tiền`, `Học Lực`.
+    as_sentences = rewriter.mentions(Passage(cell.capitalize()) for cell in cells)
+    by_rule = rewriter.mentions(Passage(cell, is_prose=False) for cell in cells)
+    is_code, passages = _are_identifiers(cells), list[Passage | None]()
+    for cell, found, matched in zip(cells, list(as_sentences), list(by_rule), strict=True):
+        has_entity = any(each.confident and each.label not in ("DATE", "TIME") for each in found)
+        if has_entity and not is_code and cell.strip().lower() not in _SUBJECTS:
+            passages.append(Passage(cell))
+        elif matched or not _COMMON_WORDS.issuperset(heading_key(cell).split()):
+            passages.append(Passage(cell, is_prose=False))
+        else:  # `Ngày Sinh` must not be hidden because someone in the table is called Sinh.
+            passages.append(None)
+    return passages
