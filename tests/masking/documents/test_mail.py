@@ -49,6 +49,11 @@ def test_a_name_in_several_encoded_words_is_whole(lines):
     assert lines("a.eml", data)[0] == "Nguyễn An"
 
 
+@pytest.mark.parametrize("cte", ["base64 ", "BASE64 (mã hoá)"])
+def test_a_loosely_named_transfer_encoding_is_decoded(lines, cte):
+    assert lines("a.eml", f"Content-Transfer-Encoding: {cte}\n\nQ2jhu4sgTGFu") == ["Chị Lan"]
+
+
 def test_one_alternative_is_read_and_all_are_masked(lines, masked_bytes):
     (mail := message()).add_alternative("<p>Thân gửi <b>Lan</b></p>", "html", cte="base64")
     assert lines("a.eml", bytes(mail))[6:] == ["Thân gửi Lan"]

@@ -72,8 +72,11 @@ class _Part:
     def _read_content(
         self, file: MailFile, source: Any, kind: Kind
     ) -> "list[_Part] | HtmlFile | Piece | Attachment":
-        is_encoded = source.get("Content-Transfer-Encoding", "").lower() == "base64"
-        if source.is_multipart() and not is_encoded:
+        if transfer := source["Content-Transfer-Encoding"]:
+            # With a space or a comment after it, the library would leave the content encoded.
+            source.replace_header("Content-Transfer-Encoding", transfer.cte)
+        # The library cannot decode a forwarded message in base64, so that counts as an attachment.
+        if source.is_multipart() and not (transfer and transfer.cte == "base64"):
             parts = source.get_payload()
             # Alternatives say the same in several formats, and the last is the one that is shown.
             shown = parts[-1:] if self._type == "multipart/alternative" else parts

@@ -137,6 +137,6 @@ def decode(data: bytes, declared: str | None) -> tuple[str, str]:
     is_utf_8 = not data.isascii() and data.decode(errors="ignore").encode() == data
     label = "utf-8" if is_utf_8 or not webencodings.lookup(declared or "") else declared
     codec = webencodings.decode(data[:4], label)[1].codec_info.name
-    if "\0" in (text := data.decode(codec))[:100]:
+    if (text := data.decode(codec)).count("\0") > 1 + len(text) // 5:
         raise UnicodeDecodeError(codec, data, 0, 1, "null bytes, as in UTF-16 or a binary file")
     return text, codec

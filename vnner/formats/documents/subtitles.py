@@ -8,13 +8,13 @@ import re
 from vnner.formats.documents.markup import MarkupFile, escape_text
 from vnner.formats.documents.pieces import Kind, Piece
 
-_LINE = re.compile(r"[^\r\n]+")
+_LINE = re.compile(r"\S[^\r\n]*")
 _LINE_END = r"(?>\r{0,2}\n|\r)"
-_BLANK_LINE = re.compile(f"{_LINE_END}{{2}}")
+_BLANK_LINE = re.compile(rf"{_LINE_END}[ \t]*+{_LINE_END}")
 _TIMING = r"[ \t]*+[\d:.,]++[ \t]*+-->"
 _TIMING_ON_NEXT_LINE = re.compile(_LINE_END + _TIMING)
 # A cue starts with its timing, or with its number on the line before.
-_CUE_START = re.compile(rf"\ufeff?(?:[ \t]*+\d++[ \t]*+{_LINE_END})?{_TIMING}")
+_CUE_START = re.compile(rf"\ufeff?(?:\d++[ \t]*+{_LINE_END})?{_TIMING}")
 _HEADER = re.compile(r"\ufeff?(?:WEBVTT|STYLE|REGION)\b")
 _NOTE = re.compile(r"NOTE\b")
 _TAG = re.compile(
