@@ -1,42 +1,47 @@
-"""The first tagger: the lexicon under untrained layers, taught by the labelled real text alone.
+"""The first tagger: a network over the lexicon, trained from scratch on the labelled real text.
 
-`base` learns to guess its tags, and it tells the teacher of `general` which sentences are hard.
+`base` is pretrained to predict its tags, and it picks hard sentences for the teacher of `general`.
 """
 
+import logging
 import random
+from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-import safetensors.numpy
 import typer
 
+from recipe.base.lexicon import empty_vocabulary
 from recipe.labelled import real_text
-from recipe.records import save
-from vnner import ReadOptions
-from vnner.model.config import Architecture, Recipe
+from recipe.records import Record
+from vnner import Document, Entity
+from vnner.model.calibration import Calibration
 from vnner.model.folder import save_model
-from vnner.model.lexicon import Lexicon
-from vnner.model.vocabulary import Vocabulary
-from vnner.training.data import load_data
-from vnner.training.run import torch_session
-from vnner.training.start import Start
-from vnner.training.trainer import Trainer
+from vnner.model.trained import Model
+from vnner.training.fit import fit
 
-_RECIPE = Recipe(steps=2600, size_power=0, learning_rate=0.008, top_rate=2.0, noise=0.2, swap=0.15)
+
+def _document(record: Record) -> Document:
+    text = record["text"]
+    return Document(
+        text, [Entity(a, b, label, text[a:b]) for a, b, label in sorted(record["label"])]
+    )
 
 
 def main(data: Path, lexicon: Path, output: Path) -> None:
-    architecture = Architecture()
-    with TemporaryDirectory() as scratch:
-        save(real_text(data, random.Random(0)), file := Path(scratch, "real.jsonl"))
-        labelled = load_data(file, None, None, ReadOptions(unlabelled="keep"), architecture)
-    tables = Start().vocabulary(architecture).tables
-    known = Vocabulary(architecture, tables, Lexicon(**safetensors.numpy.load_file(lexicon)))
-    with torch_session("cpu", threads=1) as device:
-        trainer = Trainer(labelled, known, _RECIPE, device)
-        for epoch in range(1, trainer.epochs + 1):
-            print(f"Epoch {epoch}: loss {trainer.run_epoch(epoch, lambda _: None):.4f}", flush=True)
-    save_model(trainer.model(trainer.epochs), output)
+    logging.basicConfig(level="INFO", format="%(message)s")
+    model = fit(
+        list(map(_document, real_text(data, random.Random(0)))),
+        init=Model(empty_vocabulary(lexicon), labels=(), weights={}),
+        levels=1,
+        steps=2600,
+        size_power=0,
+        learning_rate=0.008,
+        top_rate=2.0,
+        noise=0.2,
+        swap=0.15,
+    )
+    # The later steps compare the CRF's own probabilities with their thresholds.
+    save_model(replace(model, calibration=Calibration()), output)
 
 
 if __name__ == "__main__":

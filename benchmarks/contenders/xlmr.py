@@ -13,7 +13,7 @@ from transformers import (
 )
 
 from benchmarks.contenders import Contender, Sentences, read_columns
-from vnner.training.lstm import fastest_dtype
+from vnner.training.fast_cpu import fastest_dtype
 
 _PRETRAINED = "FacebookAI/xlm-roberta-base"
 _EPOCHS = 20

@@ -9,7 +9,7 @@ import safetensors.numpy
 import typer
 
 from recipe.base.phrases import (
-    LEAST_COUNT,
+    MIN_COUNT,
     UNACCENTED_SHARE,
     first_units,
     learn_phrases,
@@ -19,37 +19,39 @@ from recipe.base.text import Text
 from recipe.base.vectors import Vectors, context_vectors
 from vnner import kernels
 from vnner.model import features
+from vnner.model.config import Architecture
 from vnner.model.keys import UNKNOWN, Rows, keys_of
 from vnner.model.lexicon import VECTOR_SPREAD, Lexicon, Packed, pack_vectors
+from vnner.model.vocabulary import Vocabulary, table_names
 from vnner.text.normal import spelling, unaccented
 from vnner.text.units import Flags
 
-_MOST_WORDS = 40_000
+_MAX_WORDS = 40_000
 _SIZE = 128
-_CASE_SIZE = 4  # of those numbers, which say how the item is capitalised and how common it is
+_CASE_SIZE = 4  # This many of the numbers encode capitalisation and frequency.
 
 
 def _common_words(text: Text) -> tuple[list[str], Rows]:
-    """The common values of the `word` feature, and each unit's place among them."""
+    """Returns the common values of the `word` feature, and each unit's index among them."""
     own = [features.word(spelling(form)) for form in text.forms]
     counts: Counter[str] = Counter()
     for word, count in zip(own, np.bincount(text.units, minlength=len(own)).tolist(), strict=True):
         counts[word] += count
-    common = [w for w, n in counts.most_common(_MOST_WORDS) if n >= LEAST_COUNT and " " not in w]
+    common = [w for w, n in counts.most_common(_MAX_WORDS) if n >= MIN_COUNT and " " not in w]
     words = ["", *common, *sorted(set(map(unaccented, common)).difference(common, [""]))]
     rows = {word: row for row, word in enumerate(words)}
     return words, np.array([rows.get(word, UNKNOWN) for word in own], np.int32)[text.units]
 
 
 def _case_vectors(items: Rows, size: int, inner: Flags, *flags: Flags) -> Vectors:
-    """Each flag's share, and the log count, where the item starts no sentence. Spread about 1."""
+    """Returns each flag's share and the log count, standardised, ignoring sentence starts."""
     counts = np.bincount(items[inner], minlength=size)
     shares = [np.bincount(items[inner & flag], minlength=size) / (counts + 1) for flag in flags]
     return np.stack([*(5.6 * (s - 0.5) for s in shares), (np.log1p(counts) - 7) / 2.5], axis=1)
 
 
 def _packed(vectors: Vectors, items: Rows, words: list[str]) -> Packed:
-    """A word without accents may have lost them, so its vector takes in those that it could be."""
+    """Packs the vectors. An unaccented word's vector is averaged with its accented forms'."""
     counts = np.bincount(items, minlength=len(vectors))[: len(words)] + 1e-9
     rows = {word: row for row, word in enumerate(words)}
     bare = np.array([rows[unaccented(word)] for word in words])
@@ -60,6 +62,12 @@ def _packed(vectors: Vectors, items: Rows, words: list[str]) -> Packed:
     vectors[: len(words)] = sums / weights[:, None]
     vectors[UNKNOWN] = 0
     return pack_vectors(VECTOR_SPREAD * vectors)
+
+
+def empty_vocabulary(lexicon: Path) -> Vocabulary:
+    """Returns a vocabulary of the default architecture that has only the lexicon in this file."""
+    tables = dict.fromkeys(table_names(Architecture()), np.empty(0, np.uint64))
+    return Vocabulary(Architecture(), tables, Lexicon(**safetensors.numpy.load_file(lexicon)))
 
 
 def main(work: Path) -> None:

@@ -1,4 +1,4 @@
-"""What the network learns to predict from unlabelled text.
+"""The pretraining objectives: the next phrase, the original case, and a teacher's tags.
 
 Every product has a shape that depends on the sentences' length alone, since torch compiles
 bfloat16 code anew for each shape, and that would take as long as the training.
@@ -14,8 +14,8 @@ from vnner.training.batches import Batch
 
 CASES = 7  # values of the feature `capitals`
 _SIZE = 96  # of the space in which states meet phrases
-_GROUPS, _RIVALS = 6, 384  # a phrase is picked from among the others of its group
-_TAG_WEIGHT = 3.0  # most units are plainly no entity, which makes the mean loss small
+_GROUPS, _CANDIDATES = 6, 384  # The other phrases of its group are a phrase's negative samples.
+_TAG_WEIGHT = 3.0  # Most units are clearly outside entities, which makes the mean loss small.
 
 
 class Objectives(nn.Module):
@@ -32,21 +32,21 @@ class Objectives(nn.Module):
     def language_loss(
         self, states: list[Tensor], batch: Batch, random: np.random.Generator
     ) -> Tensor:
-        """At a phrase's edge, each direction picks the phrase that it will read next.
+        """At a phrase's edge, each direction predicts the next phrase, with a contrastive loss.
 
-        Inside a phrase there is nothing to guess: its vector has given the rest away.
+        Inside a phrase there is nothing to predict, because the phrase's vector is an input.
         """
-        starts = first_units(batch.found)
+        starts = first_units(batch.segmentation)
         starts[batch.bounds[:-1]] = False
         after = torch.from_numpy(
-            np.resize(random.permutation(starts.nonzero()[0]), _GROUPS * _RIVALS)
+            np.resize(random.permutation(starts.nonzero()[0]), _GROUPS * _CANDIDATES)
         )
         phrases = batch.vectors[:, -self._phrase_size :]
-        right = torch.arange(_RIVALS).repeat(_GROUPS)
+        right = torch.arange(_CANDIDATES).repeat(_GROUPS)
         losses = []
         steps = [(after - 1, after), (after, after - 1)]
         for project, state, (here, following) in zip(self.queries, states, steps, strict=True):
-            queries = project(embedding(here, state)).view(_GROUPS, _RIVALS, _SIZE)
+            queries = project(embedding(here, state)).view(_GROUPS, _CANDIDATES, _SIZE)
             answers = self.answers(embedding(following, phrases)).view_as(queries)
             # The softmax ignores what all answers share, so that may grow until it fills bfloat16.
             answers = answers.float() - answers.float().mean(dim=1, keepdim=True)
@@ -56,9 +56,9 @@ class Objectives(nn.Module):
         return torch.stack(losses).mean()
 
     def case_loss(self, states: Tensor, cases: Tensor) -> Tensor:
-        """The capitals that a retyped sentence had, which is much like finding its names."""
+        """Truecasing: restores a noisy sentence's capitals, which is much like finding names."""
         return cross_entropy(self.case(states), cases)
 
     def tag_loss(self, states: Tensor, marginals: Tensor) -> Tensor:
-        """Where a tagger put the sentence's entities before it was retyped."""
+        """Distillation: predicts the tags that the first tagger gave the clean sentence."""
         return _TAG_WEIGHT * cross_entropy(self.tags(states), marginals)

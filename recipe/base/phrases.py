@@ -1,4 +1,4 @@
-"""The list of words and phrases, learned by cutting the text with a unigram model."""
+"""The list of words and phrases, learned by segmenting the text with a unigram language model."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -13,12 +13,12 @@ from vnner.model.lexicon import PhraseList, Segmentation
 from vnner.text.normal import unaccented
 from vnner.text.units import Offsets
 
-LEAST_COUNT = 10
-_MOST_PHRASES = 135_000
-# Off the log probability of a phrase, by length, so that it must be more than its parts' chance.
+MIN_COUNT = 10
+_MAX_PHRASES = 135_000
+# These are subtracted from a phrase's log probability, by its length in units.
 # Lower ones glue function words to names, which then have rare vectors in place of their own.
 _PENALTIES = np.array([0, 0, 2.5, 10.0, 16.0])
-UNACCENTED_SHARE = 0.05  # of text, as the prior that a word without accents has lost them
+UNACCENTED_SHARE = 0.05  # the prior probability that text is typed without accents
 _ROUNDS = 3
 
 Counts = NDArray[np.float64]
@@ -32,7 +32,7 @@ class Phrases(NamedTuple):
 
 
 def phrase_list(phrases: Phrases, *, aliases: bool) -> PhraseList:
-    """With `aliases`, a phrase without its accents stands for the commonest that has them."""
+    """With `aliases`, a phrase without its accents maps to its most common accented form."""
     spellings, counts = phrases.spellings[1:], phrases.counts[1:].tolist()
     rows = {spelling: row for row, spelling in enumerate(spellings, 1)}
     weights = defaultdict(float, zip(spellings, counts, strict=True))
@@ -53,14 +53,14 @@ def first_units(segmentation: Segmentation) -> NDArray[np.bool_]:
 
 
 def learn_phrases(words: Sequence[str], units: Rows, bounds: Offsets) -> Phrases:
-    """`units` index `words`, whose first stands for all the rare ones."""
+    """Learns phrases by hard EM. `units` index `words`, whose first stands for all rare words."""
     spellings, counts = list(words), [np.bincount(units, minlength=len(words))]
     alphabetic = np.array([word.isalpha() for word in words])[units]
     joins_next = alphabetic & np.append(alphabetic[1:], False)
     joins_next[bounds[1:] - 1] = False
     starts = np.flatnonzero(joins_next).astype(np.int32)
     for length in range(2, kernels.LONGEST_PHRASE + 1):
-        runs, run_counts = _common_runs(units, starts, length)
+        runs, run_counts = _common_ngrams(units, starts, length)
         spellings += [" ".join(map(words.__getitem__, run)) for run in runs.tolist()]
         counts.append(run_counts)
         starts = starts[joins_next[starts + length - 1]]
@@ -71,19 +71,19 @@ def learn_phrases(words: Sequence[str], units: Rows, bounds: Offsets) -> Phrases
         found = phrase_list(phrases, aliases=False).segment(unit_keys, bounds)
         uses = np.bincount(found.phrases[first_units(found)], minlength=len(phrases.counts))
         longer = len(words) + np.argsort(-uses[len(words) :], kind="stable")
-        longer = longer[uses[longer] >= LEAST_COUNT][: _MOST_PHRASES << rounds_left]
+        longer = longer[uses[longer] >= MIN_COUNT][: _MAX_PHRASES << rounds_left]
         kept = np.concatenate([np.arange(len(words)), longer])
         phrases = Phrases([phrases.spellings[row] for row in kept], uses[kept].astype(float))
         print(f"{len(longer):,} phrases, down to {uses[longer[-1]]} uses", flush=True)
     return phrases
 
 
-def _common_runs(units: Rows, starts: Rows, length: int) -> tuple[NDArray[Any], NDArray[Any]]:
-    """The runs of `length` units that often begin at `starts`, and their counts."""
+def _common_ngrams(units: Rows, starts: Rows, length: int) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Returns the frequent n-grams of this length that begin at `starts`, and their counts."""
     codes = np.zeros(len(starts), np.uint64)
     for position in range(length):
         codes |= units[starts + position].astype(np.uint64) << np.uint64(16 * position)
     codes, counts = np.unique(codes, return_counts=True)
-    common = counts >= LEAST_COUNT
+    common = counts >= MIN_COUNT
     shifts = 16 * np.arange(length, dtype=np.uint64)
     return codes[common, None] >> shifts & np.uint64(0xFFFF), counts[common]

@@ -6,11 +6,11 @@ from pathlib import Path
 from statistics import mean
 
 import numpy as np
-import safetensors.numpy
 import torch
 import typer
 from torch import nn
 
+from recipe.base.lexicon import empty_vocabulary
 from recipe.base.objectives import Objectives
 from recipe.base.text import Text
 from vnner import __version__
@@ -18,28 +18,26 @@ from vnner.kernels.tags import tags_for
 from vnner.model import features
 from vnner.model.config import Architecture
 from vnner.model.folder import load_model, save_model
-from vnner.model.lexicon import Lexicon
 from vnner.model.vocabulary import Vocabulary, key_words
 from vnner.text.units import Offsets
 from vnner.training.augment import Noise
 from vnner.training.batches import make_batch
-from vnner.training.corpus import Corpus, WordTypes, ranges
-from vnner.training.layers import Network
-from vnner.training.start import Start
-from vnner.training.teacher import Teacher
-from vnner.training.trainer import model_of, pace
-from vnner.training.vocabulary import learn_vocabulary
+from vnner.training.corpus import Corpus, WordIndex, ranges
+from vnner.training.distillation import Teacher
+from vnner.training.network import BiLstmCrf
+from vnner.training.trainer import export, linear_warmup_decay
+from vnner.training.word_counts import extend_vocabulary
 
 _BATCH_UNITS = 4096
 _LEARNING_RATE, _WEIGHT_DECAY = 0.004, 0.1
 _NOISE, _DROPOUT, _WORD_DROPOUT = 0.4, 0.05, 0.05
-_ALPHABET_UNITS = 1_000_000  # the alphabet is that of a sample this large
+_ALPHABET_UNITS = 1_000_000  # The alphabet comes from a sample of this size.
 _REPORTS = 40
 CPU = torch.device("cpu")
 
 
 def _batches(sentences: Offsets, lengths: Offsets, random: np.random.Generator) -> list[Offsets]:
-    """Full batches of sentences of one length, so that shapes are few and nothing is padding."""
+    """Makes full batches of sentences of one length, so that shapes are few."""
     sentences, plan = random.permutation(sentences), []
     for length in np.unique(lengths[sentences]):
         alike, size = sentences[lengths[sentences] == length], _BATCH_UNITS // length
@@ -47,10 +45,10 @@ def _batches(sentences: Offsets, lengths: Offsets, random: np.random.Generator) 
     return plan
 
 
-def _network(vocabulary: Vocabulary) -> Network:
-    network = Network(vocabulary, 1, _DROPOUT)
+def _network(vocabulary: Vocabulary) -> BiLstmCrf:
+    network = BiLstmCrf(vocabulary, 1, _DROPOUT, fast=True)
     network.word_dropout = _WORD_DROPOUT
-    # These tables are for the user's own words, and until then they have nothing to say.
+    # These tables are for the user's own words, so they stay at zero in `base`.
     for name in features.LEXICAL:
         nn.init.zeros_(network.get_parameter(f"embeddings.{name}.weight").requires_grad_(False))
     # The number of distinct words differs in each batch, and bfloat16 would compile for each.
@@ -66,20 +64,19 @@ def main(work: Path, tagger: Path, output: Path, units: int = 72_000_000) -> Non
     text = Text.load(work)
     lengths = np.diff(text.bounds)
 
-    word_types = WordTypes({(form,): number for number, form in enumerate(text.forms)})
+    index = WordIndex({(form,): number for number, form in enumerate(text.forms)})
     cases = np.unique(list(map(features.capitals, text.forms)), return_inverse=True)[1]
-    noise, architecture = Noise(word_types, _NOISE), Architecture()
-    keyed = key_words(word_types.words(), architecture)
-    lexicon = Lexicon(**safetensors.numpy.load_file(work / "lexicon.safetensors"))
-    empty = Vocabulary(architecture, Start().vocabulary(architecture).tables, lexicon)
+    noise, architecture = Noise(index, _NOISE), Architecture()
+    keyed = key_words(index.words(), architecture)
+    empty = empty_vocabulary(work / "lexicon.safetensors")
     some = text.sample(_ALPHABET_UNITS, random)
     sample = Corpus(
         text.units[ranges(text.bounds[some], lengths[some])],
         np.r_[0, lengths[some].cumsum()],
-        np.empty((0, 3), np.int64),
-        np.arange(len(some)),
+        records=np.arange(len(some)),
+        levels=(),
     )
-    vocabulary = learn_vocabulary(empty, sample, keyed, noise, most_words=0).vocabulary
+    vocabulary, _ = extend_vocabulary(empty, sample, keyed, noise, max_words=0)
     words = vocabulary.encode(keyed)
 
     first = load_model(tagger)
@@ -101,9 +98,9 @@ def main(work: Path, tagger: Path, output: Path, units: int = 72_000_000) -> Non
     for step, number in enumerate(random.permutation(len(plan)), 1):
         sentences = plan[number]
         originals = text.units[ranges(text.bounds[sentences], lengths[sentences])]
-        retyped = noise(originals, lengths[sentences], random)
-        batch = make_batch(retyped, lengths[sentences], words, vocabulary, CPU)
-        marginals = torch.from_numpy(teacher(originals, batch.bounds).marginals)
+        noisy = noise(originals, lengths[sentences], random)
+        batch = make_batch(noisy, lengths[sentences], words, vocabulary, CPU)
+        marginals = torch.from_numpy(teacher.soft_labels(originals, batch.bounds)[0].marginals)
         with torch.autocast("cpu", torch.bfloat16, enabled=fast):
             _, states = network(batch)
             joined = torch.cat(states, dim=1)
@@ -114,8 +111,9 @@ def main(work: Path, tagger: Path, output: Path, units: int = 72_000_000) -> Non
             }
         torch.autograd.backward(torch.stack(list(losses.values())).sum())
         norm = nn.utils.clip_grad_norm_(parameters.values(), 1.0, foreach=True)
+        rate = _LEARNING_RATE * linear_warmup_decay((step - 0.5) / len(plan))
         for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = _LEARNING_RATE * pace((step - 0.5) / len(plan))
+            optimiser.param_groups[0]["lr"] = rate
             optimiser.step()
             optimiser.zero_grad()
 
@@ -133,7 +131,7 @@ def main(work: Path, tagger: Path, output: Path, units: int = 72_000_000) -> Non
         "settings": asdict(architecture),
         "curve": curve,
     }
-    save_model(replace(model_of([network], ()), record=record), output)
+    save_model(replace(export([network], ()), record=record), output)
 
 
 if __name__ == "__main__":

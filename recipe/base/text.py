@@ -20,8 +20,8 @@ from vnner.text.units import Offsets
 
 # The other sources are small, and in some people spell their numbers in ways that only labels find.
 _SOURCES = ("news", "web", "wikipedia", "laws", "papers", "social", "reviews", "listings", "jobs")
-_SHORTEST, _LONGEST = 2, 120  # units; longer sentences are tables and lists
-_SOURCE_POWER = 0.7  # a source's share of a sample is its size to this power
+_SHORTEST, _LONGEST = 2, 120  # in units. Longer sentences are tables and lists.
+_SOURCE_POWER = 0.7  # A source's share of a sample is its size to this power.
 
 
 class Text(NamedTuple):
@@ -41,7 +41,7 @@ class Text(NamedTuple):
         return [self.forms[form] for form in self.units[first:stop].tolist()]
 
     def sample(self, units: int, random: np.random.Generator) -> Offsets:
-        """Distinct sentences of about this many units, in which small sources count for more."""
+        """Samples sentences with about this many units in all. Small sources are oversampled."""
         lengths = np.diff(self.bounds)
         weights = np.bincount(self.sources, lengths) ** (_SOURCE_POWER - 1)
         order = (random.exponential(size=len(lengths)) / weights[self.sources]).argsort()

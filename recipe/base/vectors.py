@@ -14,12 +14,12 @@ Vectors = NDArray[np.floating[Any]]
 
 # Contexts by their exact place group items by role, as tagging wants; a window groups by topic.
 _OFFSET_WEIGHTS = {-2: 0.6, -1: 1.0, 1: 1.0, 2: 0.6}
-_CONTEXT_BITS = 16  # so the commonest 65,000 items are contexts
-_SMOOTHING = 0.75  # of the contexts' counts, which keeps rare ones from having the highest PMI
+_CONTEXT_BITS = 16  # The 65,000 most common items are contexts.
+_SMOOTHING = 0.75  # Context distribution smoothing keeps rare contexts from the highest PMI.
 
 
 def context_vectors(items: Rows, bounds: Offsets, rows: int, size: int) -> Vectors:
-    """[rows, size], with a mean square of 1 in each row. `bounds` are the items' sentences."""
+    """Returns [rows, size], with a mean square of 1 in each row. `bounds` mark the sentences."""
     counts = np.bincount(items, minlength=rows)
     ranks = np.argsort(np.argsort(-counts, kind="stable"))
     rare, edge = 2**_CONTEXT_BITS - 2, 2**_CONTEXT_BITS - 1
@@ -31,7 +31,7 @@ def context_vectors(items: Rows, bounds: Offsets, rows: int, size: int) -> Vecto
         for offset, weight in _OFFSET_WEIGHTS.items()
     ]
     matrix = sparse.hstack(blocks, "csr")
-    # Left alone, the long rows of common items would settle the axes by themselves.
+    # Rows are normalised, or those of common items would dominate the SVD.
     lengths = np.sqrt(matrix.multiply(matrix).sum(axis=1)) + 1e-6
     matrix.data *= np.repeat(np.log1p(counts) / lengths, np.diff(matrix.indptr))
     left, singular, _ = randomized_svd(matrix, size, n_oversamples=32, n_iter=3, random_state=0)

@@ -20,7 +20,7 @@ import pytest
 import vnner
 from vnner import DataError, ReadOptions, UsageError
 from vnner.formats import Reading, Role
-from vnner.training.reading import read_gold
+from vnner.training.data import read_gold
 
 COLUMNS = "Lan B-PER\nở O\nHuế B-LOC\n"
 MEANT = [("Lan ở Huế", [("Lan", "PER"), ("Huế", "LOC")])]

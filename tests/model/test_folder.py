@@ -83,11 +83,11 @@ def test_spoiled_weights_are_refused(folder, damage, request):
         vnner.load(file.parent)
 
 
-def test_a_format_1_model_can_be_gone_on_from_and_replaced(format_1, data):
+def test_a_format_1_model_can_be_fine_tuned_and_replaced(format_1, data):
     before = vnner.load(format_1)
     settings = {"epochs": 1, "learning_rate": 1e-9, "overwrite": True, "threads": 1}
     vnner.train(data / "train.conll", format_1, init=format_1, **settings)
-    assert json.loads((format_1 / "model.json").read_text())["format"] == 2
+    assert json.loads((format_1 / "model.json").read_text())["format"] == FORMAT_VERSION
     sentences = [document.tokens for document in vnner.read(data / "dev.conll")]
     assert vnner.load(format_1).tag_tokens(sentences) == before.tag_tokens(sentences)
 

@@ -9,17 +9,17 @@ from vnner import Document, Entity
 from vnner.model.config import Architecture
 from vnner.text.spans import Span, from_tokens
 from vnner.training.augment import swap_mentions
-from vnner.training.corpus import WordTypes, encode, joined
+from vnner.training.corpus import WordIndex, concatenate, encode
 
 
 def mentions(corpus):
-    return {(kind, *corpus.units[first:stop]) for first, stop, kind in corpus.spans}
+    return {(kind, *corpus.units[first:stop]) for first, stop, kind in corpus.levels[0]}
 
 
 def contexts(corpus):
     """Each sentence, with each mention reduced to its type."""
     units = corpus.units.astype(object)
-    for first, stop, kind in corpus.spans:
+    for first, stop, kind in corpus.levels[0]:
         units[first:stop] = [f"type {kind}"] + [None] * (stop - first - 1)
     return [[u for u in units[a:b] if u is not None] for a, b in pairwise(corpus.bounds)]
 
@@ -28,7 +28,7 @@ def contexts(corpus):
 def test_swapping_changes_mentions_only(data, seed):
     documents = list(vnner.read(data / "dev.conll"))
     labels = sorted({entity.label for document in documents for entity in document.entities})
-    corpus = encode(documents, Architecture(), labels, WordTypes())
+    corpus = encode(documents, Architecture(), labels, WordIndex())
     swapped = swap_mentions(corpus, 0.5, np.random.default_rng(seed))
     assert swapped.units.tolist() != corpus.units.tolist()
     assert contexts(swapped) == contexts(corpus)
@@ -37,26 +37,26 @@ def test_swapping_changes_mentions_only(data, seed):
 
 @given(st.integers(1, 59))
 def test_joining_two_corpora_equals_encoding_them_as_one(data, cut):
-    documents, word_types = list(vnner.read(data / "dev.conll")), WordTypes()
+    documents, index = list(vnner.read(data / "dev.conll")), WordIndex()
     labels = sorted({entity.label for document in documents for entity in document.entities})
     whole, *parts = (
-        encode(part, Architecture(), labels, word_types)
+        encode(part, Architecture(), labels, index)
         for part in (documents, documents[:cut], documents[cut:])
     )
-    np.testing.assert_equal(vars(joined(*parts)), vars(whole))
+    np.testing.assert_equal(vars(concatenate(*parts)), vars(whole))
 
 
 def test_no_sentence_ends_inside_an_entity():
     text = "Xem phim Chào! Em gái. Hay lắm."
     corpus = encode(
-        [Document(text, [Entity(9, 21, "X", text[9:21])])], Architecture(), ["X"], WordTypes()
+        [Document(text, [Entity(9, 21, "X", text[9:21])])], Architecture(), ["X"], WordIndex()
     )
     assert corpus.bounds.tolist() == [0, 7, 10]
-    assert corpus.spans.tolist() == [[2, 6, 0]]
+    assert corpus.levels[0].tolist() == [[2, 6, 0]]
 
 
 def test_a_very_long_sentence_is_kept():
     document = from_tokens(["đi", "Huế"] * 1500, [Span(2999, 3000, "X")])
-    corpus = encode([document], Architecture(), ["X"], WordTypes())
+    corpus = encode([document], Architecture(), ["X"], WordIndex())
     assert corpus.bounds[-1] == 3000
-    assert corpus.spans.tolist() == [[2999, 3000, 0]]
+    assert corpus.levels[0].tolist() == [[2999, 3000, 0]]

@@ -1,4 +1,4 @@
-"""The decoder and the loss against brute force over all paths."""
+"""The plain CRF and its kernels, against brute force over all paths."""
 
 from itertools import pairwise, product
 
@@ -9,8 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vnner.kernels import tags
+from vnner.model.folder import BASE, load_model
 from vnner.tagging.decoder import Decoder
-from vnner.training.losses import crf_loss, path_counts
+from vnner.training import fast_cpu, network
+from vnner.training.losses import path_counts
 
 LABELS = ["X", "Y"]
 NAMES = tags.tag_names(LABELS)
@@ -52,6 +54,11 @@ def random_scores(seed, length, spread):
     )
 
 
+@pytest.fixture(scope="module", params=[False, True], ids=["plain", "fast"])
+def crf_loss(request):
+    return network.BiLstmCrf(load_model(BASE).vocabulary, len(NAMES), 0, request.param).loss
+
+
 seeds, spreads = st.integers(0, 10**6), st.sampled_from([0.5, 3, 10])
 
 
@@ -79,8 +86,15 @@ def test_best_path_and_probabilities(seed, starts_piece, spread):
         assert probability == pytest.approx(expected, abs=1e-3)
 
 
+@given(seeds, st.integers(1, 4), spreads)
+def test_viterbi_finds_the_best_path(seed, length, spread):
+    scores = random_scores(seed, length, spread)
+    best = PATHS[length][path_scores(*scores, PATHS[length]).argmax()]
+    assert tuple(network.viterbi(*scores)) == best
+
+
 @given(seeds, st.lists(st.integers(1, 4), min_size=1, max_size=3), spreads)
-def test_loss_and_gradients(seed, lengths, spread):
+def test_loss_and_gradients(crf_loss, seed, lengths, spread):
     emissions, transitions = random_scores(seed, sum(lengths), spread)
     gold, expected = [], 0
     for length, sentence in zip(lengths, emissions.split(lengths), strict=True):
@@ -98,7 +112,7 @@ def test_loss_and_gradients(seed, lengths, spread):
 
 
 @given(seeds, st.integers(1, 4))
-def test_a_teachers_counts_give_the_cross_entropy_over_paths(seed, length):
+def test_a_teachers_counts_give_the_cross_entropy_over_paths(crf_loss, seed, length):
     student, teacher = random_scores(seed, length, 3), random_scores(seed + 1, length, 1)
     chances = path_scores(*teacher, PATHS[length]).softmax(0)
     expected = -(chances * path_scores(*student, PATHS[length]).log_softmax(0)).sum()
@@ -110,37 +124,27 @@ def test_a_teachers_counts_give_the_cross_entropy_over_paths(seed, length):
 
 
 @pytest.mark.parametrize("types", [15, 16, 79])
-def test_more_types_than_a_vector_holds(types):
-    """Against the textbook recurrences, over the full matrix of transitions."""
-    names = tags.tag_names([str(number) for number in range(types)])
-    legal = torch.tensor([[follows(a, b) for b in names] for a in names])
-    opens, closes = legal[names.index("O")], legal[:, names.index("O")]
+def test_the_kernels_match_the_plain_crf_with_more_types_than_a_vector_holds(types):
+    count, bounds = tags.tags_for(types).total, np.array([0, 40])
     generator = torch.Generator().manual_seed(types)
-    emissions = (4 * torch.randn(40, len(names), generator=generator)).requires_grad_()
-    transitions = torch.randn(legal.shape, generator=generator).requires_grad_()
+    emissions = (4 * torch.randn(40, count, generator=generator)).requires_grad_()
+    transitions = torch.randn(count, count, generator=generator).requires_grad_()
 
-    def total(scores, combine):
-        alpha = scores[0].double().where(opens, -1e9)
-        for row in scores[1:]:
-            alpha = combine(alpha[:, None] + transitions.where(legal, -1e9), 0) + row
-        return combine(alpha[closes], 0)
+    def value_and_gradients(module):
+        log_z = module.log_partition(emissions, transitions, bounds)
+        return log_z, *torch.autograd.grad(log_z, (emissions, transitions))
 
-    log_z = total(emissions, torch.logsumexp)
-    marginals, transition_counts = torch.autograd.grad(log_z, (emissions, transitions))
-    [best] = torch.autograd.grad(total(emissions, torch.amax), emissions)
+    log_z, *_ = plain = value_and_gradients(network)
+    torch.testing.assert_close(value_and_gradients(fast_cpu), plain, atol=1e-4, rtol=1e-4)
 
-    decoder, scores = Decoder(transitions.detach().numpy()), emissions.detach().numpy()
-    own_log_z, counts = decoder.forward_backward(scores, bounds := np.array([0, 40]))
-    assert own_log_z == pytest.approx(log_z.item(), abs=1e-2)
-    np.testing.assert_allclose(counts.marginals, marginals, atol=1e-4)
-    np.testing.assert_allclose(counts.transition_counts, transition_counts, atol=1e-4)
-    found = decoder.decode(scores, bounds, np.arange(42), True)
-    path = torch.tensor(tags.encode_spans(found.spans, 40, types))
-    assert path.equal(best.argmax(1))
+    emissions, transitions = emissions.detach(), transitions.detach()
+    found = Decoder(transitions.numpy()).decode(emissions.numpy(), bounds, np.arange(42), True)
+    path = tags.encode_spans(found.spans, 40, types).tolist()
+    assert path == network.viterbi(emissions, transitions)
     for (first, stop, _), probability in zip(found.spans, found.probabilities, strict=True):
-        only_these = emissions.detach().clone()
-        only_these[first:stop] -= 1e4 * (1 - best[first:stop])
-        expected = (total(only_these, torch.logsumexp) - log_z).exp().item()
+        only_this = emissions.clone()
+        only_this[first:stop] -= 100 * (1 - torch.eye(count)[path[first:stop]])
+        expected = (network.log_partition(only_this, transitions, bounds) - log_z).exp().item()
         assert probability == pytest.approx(expected, abs=3e-3)
 
 

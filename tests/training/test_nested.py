@@ -20,7 +20,7 @@ from vnner.model.calibration import Calibration
 from vnner.model.config import Architecture
 from vnner.text.spans import Span, from_tokens
 from vnner.training.augment import swap_mentions
-from vnner.training.corpus import WordTypes, encode, joined
+from vnner.training.corpus import WordIndex, concatenate, encode
 
 SMALL = {"epochs": 6, "hidden_size": 24, "learning_rate": 0.02, "noise": 0.0, "threads": 1}
 PLACES = ["Nghệ An", "Huế", "Cần Thơ", "Hà Nam", "Vinh", "Bắc Giang"]
@@ -94,14 +94,13 @@ def test_inner_scores_have_a_calibration_of_their_own(nested):
         assert nested(THREE_LEVELS, min_score=bar).entities == kept
 
 
-def test_flat_is_a_folder_that_knows_nothing_of_nesting(corpus, folder, tmp_path):
+def test_flat_learns_only_the_outermost_level(corpus, folder, tmp_path):
     flat = vnner.train(corpus, tmp_path / "flat", flat=True, init=folder, **SMALL)
     assert found(flat) == EXPECTED[:2]
     config, nested_config = (
         json.loads((each / "model.json").read_text()) for each in (tmp_path / "flat", folder)
     )
-    assert (config["format"], nested_config["format"]) == (2, 3)
-    assert "levels" not in config["architecture"]
+    assert (config["architecture"]["levels"], nested_config["architecture"]["levels"]) == (1, 3)
     again = vnner.train(corpus, tmp_path / "again", init=tmp_path / "flat", **SMALL)
     assert found(again) == EXPECTED
 
@@ -216,7 +215,7 @@ def test_spacy_has_the_outermost_as_ents_and_all_as_spans(folder, nested):
 
 
 def levels_of(documents, **options):
-    corpus = encode(documents, Architecture(levels=3), "ABCD", WordTypes(), **options)
+    corpus = encode(documents, Architecture(levels=3), "ABCD", WordIndex(), **options)
     return [level.tolist() for level in corpus.levels]
 
 
@@ -240,7 +239,7 @@ def test_two_types_on_a_span_are_learned_in_their_usual_order():
 
 
 @pytest.mark.parametrize(("flat", "inner", "levels"), [(600, 3, 1), (20, 3, 2), (6000, 50, 2)])
-def test_a_handful_of_nested_spans_is_a_slip(flat, inner, levels, caplog):
+def test_too_few_nested_spans_are_not_learned(flat, inner, levels, caplog):
     documents = [from_tokens(["x", "y"], [Span(0, 2, "A")])] * flat
     documents += [from_tokens(["x", "y"], [Span(0, 2, "A"), Span(1, 2, "B")])] * inner
     with caplog.at_level(logging.INFO):
@@ -260,15 +259,15 @@ def trees(corpus):
                 if first <= a < stop
             ),
         )
-        for first, stop, _ in corpus.spans
+        for first, stop, _ in corpus.levels[0]
     }
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_swapped_mention_brings_its_inner_ones(corpus, seed):
-    labels, word_types = ["CLUB", "LOC", "ORG", "PER"], WordTypes()
-    half = encode(vnner.read(corpus), Architecture(levels=3), labels, word_types)
-    whole = joined(half, half)
+    labels, index = ["CLUB", "LOC", "ORG", "PER"], WordIndex()
+    half = encode(vnner.read(corpus), Architecture(levels=3), labels, index)
+    whole = concatenate(half, half)
     swapped = swap_mentions(whole, 0.5, np.random.default_rng(seed))
     assert swapped.units.tolist() != whole.units.tolist()
     assert trees(swapped) <= trees(whole) == trees(half)

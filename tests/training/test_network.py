@@ -1,4 +1,4 @@
-"""The torch network against its definition, and the fast one against the torch network."""
+"""The plain network against its definition, and the fast ones against the plain network."""
 
 from dataclasses import replace
 
@@ -12,15 +12,12 @@ from vnner.model.vocabulary import Words, key_words
 from vnner.tagging.network import Network
 from vnner.text.spans import Span, from_tokens
 from vnner.training.batches import make_batch
-from vnner.training.corpus import WordTypes, encode
 from vnner.training.data import Data
-from vnner.training.layers import CharacterCNN
-from vnner.training.start import Start
-from vnner.training.trainer import Trainer
-from vnner.training.transfer import initialise
+from vnner.training.network import BiLstmCrf, CharacterCNN
+from vnner.training.plan import Plan
+from vnner.training.trainer import export
+from vnner.training.transfer import copy_weights
 
-CPU = torch.device("cpu")
-FROM_BASE = Start(load_model(BASE))
 SENTENCES = [
     "Lan ở Huế",
     "Ừ",
@@ -32,7 +29,7 @@ SENTENCES = [
 def test_character_cnn_follows_the_formula():
     words = ["ở", "an", "nghiêng", "a" * 15]
     architecture = Architecture(char_heights=(1, 3, 5))
-    vocabulary = FROM_BASE.vocabulary(architecture)
+    vocabulary = plan_for(architecture).vocabulary
     encoded = vocabulary.encode(key_words(Words(words), architecture))
     characters, lengths = torch.tensor(encoded.characters), torch.tensor(encoded.lengths)
     cnn = CharacterCNN(vocabulary.size("characters"), 6, architecture.char_heights, 4)
@@ -60,48 +57,54 @@ def test_character_cnn_follows_the_formula():
     ],
     ids=["default", "no lexicon", "bare", "odd sizes", "members"],
 )
-def trainer(request):
-    trainer = trainer_of(Architecture(**request.param))
-    with torch.no_grad():
-        for network in trainer.networks:
-            for parameter in network.parameters():
-                parameter *= 3  # as large as trained weights, so that gates saturate
-    return trainer
+def plan(request):
+    return plan_for(Architecture(**request.param))
 
 
-def trainer_of(architecture):
+def plan_for(architecture):
     documents = [from_tokens(text.split(), [Span(0, 1, "X")]) for text in SENTENCES]
     documents = [replace(d, columns={"2": [str(len(t) % 3) for t in d.tokens]}) for d in documents]
-    corpus = encode(documents, architecture, ["X", "Y"], word_types := WordTypes())
-    known = (FROM_BASE if architecture.lexicon else Start()).vocabulary(architecture)
-    return Trainer(Data(corpus, word_types, ("X", "Y")), known, Recipe(), CPU)
+    return Plan(Data(documents), architecture, Recipe())
 
 
 @torch.no_grad()
-def torch_outputs(trainer, first=0, stop=None):
-    """Each member's emissions and states, for a run of the sentences."""
-    corpus = trainer.data.corpus
-    bounds = corpus.bounds[first : stop and stop + 1]
-    units = corpus.units[bounds[0] : bounds[-1]]
-    batch = make_batch(units, np.diff(bounds), trainer.words, trainer.vocabulary, CPU)
-    return [network.eval()(batch) for network in trainer.networks]
+def networks_for(plan, fast=False):
+    torch.manual_seed(0)
+    networks = [BiLstmCrf(plan.vocabulary, 5, 0.3, fast) for _ in range(plan.architecture.members)]
+    for parameter in torch.nn.ModuleList(networks).eval().parameters():
+        parameter *= 3  # They are then as large as trained weights, so that gates saturate.
+    return networks
 
 
-def torch_emissions(*arguments):
-    return np.mean([emissions for emissions, _ in torch_outputs(*arguments)], axis=0)
+def batch_of(plan, first=0, stop=None):
+    bounds = plan.labelled.bounds[first : stop and stop + 1]
+    units = plan.labelled.units[bounds[0] : bounds[-1]]
+    return make_batch(units, np.diff(bounds), plan.words, plan.vocabulary, torch.device("cpu"))
 
 
-def test_a_sentence_alone_equals_itself_in_a_padded_batch(trainer):
-    alone = [torch_emissions(trainer, number, number + 1) for number in range(len(SENTENCES))]
-    np.testing.assert_allclose(torch_emissions(trainer), np.concatenate(alone), atol=1e-5)
+@torch.no_grad()
+def emissions(networks, batch):
+    return np.mean([network(batch)[0] for network in networks], axis=0)
 
 
-def test_the_fast_network_matches_torch(trainer):
-    corpus, network = trainer.data.corpus, Network(trainer.model(1))
-    phrases = trainer.vocabulary.segment(trainer.words.keys[corpus.units], corpus.bounds)
-    gates = network.word_gates(trainer.words)
-    fast = network.emissions(gates, corpus.units, phrases, corpus.bounds)
-    expected = torch_emissions(trainer)
+def test_a_sentence_alone_equals_itself_in_a_batch(plan):
+    networks = networks_for(plan)
+    alone = [emissions(networks, batch_of(plan, n, n + 1)) for n in range(len(SENTENCES))]
+    together = emissions(networks, batch_of(plan))
+    np.testing.assert_allclose(together, np.concatenate(alone), atol=1e-5)
+
+
+def test_the_training_kernels_match_the_plain_network(plan):
+    plain, fast = (emissions(networks_for(plan, fast), batch_of(plan)) for fast in (False, True))
+    np.testing.assert_allclose(fast, plain, atol=2e-3)
+
+
+def test_the_tagging_kernels_match_the_plain_network(plan):
+    networks, corpus, batch = networks_for(plan), plan.labelled, batch_of(plan)
+    compiled = Network(export(networks, plan.labels))
+    gates = compiled.word_gates(plan.words)
+    fast = compiled.emissions(gates, corpus.units, batch.segmentation, corpus.bounds)
+    expected = emissions(networks, batch)
     assert expected.std() > 0.1
     np.testing.assert_allclose(fast, expected, atol=5e-3)
 
@@ -119,11 +122,12 @@ def test_the_fast_network_matches_torch(trainer):
 def test_a_larger_network_holds_all_of_base(shape):
     """With the weights that `base` does not fill at zero, it computes what `base` does."""
     states = []
-    for trainer in map(trainer_of, [Architecture(), Architecture(**shape)]):
-        for parameter in trainer.networks[0].parameters():
+    for plan in map(plan_for, [Architecture(), Architecture(**shape)]):
+        [network] = networks_for(plan)
+        for parameter in network.parameters():
             torch.nn.init.zeros_(parameter)
-        initialise(trainer.networks, FROM_BASE, trainer.data.labels)
-        [(_, directions)] = torch_outputs(trainer)
+        copy_weights(load_model(BASE), 0, network, plan.labels)
+        _, directions = network(batch_of(plan))
         states.append(torch.stack(directions)[..., : Architecture.hidden_size])
     assert states[0].std() > 0.05
     torch.testing.assert_close(*states, atol=1e-4, rtol=0)

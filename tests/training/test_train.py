@@ -327,9 +327,10 @@ def test_init_keeps_what_was_learned_and_adds_words_and_types(model_folder, tagg
         vnner.train(files, tmp_path / "other", init=model_folder, preset="paper")
 
 
-def test_init_has_just_the_types_of_its_data_and_says_so(tmp_path, caplog):
+def test_without_rehearsal_init_has_just_the_types_of_its_data_and_says_so(tmp_path, caplog):
     (tmp_path / "new.conll").write_text("Lan B-PER\nuống O\nPanadol B-DRUG\n", "utf-8")
     settings = {"init": "general", "epochs": 1, "learning_rate": 1e-9, "threads": 1}
+    settings["rehearsal"] = 0
     child = vnner.train(tmp_path / "new.conll", tmp_path / "child", **settings)
     assert child.labels == ("DRUG", "PER")
     assert [entity.label for entity in child("Bà Trần Thu Hà đã về.").entities] == ["PER"]

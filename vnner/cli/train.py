@@ -20,7 +20,7 @@ def _learning(*flags: str, help: str, **more: Any) -> Any:
 
 @reading("columns", "unlabelled")
 def train(
-    files: Annotated[list[str], Argument(metavar="TRAIN", help="Annotated files.")],
+    files: Annotated[list[str], Argument(metavar="TRAIN", help="Labelled files.")],
     output: Annotated[
         Path, Option("--output", "-o", metavar="MODEL", help="The model folder to write.")
     ],
@@ -32,7 +32,11 @@ def train(
     ] = None,
     raw: Annotated[
         list[str] | None,
-        Option(metavar="FILE", help="Unlabelled text of the same kind, to learn from as well."),
+        Option(metavar="FILE", help="Unlabelled text of the same kind, for self-training."),
+    ] = None,
+    teacher: Annotated[
+        str | None,
+        Option(metavar="NAME", help="A Hugging Face encoder, fine-tuned to label the --raw text."),
     ] = None,
     preset: Annotated[
         Literal["default", "best", "paper"],
@@ -42,7 +46,7 @@ def train(
         bool, Option("--flat", help="Learn only the outermost of nested entities.")
     ] = False,
     init: Annotated[
-        str | None, Option(metavar="MODEL", help="Go on from this model, such as `general`.")
+        str | None, Option(metavar="MODEL", help="Fine-tune this model, such as `general`.")
     ] = None,
     vectors: Annotated[
         Path | None, Option(metavar="FILE", help="Word vectors in word2vec's text format.")
@@ -51,7 +55,7 @@ def train(
         list[str] | None,
         Option(metavar="FILE", help="A table of phrases and patterns to store with the model."),
     ] = None,
-    resume: Annotated[bool, Option("--resume", help="Go on with an interrupted run.")] = False,
+    resume: Annotated[bool, Option("--resume", help="Continue an interrupted run.")] = False,
     overwrite: Annotated[
         bool, Option("--overwrite", help="Replace the model or interrupted run at MODEL.")
     ] = False,
@@ -73,23 +77,34 @@ def train(
     noise: Annotated[
         float | None, _learning(help="The share of sentences that lose their case or accents.")
     ] = None,
+    swap: Annotated[
+        float | None, _learning(help="The share of entities replaced by others of their type.")
+    ] = None,
+    language_loss: Annotated[
+        float | None, _learning(help="The weight of predicting the next word.")
+    ] = None,
+    rehearsal: Annotated[
+        int | None, _learning(help="Under --init, the rehearsed sentences in each batch.")
+    ] = None,
     max_words: Annotated[int | None, _learning(help="The most words to learn.")] = None,
     unit: Annotated[
         Literal["syllable", "token"] | None,
         _network(help="`token` takes the file's tokens as they stand."),
     ] = None,
     no_char_cnn: Annotated[bool, _network("--no-char-cnn", help="No character CNN.")] = False,
-    no_features: Annotated[bool, _network("--no-features", help="No handcrafted ones.")] = False,
+    no_features: Annotated[
+        bool, _network("--no-features", help="No handcrafted features.")
+    ] = False,
     decoder: Annotated[Literal["crf", "softmax"] | None, _network(help="The top layer.")] = None,
     hidden_size: Annotated[int | None, _network(help="The LSTM's size in each direction.")] = None,
     word_size: Annotated[int | None, _network(help="The size of a word's embedding.")] = None,
-    feature_size: Annotated[int | None, _network(help="The size of a feature's.")] = None,
-    char_size: Annotated[int | None, _network(help="The size of a character's.")] = None,
+    feature_size: Annotated[int | None, _network(help="Likewise for a feature.")] = None,
+    char_size: Annotated[int | None, _network(help="Likewise for a character.")] = None,
     char_filters: Annotated[int | None, _network(help="The filters of each height.")] = None,
     *,
     options: ReadOptions,
 ) -> None:
-    """Train a tagger on annotated files.
+    """Train a tagger on labelled files.
 
     Example: vnner train train.conll --dev dev.conll -o model
     """
@@ -102,6 +117,9 @@ def train(
         "learning_rate": learning_rate,
         "dropout": dropout,
         "noise": noise,
+        "swap": swap,
+        "language_loss": language_loss,
+        "rehearsal": rehearsal,
         "max_words": max_words,
         "unit": unit,
         "char_heights": () if no_char_cnn else None,
@@ -119,6 +137,7 @@ def train(
             output,
             dev=dev,
             raw=raw,
+            teacher=teacher,
             preset=preset,
             flat=flat,
             init=init,

@@ -1,1 +1,1 @@
-"""What a model is: its architecture, features, vocabulary, tags and folder on disk."""
+"""A model as data: its settings, vocabulary and folder. The network is `training.network`."""

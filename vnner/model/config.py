@@ -1,4 +1,4 @@
-"""The one home of defaults: the shape of the network, and how it is trained."""
+"""The settings and their defaults: the shape of the network, and how it is trained."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -13,11 +13,11 @@ DecoderName = Literal["crf", "softmax"]
 Preset = Literal["default", "best", "paper"]
 Device = Literal["auto", "cpu", "cuda"]
 
-_MOST_EPOCHS = 60
+_MAX_EPOCHS = 60
 _USUAL_UNITS = 160_000  # a corpus of some 5,000 sentences
-_LEAST_SCALE = 0.5
-MOST_LEVELS = 3  # of entities inside entities
-RAW_TEACHERS = 3  # that tag the text of --raw: together they make fewer mistakes to pass on
+_MIN_SCALE = 0.5
+MAX_LEVELS = 3  # of entities inside entities
+RAW_TEACHERS = 3  # An ensemble makes fewer mistakes in its pseudo-labels than one network.
 
 
 @dataclass(frozen=True)
@@ -35,13 +35,13 @@ class Architecture:
     char_filters: int = 20  # of each height
     hidden_size: int = 96  # of each direction
     decoder: DecoderName = "crf"
-    members: int = 1  # networks trained side by side, whose scores are averaged
+    members: int = 1  # the networks of an ensemble, whose scores are averaged
     levels: int = 1  # of entities: 1 is flat, and each further one lies inside the last
 
     def __post_init__(self) -> None:
         for name in (field.name for field in fields(self) if field.type is int):
             _require(self, name, lambda value: 1 <= value <= 2048, "from 1 to 2048")
-        _require(self, "levels", lambda value: value <= MOST_LEVELS, f"from 1 to {MOST_LEVELS}")
+        _require(self, "levels", lambda value: value <= MAX_LEVELS, f"from 1 to {MAX_LEVELS}")
         _require(self, "char_heights", lambda value: min(value, default=1) >= 1, "1 or more each")
         require_one_of("unit", self.unit, get_args(Unit))
         require_one_of("decoder", self.decoder, get_args(DecoderName))
@@ -61,12 +61,12 @@ class Architecture:
 
 
 class Schedule(NamedTuple):
-    """What a recipe comes to for a corpus of a given size."""
+    """The settings that a recipe gives for a corpus of a certain size."""
 
     epochs: int
     batch_units: int
     dropout: float
-    lower_rate: float  # the share of the learning rate for the layers below the tags'
+    lower_rate: float  # the factor on the learning rate of the layers below the output layer
 
 
 @dataclass(frozen=True)
@@ -76,18 +76,21 @@ class Recipe:
     seed: int = 0
     epochs: int | None = None
     batch_units: int | None = None
-    steps: int = 1500  # what the epochs and the batch size aim at together, for the usual corpus
+    steps: int = 1500  # The default number of epochs gives this many steps on the usual corpus.
     learning_rate: float = 0.004
-    # The steps go with the corpus's size to this power. So does, up to the usual size, the rate of
-    # the pretrained layers: a few labels would otherwise overwrite what they know.
+    # The steps grow as the corpus's size to this power. So does the learning rate of the pretrained
+    # layers, up to the usual size: a few labels would otherwise overwrite what they know.
     size_power: float = 0.3
-    top_rate: float = 8.0  # how many times faster the tags' layers learn, which are not pretrained
+    top_rate: float = 8.0  # the factor on the learning rate of the output layer and the CRF
     weight_decay: float = 0.1
     dropout: float | None = None
     most_dropout: float = 0.3
     noise: float = 0.25  # share of sentences that lose their case or accents
     swap: float = 0.3  # share of mentions replaced by another of their type
-    language_loss: float = 0.0
+    language_loss: float = 0.0  # the weight of predicting the next word
+    rehearsal: int = (
+        6  # sentences added to each batch when a model is extended; 0 starts a new task
+    )
     max_words: int = 20_000
     teachers: int = 0  # networks that are trained first, and then teach the model's own
 
@@ -96,15 +99,22 @@ class Recipe:
             _require(self, name, lambda value: value is None or 0 < value < math.inf, "above 0")
         for name in ("dropout", "most_dropout", "noise", "swap"):
             _require(self, name, lambda value: 0 <= (value or 0) < 1, "at least 0 and below 1")
-        for name in ("seed", "weight_decay", "size_power", "language_loss", "teachers"):
+        for name in (
+            "seed",
+            "weight_decay",
+            "size_power",
+            "language_loss",
+            "rehearsal",
+            "teachers",
+        ):
             _require(self, name, lambda value: 0 <= value < 2**63, "0 or more")
 
     def schedule(self, units: int) -> Schedule:
-        """For a corpus of this size. Batches grow as its root, and dropout falls as it grows."""
-        scale = max((units / _USUAL_UNITS) ** self.size_power, _LEAST_SCALE)
+        """Batches grow as the square root of the corpus's size, and dropout falls as it grows."""
+        scale = max((units / _USUAL_UNITS) ** self.size_power, _MIN_SCALE)
         batch_units = self.batch_units or min(max(round(2.5 * units**0.5), 64), 4096)
         # A few sentences are learned long before the steps are used up.
-        epochs = max(min(round(scale * self.steps * batch_units / units), _MOST_EPOCHS), 2)
+        epochs = max(min(round(scale * self.steps * batch_units / units), _MAX_EPOCHS), 2)
         dropout = self.dropout
         if dropout is None:
             dropout = max(0.35 + 0.15 * math.log10(200_000 / units), 0.2)
@@ -123,8 +133,8 @@ PRESETS: dict[Preset, dict[str, Any]] = {
         "max_words": 50_000,
     },
 }
-# A network that knows no Vietnamese yet has further to go, and overfits sooner.
-_WITHOUT_BASE: dict[str, Any] = {
+# A network that is not pretrained needs more steps, and overfits sooner.
+_FROM_SCRATCH: dict[str, Any] = {
     "steps": 3600,
     "learning_rate": 0.01,
     "size_power": 0.0,
@@ -133,23 +143,23 @@ _WITHOUT_BASE: dict[str, Any] = {
     "language_loss": 0.1,
 }
 # Under --init, smaller steps keep more of what the model knows.
-_GOING_ON: dict[str, Any] = {"learning_rate": 0.003}
+_FINE_TUNING: dict[str, Any] = {"learning_rate": 0.003}
 
 
 def configure(
     preset: Preset, settings: Mapping[str, Any], inherited: Architecture | None
 ) -> tuple[Architecture, Recipe]:
-    """The preset under the user's settings, of which those that are None do not count.
+    """Combines a preset with the user's settings. Those that are None keep their defaults.
 
-    The architecture has the most levels that may be learned. The data may call for fewer.
+    The architecture has the most levels that may be learned. The data may need fewer.
     """
     require_one_of("preset", preset, tuple(PRESETS))
     given = {name: value for name, value in with_tuples(settings).items() if value is not None}
     shape = {field.name for field in fields(Architecture)}
     if inherited and preset == "paper":
         raise UsageError("--preset paper starts from random values. Leave out --init.")
-    chosen = (_GOING_ON if inherited else {}) | PRESETS[preset] | given
-    chosen.setdefault("levels", MOST_LEVELS)
+    chosen = (_FINE_TUNING if inherited else {}) | PRESETS[preset] | given
+    chosen.setdefault("levels", MAX_LEVELS)
     for name in given:
         require_one_of("a setting", name, (*sorted(shape), *(f.name for f in fields(Recipe))))
     for name, value in asdict(inherited).items() if inherited else ():
@@ -160,7 +170,7 @@ def configure(
             if given.get(name, value) != value:
                 raise UsageError(f"the model of --init has {name} {value}. Leave {name} unset.")
     architecture = Architecture(**{k: v for k, v in chosen.items() if k in shape})
-    chosen = ({} if architecture.lexicon else _WITHOUT_BASE) | chosen
+    chosen = ({} if architecture.lexicon else _FROM_SCRATCH) | chosen
     return architecture, Recipe(**{k: v for k, v in chosen.items() if k not in shape})
 
 

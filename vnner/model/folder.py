@@ -1,4 +1,4 @@
-"""The folder of JSON and safetensors that holds a model."""
+"""Saving and loading a model folder. It is saved in the newest format, and older ones open."""
 
 import hashlib
 import json
@@ -14,7 +14,7 @@ import safetensors.numpy
 from safetensors import SafetensorError
 
 from vnner.errors import ModelError, Place, UsageError
-from vnner.files import atomic_path
+from vnner.files import atomic_path, guarded_output
 from vnner.model import migration
 from vnner.model.calibration import Calibration
 from vnner.model.config import Architecture, with_tuples
@@ -25,7 +25,6 @@ from vnner.model.vocabulary import Vocabulary
 from vnner.text.normal import NORMALISATION
 
 FORMAT_VERSION = 3
-_FLAT_FORMAT = 2  # which lacks only nesting, so a flat model opens in versions that know no other
 GENERAL = "general"
 BASE = Path(__file__).parent.parent / "base"
 CONFIG, VOCABULARY, LEXICON, WEIGHTS, RECORD, RULES, RULE_KEYS, CHECKSUMS = FILES = (
@@ -41,12 +40,12 @@ CONFIG, VOCABULARY, LEXICON, WEIGHTS, RECORD, RULES, RULE_KEYS, CHECKSUMS = FILE
 
 
 def locate(model: str | Path) -> Path:
-    """The folder that a user's name for a model stands for. `./general` is a folder of theirs."""
+    """Returns a model's folder. `general` is the bundled model, and `./general` is a path."""
     return BASE.with_name(GENERAL) if model == GENERAL else Path(model)
 
 
 def save_model(model: Model, folder: Path) -> None:
-    config: dict[str, Any] = {
+    config = {
         "format": FORMAT_VERSION,
         "normalisation": NORMALISATION,
         "labels": model.labels,
@@ -54,9 +53,6 @@ def save_model(model: Model, folder: Path) -> None:
         "calibration": asdict(model.calibration),
         "inner_calibration": asdict(model.inner_calibration),
     }
-    if model.architecture.levels == 1:
-        config["format"] = _FLAT_FORMAT
-        del config["architecture"]["levels"], config["inner_calibration"]
     contents = {
         CONFIG: _as_json(config),
         VOCABULARY: safetensors.numpy.save(model.vocabulary.tables),
@@ -71,7 +67,7 @@ def save_model(model: Model, folder: Path) -> None:
         contents[RULES] = _as_json(stored)
         contents[RULE_KEYS] = safetensors.numpy.save({"keys": rules.keys, "types": rules.types})
     contents[CHECKSUMS] = _as_json({name: _checksum(name, c) for name, c in contents.items()})
-    with atomic_path(folder) as scratch:
+    with guarded_output(folder, ()), atomic_path(folder) as scratch:
         scratch.mkdir()
         for name, content in contents.items():
             (scratch / name).write_bytes(content)

@@ -1,4 +1,4 @@
-"""Keys: the 64-bit hashes by which a model knows words, so that it holds none of their letters."""
+"""A key is the 64-bit hash of a word. Models store keys, and never the words themselves."""
 
 from collections.abc import Sequence
 from itertools import accumulate
@@ -23,12 +23,12 @@ def keys_of(values: Sequence[str]) -> Keys:
 
 
 def rows_of(keys: Keys, table: Keys) -> Rows:
-    """The row of each key in a table of sorted keys, whose key i has row i + 1."""
+    """Returns the row of each key in a sorted table, whose key i has row i + 1."""
     return rows_in_tables(keys[None], table, np.array([0, len(table)]))[:, 0]
 
 
 def rows_in_tables(keys: Keys, tables: Keys, bounds: Offsets) -> Rows:
-    """[words, tables]: the same for keys [tables, words], in `tables` that lie end to end."""
+    """Returns the rows [words, tables] of keys [tables, words], in concatenated `tables`."""
     rows = np.empty(keys.shape[::-1], np.int32)
     kernels.find_rows(np.ascontiguousarray(keys, np.uint64), tables, bounds, rows)
     return rows

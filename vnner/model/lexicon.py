@@ -13,7 +13,7 @@ from vnner.text.units import Offsets
 
 Packed = NDArray[np.uint8]  # [rows, size / 2]: two numbers of four bits in each byte
 
-# Fifteen steps this far apart lose 1% of the variance of values that are about normal.
+# Quantising to fifteen steps this far apart loses 1% of the variance of normal values.
 _STEP = 1 / 14
 VECTOR_SPREAD = 2.8 * _STEP  # the standard deviation that vectors should have when packed
 _BYTES = np.arange(256)
@@ -26,7 +26,7 @@ def pack_vectors(vectors: NDArray[np.floating[Any]]) -> Packed:
 
 
 def unpack_vectors(packed: Packed, codebook: NDArray[Any] = CODEBOOK) -> NDArray[Any]:
-    """[rows, size]. `codebook` has the two numbers for each byte, perhaps in other units."""
+    """Returns [rows, size]. `codebook` has the two numbers that each byte stands for."""
     return codebook.take(packed, axis=0).reshape(len(packed), 2 * packed.shape[1])
 
 
@@ -66,9 +66,9 @@ class PhraseList(PhraseKeys):
             raise ValueError("its arrays differ in length")
 
     def segment(self, unit_keys: Keys, bounds: Offsets) -> Segmentation:
-        """The likeliest way to cut each sentence into phrases."""
+        """Finds the most likely segmentation of each sentence into phrases."""
         found = Segmentation(*np.empty((2, len(unit_keys)), np.int32))
-        best = np.empty(len(unit_keys) + 1, np.int64)  # takes memory only as it fills
+        best = np.empty(len(unit_keys) + 1, np.int64)  # Only the part that is used takes memory.
         entries = self.keys, *self._index, self.costs, self.rows
         kernels.segment(unit_keys, bounds, *entries, best, *found)
         return found

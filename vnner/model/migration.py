@@ -13,19 +13,19 @@ from vnner.text.units import code_points
 VOCABULARY = "vocabulary.json"
 
 
-def keyed_tables(values: Mapping[str, Sequence[str]], net: Architecture) -> dict[str, Keys]:
-    """The keys of each table, still in the order of its rows."""
+def keyed_tables(values: Mapping[str, Sequence[str]], config: Architecture) -> dict[str, Keys]:
+    """Returns the keys of each table, still in the order of its rows."""
     alphabet = code_points("".join(values[CHARACTERS])).astype(np.uint64)
-    return {n: alphabet if n == CHARACTERS else keys_of(values[n]) for n in table_names(net)}
+    return {n: alphabet if n == CHARACTERS else keys_of(values[n]) for n in table_names(config)}
 
 
 def migrated_weights(weights: Weights, tables: Mapping[str, Keys]) -> Weights:
-    """Under today's names, with the rows of each table in the order of its sorted keys."""
+    """Renames the weights, and puts the rows of each table in the order of its sorted keys."""
     orders = {embedding_name(n): np.r_[UNKNOWN, keys.argsort() + 1] for n, keys in tables.items()}
     migrated = {}
     for name, values in weights.items():
         member, _, part = name.partition(".")
-        # Only a transition is ever exactly zero. Elsewhere, that is what a broken copy leaves.
+        # Without checksums, many zeros are the sign of a broken copy. Only transitions have any.
         if part != "transitions" and 4 * np.count_nonzero(values) < 3 * values.size:
             raise ValueError(f"much of {part} is zeros")
         if part in orders:

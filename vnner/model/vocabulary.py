@@ -1,4 +1,4 @@
-"""The featuriser that training and tagging share: from words to rows of the embedding tables."""
+"""The featuriser that training and tagging share. It maps words to rows of embedding tables."""
 
 from collections.abc import Mapping, Sequence
 from itertools import chain
@@ -14,15 +14,15 @@ from vnner.model.lexicon import Lexicon, Segmentation
 from vnner.text.normal import spelling
 from vnner.text.units import Offsets, code_points
 
-CHARACTERS = "characters"  # the one table whose keys are no hashes, but code points
-LONGEST_SPELLING = 20  # the character CNN sees the two ends of a longer word
-LONGEST_WORD = 200  # and the features see this much
+CHARACTERS = "characters"  # This table's keys are code points, and not hashes.
+LONGEST_SPELLING = 20  # Of a longer word, the character CNN sees the two ends.
+LONGEST_WORD = 200  # The features see this much of a word.
 _START, _END = MARKS = "\x02\x03"
 PLACE_SIZE = 8
 
 
 class Words(NamedTuple):
-    """Word types: each is a form together with its values in the extra columns."""
+    """Distinct words. Each is a form together with its values in the extra columns."""
 
     forms: Sequence[str]
     columns: Sequence[Sequence[str]] = ()
@@ -42,7 +42,7 @@ class EncodedWords(NamedTuple):
     rows: Rows  # [words, tables]
     characters: Rows  # [words, width]
     lengths: NDArray[np.int32]  # [words]
-    keys: Keys  # [words]: by which the lexicon knows each
+    keys: Keys  # [words]: for looking each up in the lexicon
 
     def take(self, words: Rows) -> "EncodedWords":
         return EncodedWords(
@@ -81,9 +81,9 @@ class Vocabulary:
     @property
     def input_sizes(self) -> dict[str, int]:
         """The width of each part of the LSTM's input, in order."""
-        net = self.architecture
-        sizes = net.embedding_sizes | {
-            f"cnn{n}": net.char_filters for n in range(len(net.char_heights))
+        config = self.architecture
+        sizes = config.embedding_sizes | {
+            f"cnn{n}": config.char_filters for n in range(len(config.char_heights))
         }
         if self.lexicon:
             size = 2 * self.lexicon.phrase_vectors.shape[1]
@@ -96,7 +96,7 @@ class Vocabulary:
         return EncodedWords(rows, characters, words.lengths, words.keys[0])
 
     def segment(self, unit_keys: Keys, bounds: Offsets) -> Segmentation:
-        """Each unit's phrase and its place in it. Without a lexicon, all are unknown and alone."""
+        """Finds each unit's phrase and place. Without a lexicon, all are unknown and alone."""
         if self.lexicon:
             return self.lexicon.segment(unit_keys, bounds)
         return Segmentation(*np.zeros((2, len(unit_keys)), np.int32))
@@ -107,7 +107,7 @@ def table_names(architecture: Architecture) -> list[str]:
 
 
 def embedding_name(table: str) -> str:
-    """The name among a network's weights of a table's embeddings."""
+    """Returns the name of the weight that holds a table's embeddings."""
     return "cnn.embedding.weight" if table == CHARACTERS else f"embeddings.{table}.weight"
 
 

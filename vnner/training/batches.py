@@ -1,4 +1,4 @@
-"""Sentences of like length, as the tensors that the network takes."""
+"""Batches of sentences, as the tensors that the network takes."""
 
 from typing import NamedTuple
 
@@ -13,25 +13,17 @@ from vnner.text.units import Offsets
 
 
 class Batch(NamedTuple):
-    """Sentences whose units lie end to end."""
+    """Concatenated sentences, without padding."""
 
     bounds: Offsets  # [sentences + 1]
-    found: Segmentation
+    segmentation: Segmentation
     vectors: Tensor  # [units, size]: the lexicon's vectors for the unit and for its phrase
-    words: Tensor  # [units]: which of the batch's distinct words
-    rows: Tensor  # [distinct words, tables]
+    words: Tensor  # [units]: which of the batch's distinct words each unit is
+    rows: Tensor  # [distinct words, tables]: the word's row in each embedding table
     characters: Tensor  # [distinct words, width]
-    lengths: Tensor  # [distinct words]
-    places: Tensor  # [units]
-    sentences: Tensor  # [units]: which sentence each is in
-
-
-def plan_batches(lengths: Offsets, units: int, random: np.random.Generator) -> list[Offsets]:
-    """The sentences of each batch of an epoch, which holds about `units` units."""
-    order = (lengths * random.uniform(0.95, 1.05, len(lengths))).argsort()
-    numbers = lengths[order].cumsum() // units
-    plan = np.split(order, np.diff(numbers).nonzero()[0] + 1)
-    return [plan[number] for number in random.permutation(len(plan))]
+    lengths: Tensor  # [distinct words]: in characters
+    places: Tensor  # [units]: first, inside, last or alone in its phrase
+    sentences: Tensor  # [units]: which sentence each unit is in
 
 
 def make_batch(
@@ -41,7 +33,7 @@ def make_batch(
     vocabulary: Vocabulary,
     device: torch.device,
 ) -> Batch:
-    """Sentences of these `lengths`, whose `units` index `words`."""
+    """Makes a batch of sentences of these `lengths`, whose `units` index `words`."""
     bounds = np.concatenate([[0], lengths.cumsum()])
     distinct, word = np.unique(units, return_inverse=True)
 
@@ -51,13 +43,8 @@ def make_batch(
         unit_rows = lexicon.unit_rows(words.keys[distinct])[word]
         packed = np.hstack([lexicon.unit_vectors[unit_rows], lexicon.phrase_vectors[found.phrases]])
 
-    arrays = (
-        word,
-        words.rows[distinct],
-        words.characters[distinct],
-        words.lengths[distinct],
-        found.places,
-        np.repeat(np.arange(len(lengths)), lengths),
-    )
+    rows, characters, word_lengths, _ = words.take(distinct)
+    sentences = np.repeat(np.arange(len(lengths)), lengths)
+    arrays = word, rows, characters, word_lengths, found.places, sentences
     indices = [torch.from_numpy(array).to(device, torch.int64) for array in arrays]
     return Batch(bounds, found, torch.from_numpy(unpack_vectors(packed)).to(device), *indices)

@@ -1,7 +1,6 @@
 """The state of a run between two epochs, as one safetensors file."""
 
 import json
-from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -10,29 +9,66 @@ from safetensors.torch import save
 from torch import Tensor
 
 from vnner.errors import ModelError, Place
-from vnner.files import atomic_path
-
-Groups = dict[str, dict[str, Tensor]]
+from vnner.files import atomic_bytes
 
 
-def write_checkpoint(path: Path, groups: Groups, notes: dict[str, Any]) -> None:
-    tensors = {
-        f"{group}/{name}": tensor.cpu()
-        for group, members in groups.items()
-        for name, tensor in members.items()
+class Checkpoint:
+    """Named groups of tensors, and the learning curve. Without a `path`, nothing is written.
+
+    `record` says what is trained on what. A run only resumes with the same record.
+    """
+
+    def __init__(self, path: Path | None = None, record: dict[str, Any] | None = None) -> None:
+        self.path, self.record = path, json.loads(json.dumps(record))
+        self.groups: dict[str, dict[str, Tensor]] = {}
+        self.curve: list[dict[str, Any]] = []
+
+    def save(self) -> None:
+        if self.path:
+            tensors = {
+                f"{group}/{name}": tensor.cpu()
+                for group, members in self.groups.items()
+                for name, tensor in members.items()
+            }
+            notes = json.dumps({"record": self.record, "curve": self.curve})
+            with atomic_bytes(self.path) as file:
+                file.write(save(tensors, {"run": notes}))
+
+    def load(self) -> None:
+        place = Place(str(self.path))
+        try:
+            with safe_open(str(self.path), "pt") as file:
+                notes = json.loads(file.metadata()["run"])
+                for key in list(file.keys()):
+                    group, _, name = key.partition("/")
+                    self.groups.setdefault(group, {})[name] = file.get_tensor(key).clone()
+        except (SafetensorError, KeyError, TypeError, ValueError):
+            raise ModelError(
+                "this checkpoint is damaged, or from another version of vnner. "
+                "Start again with --overwrite in place of --resume.",
+                place,
+            ) from None
+        then, now = _essentials(notes["record"]), _essentials(self.record)
+        if changed := [name for name in now if then.get(name) != now[name]]:
+            raise ModelError(
+                f"the interrupted run differs from this one in: {', '.join(changed)}. Give the "
+                "same data and options as then, or start again with --overwrite.",
+                place,
+            )
+        self.curve = notes["curve"]
+
+
+def _essentials(record: dict[str, Any]) -> dict[str, Any]:
+    """Returns what must not change during a run. The names of files may."""
+    data = record["data"]
+    return {
+        "the training data": data["train"]["content"],
+        "the dev data": data["dev"] and data["dev"]["content"],
+        "--raw": data.get("raw", {}).get("content"),
+        "--init": record["init"] and record["init"]["sha256"],
+        "--vectors": record["vectors"] and record["vectors"]["sha256"],
+        "--teacher": record["teacher"],
+        "vnner's base": record["base"],
+        "vnner's version": record["vnner"],
+        **record["settings"],
     }
-    with atomic_path(path) as scratch:
-        scratch.write_bytes(save(tensors, {"notes": json.dumps(notes)}))
-
-
-def read_checkpoint(path: Path) -> tuple[Groups, dict[str, Any]]:
-    groups: Groups = defaultdict(dict)
-    try:
-        with safe_open(path, "pt") as file:
-            for key in list(file.keys()):
-                group, _, name = key.partition("/")
-                groups[group][name] = file.get_tensor(key).clone()
-            return groups, json.loads(file.metadata()["notes"])
-    except (SafetensorError, KeyError, TypeError, ValueError):
-        message = "this checkpoint is damaged. Start again with --overwrite in place of --resume."
-        raise ModelError(message, Place(str(path))) from None

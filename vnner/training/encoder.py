@@ -1,5 +1,6 @@
 """A Hugging Face encoder, fine-tuned to tag each word by its first subword."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
@@ -7,14 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-import transformers
 from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from vnner.errors import ModelError, Place
-from vnner.formats.progress import Progress
-from vnner.training.lstm import fastest_dtype
+from vnner.formats import Progress
+from vnner.training.fast_cpu import fastest_dtype
+from vnner.training.trainer import linear_warmup_decay
 
 Sentences = Sequence[Sequence[str]]
 
@@ -45,11 +46,19 @@ class Encoder:
     def __init__(
         self, name: str | Path, tags: int, device: torch.device | None = None, **config: Any
     ) -> None:
+        import transformers  # It is an extra, and slow to import.
+
         self.device = device or torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        # By default it prints a table of the new layer's weights, and bars even in a log file.
+        transformers.logging.set_verbosity_error()
+        if not sys.stderr.isatty():
+            transformers.logging.disable_progress_bar()
         try:
             self.tokenizer = transformers.AutoTokenizer.from_pretrained(
                 name, add_prefix_space=True, trust_remote_code=False
             )
+            if len(self.tokenizer) <= len(self.tokenizer.all_special_ids) + 1:
+                raise ValueError("it has no tokeniser")  # transformers has made an empty one.
             self.network = transformers.AutoModelForTokenClassification.from_pretrained(
                 name,
                 num_labels=tags,
@@ -98,8 +107,8 @@ class Encoder:
         head = [p for p in self.trainable.values() if p not in pretrained]
         groups = [{"params": body, "lr": learning_rate}, {"params": head, "lr": 1e-3}]
         optimiser = torch.optim.AdamW(groups, fused=True)
-        schedule = transformers.get_linear_schedule_with_warmup(
-            optimiser, len(plan) // 10, len(plan)
+        schedule = torch.optim.lr_scheduler.LambdaLR(
+            optimiser, lambda step: linear_warmup_decay(step / len(plan), warmup=0.1)
         )
         self.network.train()
         for step, batch in enumerate(plan):

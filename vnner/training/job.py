@@ -1,142 +1,168 @@
-"""From the user's files and options to a saved model."""
+"""Running a plan for a model folder: the checks on the folder, resuming, and saving."""
 
 import logging
 import os
-from collections.abc import Mapping
+import tempfile
 from dataclasses import asdict, dataclass, replace
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from vnner.errors import ModelError, UsageError, VnnerError
-from vnner.formats import ReadOptions
-from vnner.formats.containers import Paths
-from vnner.formats.progress import Progress
-from vnner.model.config import RAW_TEACHERS, Architecture, Device, Preset, Recipe, configure
-from vnner.model.folder import BASE, load_model, locate, save_model
-from vnner.model.rules import Rules, merge_rules
+from vnner.errors import ModelError, Place
+from vnner.formats import Progress
+from vnner.model import migration
+from vnner.model.config import Device
+from vnner.model.folder import BASE, CONFIG, FILES, GENERAL, WEIGHTS, locate, save_model
+from vnner.model.rules import Rules
 from vnner.model.trained import Model
-from vnner.tagging.combination import RulesFiles, check_spelling, load_rules
-from vnner.training.data import Data, load_data
-from vnner.training.destination import Destination
-from vnner.training.provenance import describe_parent
-from vnner.training.start import Start
-from vnner.training.vectors import read_vectors
+from vnner.training.data import describe_file
+from vnner.training.plan import Plan
+from vnner.training.validation import DevSet
 
 logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class TrainingJob:
-    """A training run, read and checked. All that can be refused is, before torch's slow import."""
+class Job:
+    """One call of `train`. The fields are its arguments of the same names."""
 
-    data: Data
-    architecture: Architecture
-    recipe: Recipe
-    start: Start
-    rules: Rules | None
-    record: dict[str, Any]  # for training.json
-    destination: Destination
+    output: Path
+    init: str | Path | None
+    teacher: str | None
+    resume: bool
+    overwrite: bool
+    device: Device
+    threads: int
 
-    def run(self, device: Device, threads: int, progress: Progress) -> Model:
-        """Trains, and saves the best epoch's model."""
-        # torch's idle threads spin by default, which on a busy machine is many times slower.
-        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-        from vnner.training.run import Run, torch_session
-        from vnner.training.trainer import Trainer
-        from vnner.training.transfer import initialise
+    @property
+    def checkpoint(self) -> Path:
+        folder = self.output.resolve()
+        return folder.with_name(f"{folder.name}.checkpoint")
 
-        data, start, destination = self.data, self.start, self.destination
-        checkpoint, output = destination.checkpoint, destination.folder
-        with torch_session(device, threads) as processor:
-            trainer = Trainer(data, start.vocabulary(self.architecture), self.recipe, processor)
-            initialise(trainer.networks, start, data.labels)
-            run = Run(trainer, checkpoint, self.record, threads)
-            if destination.resume and checkpoint.exists():
-                run.resume()
-            elif destination.resume:
-                logger.info("There is no interrupted run to resume, so this is a new one.")
-            diverged = run.train(progress)
-        if model := run.best_model():
-            model = replace(model, rules=self.rules)
-            # Much time has passed, and someone may have put files there.
-            replace(destination, resume=True).check()
-            save_model(model, output)
-        checkpoint.unlink(missing_ok=True)
-        if diverged or not model:
-            kept = f"Epoch {run.best_epoch} is saved in {output}" if model else "Nothing was saved"
-            raise ModelError(
-                f"the loss turned NaN in epoch {len(run.curve) + 1}. {kept}. "
-                "Train again with a lower --learning-rate."
-            )
-        logger.info("Saved epoch %d in %s.", run.best_epoch, output)
+    def check_output(self) -> None:
+        """Makes sure, before any work, that the model can be saved and nothing will be lost."""
+        if problem := self._problem_with_output():
+            raise ModelError(problem, Place(str(self.output)))
+        if self.checkpoint.exists() and not (self.resume or self.overwrite):
+            remedy = "Give --resume to continue it, or --overwrite to start again"
+            raise ModelError(f"an interrupted run is here. {remedy}.", Place(str(self.checkpoint)))
+
+    def run(
+        self, plan: Plan, rules: Rules | None, record: dict[str, Any], progress: Progress
+    ) -> Model:
+        """Trains, and saves the best epoch with `rules`. `record` goes into training.json."""
+        self._announce(plan)
+        from vnner.training.checkpoint import Checkpoint
+        from vnner.training.run import DivergenceError, Run, torch_session
+
+        checkpoint = Checkpoint(self.checkpoint, record | self._provenance(plan))
+        if self.resume and self.checkpoint.exists():
+            checkpoint.load()
+            logger.info(f"Resuming after epoch {len(checkpoint.curve)}.")
+        elif self.resume:
+            logger.info("There is no interrupted run to resume, so this is a new one.")
+        with torch_session(self.device, self.threads) as device:
+            run = Run(plan, device, checkpoint, self.teacher)
+            try:
+                model = self._save(replace(run.train(progress), rules=rules))
+            except DivergenceError as error:
+                saved = "Nothing was saved"
+                if "best" in checkpoint.groups:
+                    model = self._save(replace(run.best_model(), rules=rules))
+                    saved = f"Epoch {model.record['best_epoch']} is saved in {self.output}"
+                self.checkpoint.unlink(missing_ok=True)
+                remedy = "Train again with a lower --learning-rate"
+                raise ModelError(f"{error} {saved}. {remedy}.") from None
+        logger.info(f"Saved epoch {model.record['best_epoch']} in {self.output}.")
+        if rules:
+            self._check_rules(model, plan)
         return model
 
+    def _save(self, model: Model) -> Model:
+        # Training takes time, and someone may have put files there meanwhile.
+        replace(self, resume=True).check_output()
+        save_model(model, self.output)
+        self.checkpoint.unlink(missing_ok=True)
+        return model
 
-def prepare(
-    files: Paths,
-    destination: Destination,
-    *,
-    dev: Paths | None,
-    raw: Paths | None,
-    preset: Preset,
-    flat: bool,
-    init: str | Path | None,
-    vectors: str | Path | None,
-    rules: RulesFiles,
-    licence: str | None,
-    options: ReadOptions,
-    settings: Mapping[str, Any],
-    version: str,
-) -> TrainingJob:
-    """The arguments are those of `vnner.train`, and the version of vnner to record."""
-    if not find_spec("torch"):
-        raise VnnerError("training needs torch. Install it with: pip install torch")
-    if init and vectors:
-        raise UsageError("--init brings its own word embeddings. Leave out --vectors.")
-    if flat and (settings.get("levels") or 1) != 1:
-        raise UsageError("a flat model has one level. Leave out `flat` or `levels`.")
-    parent = load_model(init) if init else None
-    given = {"columns": options.columns or None, "levels": 1 if flat else None}
-    settings = {**settings, **{name: value for name, value in given.items() if value}}
-    architecture, recipe = configure(preset, settings, parent.architecture if parent else None)
-    destination.check()
+    def _problem_with_output(self) -> str | None:
+        folder = self.output.resolve()
+        if folder == Path.cwd() or os.path.ismount(folder):
+            return "a model needs a folder of its own. Name a new one inside this."
+        if str(self.output) == GENERAL:
+            return f"`-m {GENERAL}` means the bundled model. Give yours another name."
+        if folder.exists():
+            names = {file.name for file in folder.iterdir()} if folder.is_dir() else {folder.name}
+            # A user's own file may be called training.json, so names count only beside these two.
+            ours = {*FILES, migration.VOCABULARY} if {CONFIG, WEIGHTS} <= names else set()
+            if others := sorted(names - ours - {".DS_Store"}):
+                return f"{others[0]} is here and is no part of a model. Give another folder."
+            if CONFIG in names and not self.overwrite:
+                return "a model is here already. Give another folder, or --overwrite."
+        nearest = next(above for above in folder.parents if above.exists())
+        try:
+            tempfile.TemporaryFile(dir=nearest).close()
+        except OSError as error:
+            return f"cannot be written ({error.strerror}). Give another folder."
+        return None
 
-    data = load_data(files, dev, raw, replace(options, columns=architecture.columns), architecture)
-    architecture = replace(architecture, levels=len(data.corpus.levels))
-    if data.raw and not recipe.teachers:
-        recipe = replace(recipe, teachers=RAW_TEACHERS)
-    if init and parent:
-        _warn_of_lost_types(init, parent, data, destination.folder)
-        if not flat and architecture.levels == 1 < parent.architecture.levels:
-            logger.warning(
-                "%s tags nested entities, but this data is flat: so is the new model.", init
-            )
-    inherited, own_rules = parent.rules if parent else None, load_rules(rules)
-    check_spelling(own_rules, [*data.labels, *(inherited.labels if inherited else ())])
-    base = load_model(BASE) if architecture.lexicon and not parent else None
-    words = read_vectors(Path(vectors), data, architecture, recipe.max_words) if vectors else None
-    record = {
-        "vnner": version,
-        "licence": licence or (parent.record.get("licence") if parent else None),
-        "preset": preset,
-        "settings": asdict(architecture) | asdict(recipe),
-        "base": base and describe_parent(BASE, base),
-        "init": describe_parent(init, parent) if init and parent else None,
-        "vectors": words and words.source,
-        "data": data.sources,
-    }
-    start, stored = Start(parent or base, words), merge_rules(inherited, own_rules)
-    return TrainingJob(data, architecture, recipe, start, stored, record, destination)
-
-
-def _warn_of_lost_types(init: str | Path, parent: Model, data: Data, output: Path) -> None:
-    if gone := [label for label in parent.labels if label not in data.labels]:
-        is_replaced = locate(init).resolve() == output.resolve()
-        logger.warning(
-            "The data has no %s, so the new model will not tag them. To keep them, label them "
-            "too, or %stag with both models: -m %s --also %s",
-            ", ".join(gone),
-            *(("stop now, give another -o, and ", "NEW") if is_replaced else ("", output)),
-            init,
+    def _announce(self, plan: Plan) -> None:
+        outermost, *inner = map(len, plan.labelled.levels)
+        nested = f", in {1 + len(inner)} levels: {sum(inner):,} lie inside another" if inner else ""
+        logger.info(
+            f"Training on {len(plan.labelled):,} sentences with {outermost + sum(inner):,} "
+            f"entities of {len(plan.labels)} types{nested}."
         )
+        if not (self.init and plan.parent):
+            return
+        unused = ", ".join(
+            label for label in plan.parent.labels if label not in plan.labelled_types
+        )
+        if unused and plan.extended:
+            logger.info(
+                f"The data has no {unused}, so {self.init} labels these itself, and the new model "
+                "keeps them. For just the data's types, give --rehearsal 0."
+            )
+        elif unused:
+            is_replaced = locate(self.init).resolve() == self.output.resolve()
+            first, new = ("stop now, give another -o, and ", "NEW") if is_replaced else ("", None)
+            logger.warning(
+                f"The data has no {unused}, so the new model will not tag them. To keep them, "
+                f"label them too, or {first}tag with both models: -m {new or self.output} "
+                f"--also {self.init}"
+            )
+        if not inner and plan.parent.architecture.levels > 1:
+            logger.warning(f"{self.init} tags nested entities, but the new model is flat.")
+
+    def _check_rules(self, model: Model, plan: Plan) -> None:
+        """Warns if the rules, which override the model, contradict the labels more than help."""
+        documents = plan.data.dev or plan.data.train
+        gold = DevSet(documents, plan.labelled_types, self.threads)
+        with_rules, without = gold.f1(model), gold.f1(replace(model, rules=None))
+        if with_rules < without - 0.005:
+            logger.warning(
+                f"The rules lower F1 on the {'dev' if plan.data.dev else 'training'} data from "
+                f"{100 * without:.1f} to {100 * with_rules:.1f}, because a rule overrides the "
+                "model. See which are wrong with `vnner evaluate --report`, or leave out --rules."
+            )
+
+    def _provenance(self, plan: Plan) -> dict[str, Any]:
+        """Describes what the model comes from, by names and hashes."""
+        parent, teacher = None, self.teacher
+        if plan.parent:
+            folder = locate(self.init or BASE)
+            parent = {
+                "name": folder.name,
+                "sha256": describe_file(folder / WEIGHTS)["sha256"],
+                "licence": plan.parent.record.get("licence"),
+                "init": plan.parent.record.get("init"),
+            }
+        return {
+            "settings": asdict(plan.architecture) | asdict(plan.recipe),
+            "base": None if self.init else parent,
+            "init": parent if self.init else None,
+            "teacher": Path(teacher).resolve().name
+            if teacher and Path(teacher).is_dir()
+            else teacher,
+            "vectors": plan.vectors and plan.vectors.source,
+            "data": plan.data.sources,
+        }

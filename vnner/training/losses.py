@@ -1,72 +1,71 @@
-"""What training minimises. Each loss is a sum over the batch's units."""
+"""The training objective: the loss of the tags at each level, and an optional language loss."""
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, embedding
 
-from vnner.tagging.decoder import Counts, Decoder
+from vnner.model.keys import Rows
+from vnner.tagging.decoder import Counts
+from vnner.tagging.nesting import Parents
 from vnner.text.units import Offsets
 from vnner.training.batches import Batch
-from vnner.training.layers import Network
+from vnner.training.network import BiLstmCrf
+
+
+class Targets(NamedTuple):
+    """What the network should predict for a batch."""
+
+    counts: list[Counts]  # for each level
+    parents: list[Parents]  # for each inner level
+    negative_samples: Rows  # for the language loss: rows of words, including the batch's own
 
 
 def path_counts(path: Offsets, bounds: Offsets, tags: int) -> Counts:
-    """The counts of the one path that takes these tags."""
-    marginals = np.zeros((len(path), tags), np.float32)
-    marginals[np.arange(len(path)), path] = 1
+    """Counts the tags and transitions of one tag sequence."""
+    one_hot = np.zeros((len(path), tags), np.float32)
+    one_hot[np.arange(len(path)), path] = 1
     later = np.delete(np.arange(len(path)), bounds[:-1])
     transitions = np.bincount(path[later - 1] * tags + path[later], minlength=tags**2)
-    return Counts(marginals, transitions.reshape(tags, tags).astype(float))
+    return Counts(one_hot, transitions.reshape(tags, tags).astype(float))
 
 
-class _CrfLoss(torch.autograd.Function):
-    """log Z less the target's mean score. Its gradient is expected counts less the target's."""
+class Objective(nn.Module):
+    """A network, together with the layers that only its training needs."""
 
-    @staticmethod
+    def __init__(self, network: BiLstmCrf, language_weight: float) -> None:
+        super().__init__()
+        self.network, self.language_weight = network, language_weight
+        config = network.vocabulary.architecture
+        self.next_word = nn.ModuleList(
+            nn.Linear(config.hidden_size, config.word_size) for _ in range(2) if language_weight
+        )
+
     def forward(
-        context: Any, emissions: Tensor, transitions: Tensor, target: Counts, bounds: Offsets
-    ) -> Tensor:
-        tag_scores, transition_scores = emissions.numpy(force=True), transitions.numpy(force=True)
-        with np.errstate(all="ignore"):  # a run that diverges is reported by its NaN loss
-            loss, expected = Decoder(transition_scores).forward_backward(tag_scores, bounds)
-            loss -= (tag_scores * target.marginals).sum(dtype=float)
-            loss -= (transition_scores * target.transition_counts).sum()
-        context.gradients = [
-            torch.from_numpy(expected.marginals - target.marginals).to(emissions),
-            torch.from_numpy(expected.transition_counts - target.transition_counts).to(emissions),
-        ]
-        return emissions.new_tensor(loss)
+        self, batch: Batch, targets: Targets, generator: torch.Generator
+    ) -> tuple[Tensor, Tensor]:
+        """Returns the loss of the tags and the whole loss, each summed over the units."""
+        network, (outermost, *inner) = self.network, targets.counts
+        emissions, states = network(batch, generator)
+        loss = network.loss(emissions, network.transitions, outermost, batch.bounds)
+        for level, parents, counts in zip(network.inner, targets.parents, inner, strict=True):
+            transitions = level.get_parameter("transitions")
+            loss = loss + network.loss(level(states, parents), transitions, counts, parents.bounds)
+        if not self.language_weight:
+            return loss, loss
+        return loss, loss + self.language_weight * self._language_loss(states, batch, targets)
 
-    @staticmethod
-    def backward(context: Any, *outer: Tensor) -> tuple[Tensor | None, ...]:
-        return *(outer[0] * gradient for gradient in context.gradients), None, None
-
-
-def crf_loss(emissions: Tensor, transitions: Tensor, target: Counts, bounds: Offsets) -> Tensor:
-    """The cross-entropy, over all legal paths, with the gold path or a teacher's distribution."""
-    return _CrfLoss.apply(emissions, transitions, target, bounds)  # type: ignore[no-untyped-call]
-
-
-def softmax_loss(emissions: Tensor, target: Counts) -> Tensor:
-    wanted = torch.from_numpy(target.marginals).to(emissions)
-    return cross_entropy(emissions, wanted, reduction="sum")
-
-
-def language_loss(network: Network, states: list[Tensor], batch: Batch, rivals: Tensor) -> Tensor:
-    """Each direction picks the word that it will read next, from among the `rivals`.
-
-    Those are rows of the table of words, and include the batch's own.
-    """
-    candidates = rivals.unique()
-    choice = torch.searchsorted(candidates, batch.rows[:, 0].contiguous())  # [distinct words]
-    vectors = network.embeddings["word"](candidates)  # [candidates, size]
-    later = torch.from_numpy(np.delete(np.arange(len(batch.words)), batch.bounds[:-1])).to(choice)
-    loss = vectors.new_zeros(())
-    steps = [(later - 1, later), (later, later - 1)]
-    for project, state, (here, following) in zip(network.neighbours, states, steps, strict=True):
-        scores = project(embedding(here, state)) @ vectors.T  # [units, candidates]
-        loss = loss + cross_entropy(scores, choice[batch.words[following]], reduction="sum")
-    return loss
+    def _language_loss(self, states: list[Tensor], batch: Batch, targets: Targets) -> Tensor:
+        """Each direction of the LSTM predicts its next word, by a sampled softmax."""
+        candidates = torch.from_numpy(np.unique(targets.negative_samples)).to(batch.rows)
+        answers = torch.searchsorted(candidates, batch.rows[batch.words, 0])  # [units]
+        vectors = self.network.embeddings["word"](candidates)  # [candidates, size]
+        later = torch.from_numpy(np.delete(np.arange(len(answers)), batch.bounds[:-1])).to(answers)
+        loss = vectors.new_zeros(())
+        steps = [(later - 1, later), (later, later - 1)]
+        for project, state, (here, following) in zip(self.next_word, states, steps, strict=True):
+            scores = project(embedding(here, state)) @ vectors.T  # [units, candidates]
+            loss = loss + cross_entropy(scores, answers[following], reduction="sum")
+        return loss

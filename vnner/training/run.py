@@ -1,37 +1,50 @@
-"""A training run: epochs, the dev score of each, the best model so far, and checkpoints."""
+"""A training run, in up to three stages:
 
-import json
+1. With --raw or --preset best, an ensemble of teachers learns from the labels.
+2. With --raw, the teachers pseudo-label the raw text. With --teacher, an encoder joins them.
+3. The model itself learns from the labels, the pseudo-labels and the teachers' soft labels.
+"""
+
 import logging
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
-from typing import Any, get_args
+from typing import get_args
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 
-from vnner import metrics
-from vnner.errors import ModelError, Place, UsageError
-from vnner.formats.progress import Progress
-from vnner.model.calibration import Calibration
+from vnner.errors import ModelError, UsageError
+from vnner.formats import Progress
+from vnner.kernels.tags import encode_spans, tags_for
+from vnner.model.calibration import TYPICAL
 from vnner.model.config import Device, require_one_of
-from vnner.model.trained import Model, Weights
-from vnner.tagger import Tagger
-from vnner.text.spans import depths_of
-from vnner.text.units import Flags
-from vnner.training.checkpoint import read_checkpoint, write_checkpoint
+from vnner.model.trained import Model
+from vnner.tagging.decoder import Scores
+from vnner.text.normal import normalised
+from vnner.training.checkpoint import Checkpoint
+from vnner.training.corpus import Corpus, concatenate
+from vnner.training.distillation import Teacher
+from vnner.training.encoder import Encoder
+from vnner.training.plan import Plan
 from vnner.training.trainer import Trainer
+from vnner.training.validation import DevSet
 
 logger = logging.getLogger(__name__)
+
+_LABELLED_TO_RAW = 0.25  # Labelled sentences are repeated until they are this much of the raw text.
+_ENCODER_WEIGHT = 2.0  # of its log probabilities, against the teachers' emissions
+
+
+class DivergenceError(ModelError):
+    """The loss became NaN."""
 
 
 @contextmanager
 def torch_session(device: Device, threads: int) -> Iterator[torch.device]:
-    """The device to train on. The caller's own torch threads and random state come back after."""
+    """Yields the device. Afterwards the caller's thread count and random state are restored."""
     require_one_of("device", device, get_args(Device))
     on_gpu = device != "cpu" and torch.cuda.is_available()
     if device == "cuda" and not on_gpu:
@@ -46,133 +59,149 @@ def torch_session(device: Device, threads: int) -> Iterator[torch.device]:
 
 
 class Run:
-    """Takes a trainer through its epochs, and keeps the best one's weights."""
+    """Takes a plan through its stages. It skips whatever `checkpoint` has already done."""
 
     def __init__(
-        self,
-        trainer: Trainer,
-        checkpoint: Path,
-        record: dict[str, Any],
-        threads: int,
+        self, plan: Plan, device: torch.device, checkpoint: Checkpoint, encoder: str | None = None
     ) -> None:
-        """`record` says what is trained on what. A run only resumes with the same one."""
-        self._trainer, self._checkpoint, self._threads = trainer, checkpoint, threads
-        self._dev = trainer.data.dev
-        self._record = json.loads(json.dumps(record))
-        self._gold = [{entity.identity for entity in d.entities} for d in self._dev]
-        self._support = sum(len(document.entities) for document in self._dev)
-        self._best: Weights = {}
-        self.curve: list[dict[str, Any]] = []
+        self.plan, self.device, self.checkpoint = plan, device, checkpoint
+        self._dev = DevSet(plan.data.dev, plan.labelled_types, torch.get_num_threads())
+        self._encoder: Encoder | None = None
+        if encoder and "pseudo-labels" not in checkpoint.groups:
+            # It is opened first, so that a wrong name costs no time.
+            torch.manual_seed(plan.recipe.seed)
+            self._encoder = Encoder(encoder, tags_for(len(plan.labels)).total, device)
 
-    @property
-    def best_epoch(self) -> int:
-        """The last epoch with the best dev score, since later ones have learned more.
+        labelled, raw, recipe = len(plan.labelled.units), len(plan.raw.units), plan.recipe
+        self._repeats = max(1, round(_LABELLED_TO_RAW * raw / labelled))
+        self._schedule = recipe.schedule(units := self._repeats * labelled + raw)
+        self._teacher_epochs = recipe.schedule(labelled).epochs if recipe.teachers else 0
+        # This estimates each stage's time for the progress bar, in units that a network trains on.
+        self._work = {
+            "teachers": recipe.teachers * self._teacher_epochs * labelled,
+            "encoder": 6000 * labelled if self._encoder else 0,
+            "pseudo-labels": 100 * raw if self._encoder else 0,
+            "model": plan.architecture.members * self._schedule.epochs * units,
+        }
 
-        A held-out share can be a few sentences, so there a score within its standard error ties.
-        """
-        first = self._trainer.teaching_starts
-        scores = [point["dev_f1"] or 0 for point in self.curve[first:]]
-        bar = max(scores)
-        if self._record["data"]["held_out"]:
-            bar -= math.sqrt(bar * (1 - bar) / max(self._support, 1))
-        return max(epoch for epoch, score in enumerate(scores, first + 1) if score >= bar)
+    def train(self, progress: Progress) -> Model:
+        plan, corpus, teacher = self.plan, self.plan.labelled, None
+        if plan.recipe.teachers:
+            ensemble = Trainer(plan, corpus, plan.recipe.teachers, self.device)
+            self._run_epochs("teachers", ensemble, 0, progress)
+            teacher = Teacher(ensemble.model(), plan.words)
+            if plan.raw:
+                raw = self._pseudo_labelled(teacher, progress)
+                corpus = concatenate(*[corpus] * self._repeats, raw)
+        trainer = Trainer(plan, corpus, plan.architecture.members, self.device, teacher)
+        self._run_epochs("model", trainer, self._teacher_epochs, progress)
+        return self.best_model()
 
-    def train(self, progress: Progress) -> bool:
-        """Runs the epochs that remain. Returns whether it stopped because the loss turned NaN."""
-        trainer, epochs = self._trainer, self._trainer.epochs
-        for epoch in range(len(self.curve) + 1, epochs + 1):
-            start = time.perf_counter()
-            loss = trainer.run_epoch(epoch, progress)
-            model = trainer.model(epoch)
-            if np.isnan(loss) or not all(np.isfinite(w).all() for w in model.weights.values()):
-                return True
-            f1 = self._dev_f1(model) if self._dev else None
+    def best_model(self) -> Model:
+        """Returns the model of the best epoch so far, calibrated on the dev set."""
+        plan, best = self.plan, self.checkpoint.groups["best"]
+        record = (self.checkpoint.record or {}) | {
+            "device": self.device.type,
+            "threads": torch.get_num_threads(),
+            "units": len(plan.labelled.units),
+            "schedule": self._schedule._asdict(),
+            "best_epoch": self._best_epoch(),
+            "curve": self.checkpoint.curve,
+        }
+        weights = {name: values.numpy() for name, values in best.items()}
+        model = Model(plan.vocabulary, plan.labels, weights, record=record)
+        return self._dev.calibrated(model, plan.extended.calibration if plan.extended else TYPICAL)
+
+    def _run_epochs(self, stage: str, trainer: Trainer, earlier: int, progress: Progress) -> None:
+        """Runs the stage's remaining epochs. The stages before it had `earlier` epochs."""
+        groups, curve, optimiser = self.checkpoint.groups, self.checkpoint.curve, trainer.optimiser
+        if stage in groups:
+            trainer.objectives.load_state_dict(groups[stage])
+            moments = {int(g[5:]): state for g, state in groups.items() if g.startswith("adam.")}
+            if len(curve) < earlier + trainer.schedule.epochs:
+                optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
+        for epoch in range(len(curve) - earlier, trainer.schedule.epochs):
+            start, number = time.perf_counter(), len(curve) + 1
+            loss = trainer.run_epoch(epoch, self._progress_of(stage, progress))
+            model = trainer.model()
+            if math.isnan(loss) or not all(np.isfinite(w).all() for w in model.weights.values()):
+                raise DivergenceError(f"the loss turned NaN in epoch {number}.")
+            f1 = self._dev.f1(model) if self._dev.documents else None
             seconds = round(time.perf_counter() - start, 2)
-            self.curve.append({"epoch": epoch, "loss": loss, "dev_f1": f1, "seconds": seconds})
-            kept = epoch > trainer.teaching_starts and self.best_epoch == epoch
-            if kept:
-                self._best = model.weights
-            best = {name: torch.from_numpy(values) for name, values in self._best.items()}
-            notes = {"record": self._record, "curve": self.curve}
-            write_checkpoint(self._checkpoint, trainer.state() | {"best": best}, notes)
-            score = "" if f1 is None else f", dev F1 {100 * f1:.2f}{' (kept)' * kept}"
-            who = " (teachers)" * (epoch <= trainer.teaching_starts)
-            logger.info(
-                "Epoch %d/%d%s: loss %.4f%s, %.1f s", epoch, epochs, who, loss, score, seconds
+            curve.append({"epoch": number, "loss": loss, "dev_f1": f1, "seconds": seconds})
+
+            if is_best := stage == "model" and self._best_epoch() == number:
+                groups["best"] = {name: torch.from_numpy(w) for name, w in model.weights.items()}
+            for name in [name for name in groups if name.startswith("adam.")]:
+                del groups[name]
+            groups |= {f"adam.{n}": state for n, state in optimiser.state_dict()["state"].items()}
+            groups[stage] = trainer.objectives.state_dict()
+            self.checkpoint.save()
+
+            total = self._teacher_epochs + self._schedule.epochs
+            who = " (teachers)" if stage == "teachers" else ""
+            score = "" if f1 is None else f", dev F1 {100 * f1:.2f}{' (kept)' * is_best}"
+            logger.info(f"Epoch {number}/{total}{who}: loss {loss:.4f}{score}, {seconds:.1f} s")
+
+    def _best_epoch(self) -> int:
+        """Returns the last epoch with the best dev F1.
+
+        A held-out set can be small, so there a score within a standard error of the best ties.
+        """
+        points = self.checkpoint.curve[self._teacher_epochs :]
+        best = max(point["dev_f1"] or 0 for point in points)
+        if self.plan.data.sources.get("held_out"):
+            best -= math.sqrt(best * (1 - best) / self._dev.support)
+        return max(point["epoch"] for point in points if (point["dev_f1"] or 0) >= best)
+
+    def _pseudo_labelled(self, teacher: Teacher, progress: Progress) -> Corpus:
+        groups, raw = self.checkpoint.groups, self.plan.raw
+        if "pseudo-labels" not in groups:
+            opinion = self._encoder and self._fine_tune(self._encoder, progress)
+            levels = teacher.pseudo_labelled(raw, opinion).levels
+            groups["pseudo-labels"] = {str(n): torch.from_numpy(s) for n, s in enumerate(levels)}
+            groups.pop("encoder", None)
+            self._encoder = None  # This frees gigabytes.
+            self.checkpoint.save()
+        saved = groups["pseudo-labels"]
+        return replace(raw, levels=tuple(saved[str(n)].numpy() for n in range(len(saved))))
+
+    def _fine_tune(self, encoder: Encoder, progress: Progress) -> Callable[[range], Scores]:
+        """Fine-tunes the encoder, and returns a function that scores a range of raw sentences."""
+        plan, groups = self.plan, self.checkpoint.groups
+        forms = np.array([normalised("NFC", form) for form in plan.index.words().forms], object)
+
+        def sentences(corpus: Corpus) -> list[list[str]]:
+            return [words.tolist() for words in np.split(forms[corpus.units], corpus.bounds[1:-1])]
+
+        if "encoder" in groups:
+            encoder.network.load_state_dict(groups["encoder"], strict=False)
+        else:
+            logger.info("Fine-tuning the encoder.")
+            corpus = plan.labelled
+            tags = encode_spans(corpus.levels[0], len(corpus.units), len(plan.labels))
+            encoder.fine_tune(
+                sentences(corpus),
+                np.split(tags, corpus.bounds[1:-1]),
+                seed=plan.recipe.seed,
+                progress=self._progress_of("encoder", progress),
             )
-        return False
+            groups["encoder"] = {name: p.detach() for name, p in encoder.trainable.items()}
+            self.checkpoint.save()
+        logger.info("The encoder is labelling the raw text.")
+        raw, report = sentences(plan.raw), self._progress_of("pseudo-labels", progress)
 
-    def resume(self) -> None:
-        groups, notes = read_checkpoint(self._checkpoint)
-        changed = _differences(notes["record"], self._record)
-        if not changed and self._trainer.state().keys() - groups.keys():
-            changed = ["vnner's version"]
-        if changed:
-            raise ModelError(
-                f"the interrupted run differs from this one in: {', '.join(changed)}. Give the "
-                "same data and options as then, or start again with --overwrite.",
-                Place(str(self._checkpoint)),
+        def scores(chunk: range) -> Scores:
+            found = encoder.log_probabilities(
+                raw[chunk.start : chunk.stop],
+                lambda done: report((chunk.start + done * len(chunk)) / len(raw)),
             )
-        self._best = {name: values.numpy() for name, values in groups.pop("best", {}).items()}
-        self._trainer.restore(groups)
-        self.curve = notes["curve"]
-        logger.info("Resuming after epoch %d.", len(self.curve))
+            return _ENCODER_WEIGHT * np.concatenate(found)
 
-    def best_model(self) -> Model | None:
-        """The best epoch's model, with its scores calibrated on the dev set."""
-        if not self._best:
-            return None
-        trainer = self._trainer
-        outcome = {
-            "device": trainer.device.type,
-            "threads": self._threads,
-            "units": len(trainer.data.corpus.units),
-            "schedule": trainer.own.schedule._asdict(),
-            "best_epoch": self.best_epoch,
-            "curve": self.curve,
-        }
-        model = Model(
-            trainer.vocabulary, trainer.data.labels, self._best, record=self._record | outcome
-        )
-        scores, correct, inner = self._judge(model)
-        return replace(
-            model,
-            calibration=Calibration.fit(scores[~inner].tolist(), correct[~inner].tolist()),
-            inner_calibration=Calibration.fit(scores[inner].tolist(), correct[inner].tolist()),
-        )
+        return scores
 
-    def _judge(self, model: Model) -> tuple[NDArray[np.float64], Flags, Flags]:
-        """Of each entity found in the dev set: its score, if it is right, and if it is inner."""
-        scores, correct, inner = [], [], []
-        tagged = Tagger(model, self._threads).tag_documents(self._dev)
-        for gold, predicted in zip(self._gold, tagged, strict=True):
-            scores += [entity.score or 0.0 for entity in predicted.entities]
-            correct += [entity.identity in gold for entity in predicted.entities]
-            inner += [depth > 0 for depth in depths_of(predicted.entities)]
-        return np.array(scores), np.array(correct, bool), np.array(inner, bool)
-
-    def _dev_f1(self, model: Model) -> float:
-        correct = found = 0
-        tagged = Tagger(model, self._threads).tag_documents(self._dev, scored=False)
-        for gold, predicted in zip(self._gold, tagged, strict=True):
-            correct += sum(entity.identity in gold for entity in predicted.entities)
-            found += len(predicted.entities)
-        return metrics.f1(correct, found + self._support)
-
-
-def _differences(then: dict[str, Any], now: dict[str, Any]) -> list[str]:
-    def essentials(record: dict[str, Any]) -> dict[str, Any]:
-        data = record["data"]
-        return {
-            "the training data": data["train"]["content"],
-            "the dev data": data["dev"] and data["dev"]["content"],
-            "--raw": data.get("raw", {}).get("content"),
-            "--init": record["init"] and record["init"]["sha256"],
-            "vnner's base": record.get("base"),
-            "--vectors": record["vectors"] and record["vectors"]["sha256"],
-            "vnner's version": record["vnner"],
-            **record["settings"],
-        }
-
-    before = essentials(then)
-    return [name for name, value in essentials(now).items() if before.get(name) != value]
+    def _progress_of(self, stage: str, progress: Progress) -> Progress:
+        """Converts the share of one stage that is done into a share of the whole run."""
+        sizes = list(self._work.values())
+        before = sum(sizes[: list(self._work).index(stage)])
+        return lambda done: progress((before + done * self._work[stage]) / sum(sizes))

@@ -1,4 +1,4 @@
-"""Starting a network from the weights of another model, as far as they fit."""
+"""Transfer learning: initialising a network from a parent model or from word vectors."""
 
 from collections.abc import Sequence
 from itertools import accumulate
@@ -11,26 +11,13 @@ from vnner.kernels.tags import tag_names
 from vnner.model.keys import UNKNOWN, rows_of
 from vnner.model.trained import TOP_LAYERS, Model
 from vnner.model.vocabulary import Vocabulary, embedding_name
-from vnner.training.layers import EMBEDDING_SPREAD, Network
-from vnner.training.start import Start
+from vnner.training.network import EMBEDDING_STD, BiLstmCrf
 from vnner.training.vectors import Vectors
 
 
 @torch.no_grad()
-def initialise(networks: Sequence[Network], start: Start, labels: Sequence[str]) -> None:
-    for number, network in enumerate(networks):
-        if start.model:
-            _transfer(start.model, number, network, labels)
-        if start.vectors:
-            _start_words_from(network, start.vectors)
-
-
-def _transfer(parent: Model, member: int, network: Network, labels: Sequence[str]) -> None:
-    """Copies the corner that each of the parent's arrays has in common with the network's.
-
-    The parent's words must all be among the network's. Of its types and its levels, those
-    that remain are kept.
-    """
+def copy_weights(parent: Model, member: int, network: BiLstmCrf, labels: Sequence[str]) -> None:
+    """Copies the part of each array that both models have, matching words, gates and tags."""
     old, new = parent.vocabulary, network.vocabulary
     tables = {embedding_name(table): table for table in old.tables if table in new.tables}
     _, tags, old_tags = np.intersect1d(tag_names(labels), tag_names(parent.labels), True, True)
@@ -38,9 +25,9 @@ def _transfer(parent: Model, member: int, network: Network, labels: Sequence[str
     for name, array in parent.member(member % parent.architecture.members).items():
         if name not in parameters:
             continue
-        own, values = parameters[name], torch.tensor(array, device=network.transitions.device)
+        own, values = parameters[name], torch.tensor(array)
         if name in tables:
-            # A new value starts as the parent saw it: unknown.
+            # A new word starts from the parent's embedding for unknown words.
             rows = np.r_[UNKNOWN, rows_of(new.tables[tables[name]], old.tables[tables[name]])]
             _copy_corner(own, values[rows])
         elif name.startswith("cnn.") and own.ndim == 2:
@@ -65,13 +52,13 @@ def _transfer(parent: Model, member: int, network: Network, labels: Sequence[str
             own[tags] = values[old_tags]
 
 
-def _start_words_from(network: Network, words: Vectors) -> None:
-    """Takes the vectors of the words that have rows, scaled as random ones would be."""
+@torch.no_grad()
+def copy_vectors(words: Vectors, network: BiLstmCrf) -> None:
+    """Initialises the embeddings of the words that have vectors, at the scale of random ones."""
     table = network.get_parameter(embedding_name("word"))
     rows = rows_of(words.keys, network.vocabulary.tables["word"])
-    own = rows != UNKNOWN
-    vectors = torch.from_numpy(words.vectors[own]).to(table)
-    table[rows[own], : vectors.shape[1]] = EMBEDDING_SPREAD * vectors
+    vectors = torch.from_numpy(words.vectors[rows != UNKNOWN]).to(table)
+    table[rows[rows != UNKNOWN], : vectors.shape[1]] = EMBEDDING_STD * vectors
 
 
 def _input_columns(vocabulary: Vocabulary) -> dict[str, slice]:

@@ -1,4 +1,4 @@
-"""Starting word embeddings from a word2vec or fastText text file."""
+"""Reading pretrained word vectors from a word2vec, fastText or GloVe text file."""
 
 import logging
 import re
@@ -14,8 +14,8 @@ from vnner.model import features
 from vnner.model.config import Architecture
 from vnner.model.keys import Keys, keys_of
 from vnner.text.normal import spelling
-from vnner.training.data import Data
-from vnner.training.provenance import describe_file
+from vnner.training.corpus import Corpus, WordIndex
+from vnner.training.data import describe_file
 
 logger = logging.getLogger(__name__)
 
@@ -28,13 +28,14 @@ _REMEDY = (
 class Vectors(NamedTuple):
     keys: Keys
     vectors: NDArray[np.float32]  # [words, at most word_size], with a standard deviation of 1
-    listed: int  # how many come first, and get a row whether or not the corpus has them
     source: dict[str, str | float]
 
 
-def read_vectors(path: Path, data: Data, architecture: Architecture, limit: int) -> Vectors:
-    """The vectors of the file's first words up to `limit`, and then those of the corpus's."""
-    own = [features.word(spelling(form)) for form in data.word_types.words().forms]
+def read_vectors(
+    path: Path, corpus: Corpus, index: WordIndex, architecture: Architecture, limit: int
+) -> Vectors:
+    """Reads the vectors of the file's first `limit` words, and then of the corpus's words."""
+    own = [features.word(spelling(form)) for form in index.words().forms]
     wanted = set(own)
     found: dict[str, NDArray[np.float32]] = {}
     for place, form, numbers in _entries(path):
@@ -45,14 +46,14 @@ def read_vectors(path: Path, data: Data, architecture: Architecture, limit: int)
     covered = np.array([word in found for word in own])
     if not covered.any():
         raise DataError(f"no word of the training data is here. {_REMEDY}", Place(str(path)))
-    coverage = float(covered[data.corpus.units].mean())
+    coverage = float(covered[corpus.units].mean())
     logger.info(
-        "%s has vectors for %s of the %s training words, which is %.1f%% of the running text.",
-        *(path, f"{len(wanted & found.keys()):,}", f"{len(wanted):,}", 100 * coverage),
+        f"{path} has vectors for {len(wanted & found.keys()):,} of the {len(wanted):,} training "
+        f"words, which is {coverage:.1%} of the running text."
     )
     vectors = _narrowed(np.stack(list(found.values())), architecture.word_size)
     source = describe_file(path) | {"coverage": coverage}
-    return Vectors(keys_of(list(found)), vectors / (vectors.std() or 1), limit, dict(source))
+    return Vectors(keys_of(list(found)), vectors / (vectors.std() or 1), dict(source))
 
 
 def _entries(path: Path) -> Iterator[tuple[Place, str, list[str]]]:
@@ -65,7 +66,7 @@ def _entries(path: Path) -> Iterator[tuple[Place, str, list[str]]]:
                     size = int(fields[1])  # the header, which GloVe's files lack
                 elif fields:
                     size = size or max(len(fields) - 1, 1)
-                    # A word may be a space, or hold some, but its later parts are no fractions.
+                    # A word may contain spaces, so extra fields are wrong only if they are numbers.
                     if len(fields) < size or any(map(_FRACTION.fullmatch, fields[1:-size])):
                         raise DataError(f"a word needs {size} numbers. {_REMEDY}", place)
                     yield place, " ".join(fields[:-size]), fields[-size:]
@@ -81,7 +82,7 @@ def _parsed(numbers: list[str], place: Place) -> NDArray[np.float32]:
 
 
 def _narrowed(vectors: NDArray[np.float32], size: int) -> NDArray[np.float32]:
-    """Onto their principal axes, if they are wider than the embedding."""
+    """Projects vectors that are wider than the embedding onto their principal axes."""
     if vectors.shape[1] <= size:
         return vectors
     _, axes = np.linalg.eigh(vectors.T @ vectors)

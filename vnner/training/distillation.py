@@ -1,0 +1,66 @@
+"""Knowledge distillation: a trained model gives pseudo-labels and soft labels to a student."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from vnner.model.keys import Rows
+from vnner.model.trained import Model
+from vnner.model.vocabulary import EncodedWords
+from vnner.tagging.decoder import Counts, Scores
+from vnner.tagging.nesting import Parents
+from vnner.tagging.network import Network
+from vnner.text.units import Offsets
+from vnner.training.corpus import Corpus
+
+_CHUNK = 1000  # This many sentences are labelled at a time, which bounds memory.
+
+
+class Teacher:
+    """A model that reads sentences whose units index `words`."""
+
+    def __init__(self, model: Model, words: EncodedWords) -> None:
+        self._vocabulary, self._words = model.vocabulary, words
+        self._network = Network(model)
+
+    def soft_labels(
+        self, units: Rows, bounds: Offsets, parents: Sequence[Parents] = ()
+    ) -> list[Counts]:
+        """Returns the expected counts of the outermost level, and of those inside `parents`."""
+        network, emissions = self._network, self._emissions(units, bounds)
+        counts = [network.decoder.forward_backward(network.outermost(emissions), bounds)[1]]
+        for level, own in zip(network.inner_levels, parents, strict=False):
+            scores = level.emissions(emissions, own)
+            counts.append(level.decoder.forward_backward(scores, own.bounds)[1])
+        return counts
+
+    def pseudo_labelled(
+        self, corpus: Corpus, second_opinion: Callable[[range], Scores] | None = None
+    ) -> Corpus:
+        """Returns the corpus with the entities that the model predicts.
+
+        `second_opinion` gives another model's scores [units, tags] for a range of sentences.
+        They are added to this one's emissions, which makes a product of experts.
+        """
+        network, chunks = self._network, []
+        for start, stop in pairwise([*range(0, len(corpus), _CHUNK), len(corpus)]):
+            first = corpus.bounds[start]
+            bounds = corpus.bounds[start : stop + 1] - first
+            emissions = self._emissions(corpus.units[first : first + bounds[-1]], bounds)
+            scores = network.outermost(emissions)
+            if second_opinion:
+                scores = scores + second_opinion(range(start, stop))
+            tokens = np.arange(len(scores) + 2)  # An entity may start or end at any unit.
+            levels = [network.decoder.decode(scores, bounds, tokens, False).spans]
+            for level in network.inner_levels:
+                levels.append(level.decode(emissions, levels[-1], tokens, False).spans)
+            chunks.append([spans + np.array([first, first, 0]) for spans in levels])
+        return replace(corpus, levels=tuple(map(np.concatenate, zip(*chunks, strict=True))))
+
+    def _emissions(self, units: Rows, bounds: Offsets) -> Scores:
+        distinct, rows = np.unique(units, return_inverse=True)
+        gates = self._network.word_gates(self._words.take(distinct))
+        phrases = self._vocabulary.segment(self._words.keys[units], bounds)
+        return self._network.emissions(gates, rows.astype(np.int32), phrases, bounds)
