@@ -98,7 +98,9 @@ def main(data: Path, first: Path, lessons: Path, work: Path, output: Path) -> No
     save(mix(), labelled := work / "labelled.jsonl")
     save(load(*sorted(data.glob("real/dev-*"))), dev := work / "dev.jsonl")
     _train(everything, work / "taught", dev=dev, epochs=8, dropout=0.1, max_words=24_000)
-    going_on = partial(_train, init=work / "taught", learning_rate=0.001, top_rate=1, max_words=1)
+    going_on = partial(
+        _train, init=work / "taught", rehearsal=0, learning_rate=0.001, top_rate=1, max_words=1
+    )
     going_on(labelled, work / "tuned", dev=dev, epochs=2, dropout=0.15)
     save_model(load_model(work / "tuned"), output)
 
