@@ -1,13 +1,20 @@
 """Rewrites the pieces of a Word file, a PDF, a web page, subtitles or an e-mail."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from vnner.formats import documents
-from vnner.formats.documents.pieces import Kind, ParsedFile, Piece
+from vnner.formats.documents.pieces import Kind, ParsedFile, Piece, Table
 from vnner.formats.source import Source
 from vnner.masking.masker import Masker
 from vnner.masking.passages import Fields, Passage, Rewriter
+from vnner.masking.rows import cell_passages
+
+Cells = dict[int, dict[int, list[Piece]]]  # The paragraphs of a table, by row and column.
+
+_MIN_LIST_ROWS = 3
+_MAX_HEADING = 60  # characters
 
 
 class DocumentRewriter:
@@ -64,6 +71,12 @@ class DocumentRewriter:
             for piece in pieces
             if piece.kind is not Kind.BINARY and (text := piece.text).strip()
         }
+        for cells in _tables(passages):
+            for piece, passage in self._judged(cells):
+                if passage:
+                    passages[piece] = passage._replace(text=piece.text)
+                else:
+                    del passages[piece]
         found = self._rewriter.replacements(passages.values())
         for piece, replacements in zip(passages, found, strict=True):
             piece.edits = replacements
@@ -71,3 +84,23 @@ class DocumentRewriter:
             if piece.kind is Kind.BINARY and self._removes:
                 piece.edits = [(0, len(piece.text), "")]
                 self._removed["a picture"] += 1
+
+    def _judged(self, cells: Cells) -> Iterator[tuple[Piece, Passage | None]]:
+        """Yields each paragraph of a table with how its column says that it is to be read."""
+        grid = [[row.get(column, []) for column in range(max(row) + 1)] for row in cells.values()]
+        texts = [["\n".join(piece.text for piece in cell) for cell in row] for row in grid]
+        judged = cell_passages(texts, self._rewriter, self._fields._replace(only=()))
+        for cell, passage in zip(chain(*grid), chain.from_iterable(judged), strict=True):
+            # Tables also lay out letterheads, signatures and pages. Their first row is no heading.
+            if passage and any(map(str.isalpha, passage.text)):
+                is_layout = len(grid) < _MIN_LIST_ROWS or len(passage.text) > _MAX_HEADING
+                passage = passage._replace(is_prose=passage.is_prose or is_layout)
+            yield from ((piece, passage) for piece in cell)
+
+
+def _tables(pieces: Iterable[Piece]) -> list[Cells]:
+    tables: dict[Table, Cells] = defaultdict(dict)
+    for piece in pieces:
+        if cell := piece.cell:
+            tables[cell.table].setdefault(cell.row, {}).setdefault(cell.column, []).append(piece)
+    return list(tables.values())

@@ -2,9 +2,11 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from heapq import nlargest
 from itertools import chain, tee
 from json.encoder import encode_basestring
 
@@ -12,8 +14,11 @@ from vnner.errors import quoted
 from vnner.formats.headings import TEXT_KEYS, TOKEN_KEYS, heading_key
 from vnner.formats.records.json_values import JsonValue, values
 from vnner.formats.source import Source
+from vnner.masking.columns import Column
 from vnner.masking.escapes import as_written
+from vnner.masking.headings import implied_type
 from vnner.masking.passages import Fields, Passage, Replacement, Rewriter, replaced
+from vnner.masking.rows import BLOCK_ROWS
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 # The JSON reader has checked the syntax, so this only has to find the tokens that matter.
@@ -35,9 +40,9 @@ _OFFSET_KEYS = re.compile(r"(start|end)(_?(offset|char))?", re.IGNORECASE)
 _OFFSET = re.compile(r"\d{1,7}")
 _SPAN_AS_LIST = re.compile(rf"\[\s*\d+\s*,\s*\d+\s*,\s*{_STRING}\s*\]")
 _TAG = re.compile(r"[A-Z][A-Z_-]*")
-# Shorter numbers are sizes, counts and ages, unless their key says that they are a date of birth.
+# Shorter numbers are sizes, counts and ages, unless their key names a type.
 _LONG_INTEGER = re.compile(r"\d{7,}")
-_BIRTH = re.compile("sinh|birth|dob", re.IGNORECASE)
+_MAX_COLUMNS = 100
 _MAX_HELD = 20_000_000  # characters that are searched for the keys of --text-field
 
 Keys = tuple[str, ...]
@@ -58,28 +63,49 @@ class _Value:
     replacements: Sequence[Replacement] = ()
 
 
+_Record = tuple[JsonValue, list[_Value]]
+
+
 def rewrite_json(source: Source, rewriter: Rewriter, fields: Fields) -> Iterator[str]:
     """Yields the new text of a JSON or JSON Lines file in parts."""
     scanned = ((record, _scan(record.raw, (), fields)) for record in values(source))
-    records, to_read = tee(_checking_keys(scanned, fields, source))
-    found = rewriter.replacements(chain.from_iterable(_passages(own) for _, own in to_read))
+    sample = _first_records(scanned, fields.only, source)
+    columns = _columns([own for _, own in sample], rewriter)
+    records, to_read = tee(chain(sample, scanned))
+    passages = (_judged(value, columns) for _, own in to_read for value in _to_read(own))
+    found = rewriter.replacements(passages)
     for record, own in records:
         yield record.before + replaced(record.raw, _replacements(record.raw, own, found))
 
 
-def _checking_keys(
-    records: Iterator[tuple[JsonValue, list[_Value]]], fields: Fields, source: Source
-) -> Iterator[tuple[JsonValue, list[_Value]]]:
-    """Holds records back until each key of --text-field is met, as a misspelt one would leak."""
-    missing, held, size = fields.only, [], 0
-    while missing and size < _MAX_HELD and (record := next(records, None)):
-        held.append(record)
-        size += len(record[0].raw)
-        met = {name for value in record[1] for name in _matching(missing, value.keys)}
-        missing = tuple(name for name in missing if name not in met)
-    for name in missing if size else ():
+def _first_records(records: Iterator[_Record], names: Keys, source: Source) -> list[_Record]:
+    """Reads on until each key of --text-field is met, since a misspelt key would leak its field."""
+    held, size = list[_Record](), 0
+    while (names or len(held) < BLOCK_ROWS) and size < _MAX_HELD and (new := next(records, None)):
+        held.append(new)
+        size += len(new[0].raw)
+        met = {name for value in _flattened(new[1]) for name in _matching(names, value.keys)}
+        names = tuple(name for name in names if name not in met)
+    for name in names if size else ():
         raise source.error(f"its first records have no key {quoted(name)}. Correct --text-field.")
-    return chain(held, records)
+    return held
+
+
+def _columns(records: list[list[_Value]], rewriter: Rewriter) -> dict[Keys, Column]:
+    """Judges the values under each common key as a table's column, so that salaries stay."""
+    samples: dict[Keys, list[str]] = defaultdict(list)
+    for value in chain.from_iterable(map(_to_read, records)):
+        if value.passage and value.passage.heading and len(samples[value.keys]) < BLOCK_ROWS:
+            samples[value.keys].append(value.text)
+    common = nlargest(_MAX_COLUMNS, samples.items(), key=lambda item: len(item[1]))
+    return {keys: Column(keys[-1], cells, rewriter, hide=False) for keys, cells in common}
+
+
+def _judged(value: _Value, columns: dict[Keys, Column]) -> Passage:
+    assert value.passage
+    if value.passage.is_prose and value.passage.heading and (column := columns.get(value.keys)):
+        return column.passages([value.passage.text])[0] or Passage("")
+    return value.passage
 
 
 def _scan(raw: str, outer_keys: Keys, fields: Fields) -> list[_Value]:
@@ -126,19 +152,23 @@ def _read(value: _Value, raw: str, fields: Fields) -> None:
         value.passage = Passage(text, label="TEXT")
     elif _is_chosen(value.keys, fields):
         if value.kind == "number":
-            is_prose = bool(_LONG_INTEGER.fullmatch(text) or _BIRTH.search(key))
+            is_prose = bool(_LONG_INTEGER.fullmatch(text) or implied_type(key))
         else:
             is_prose = not (_TAG.fullmatch(text) and _is_label(value.keys))
         heading = "" if key in TOKEN_KEYS or key in TEXT_KEYS else key
         value.passage = Passage(text.replace(_BETWEEN_TOKENS, " "), is_prose, heading)
 
 
-def _passages(found: list[_Value]) -> Iterator[Passage]:
-    for value in found:
+def _flattened(scanned: list[_Value]) -> Iterator[_Value]:
+    for value in scanned:
         if value.inner:
-            yield from _passages(value.inner)
-        elif value.passage:
-            yield value.passage
+            yield from _flattened(value.inner)
+        else:
+            yield value
+
+
+def _to_read(scanned: list[_Value]) -> Iterator[_Value]:
+    return (value for value in _flattened(scanned) if value.passage)
 
 
 def _replacements(
