@@ -114,3 +114,12 @@ def test_the_bundled_model_leaves_keys_tags_and_small_numbers(tmp_path):
     (file := tmp_path / "a.json").write_text(json.dumps({**record, "sdt": 912000456}), "utf-8")
     vnner.mask(file, output=(out := io.StringIO()))
     assert json.loads(out.getvalue()) == {**record, "Họ và tên": "[PER_1]", "sdt": "[PHONE_1]"}
+
+
+def test_the_values_of_a_key_are_judged_together(tmp_path):
+    people = [("Được", "Nam", 15_000_000), ("Thương", "Nữ", 9_500_000), ("Sáng", "Nam", 12_000_000)]
+    records = [dict(zip(("tên", "giới tính", "lương"), each, strict=True)) for each in people]
+    (file := tmp_path / "a.json").write_text(json.dumps(records), "utf-8")
+    vnner.mask(file, output=(out := io.StringIO()))
+    wanted = [{**record, "tên": f"[PER_{n}]"} for n, record in enumerate(records, 1)]
+    assert json.loads(out.getvalue()) == wanted

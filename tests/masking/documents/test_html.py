@@ -108,3 +108,9 @@ def test_new_text_stays_text(new):
     page = file.write().decode()
     assert (page.count("<"), page.count("'")) == (2, 2)
     assert html.unescape(page) == f"<p title='{new}'>{new}</p>"
+
+
+def test_merged_cells_keep_the_others_in_their_columns():
+    page = b"<table><tr><td rowspan=2>a<td colspan=2>b<td>c<tr><td>d<td>e</table>"
+    places = {piece.text: piece.cell[1:] for piece in HtmlFile(page).shown_pieces}
+    assert places == {"a": (0, 0), "b": (0, 1), "c": (0, 3), "d": (1, 1), "e": (1, 2)}

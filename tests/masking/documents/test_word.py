@@ -1,6 +1,7 @@
 """Word files are read as Word shows them, and masked into Word files."""
 
 import io
+import re
 import shutil
 import subprocess
 import zipfile
@@ -275,3 +276,26 @@ def test_a_stream_gets_the_text_and_other_formats_are_refused(listed, tmp_path):
 def test_a_broken_file_gets_one_error_with_its_name(lines, content, cause):
     with pytest.raises(vnner.DataError, match=rf"a\.docx: .*{cause}"):
         lines("a.docx", content)
+
+
+STAFF = [
+    ["STT", "Họ đệm", "Tên", "Tuổi", "Giới tính"],
+    ["1", "Bùi Văn", "Được", "41", "Nam"],
+    ["2", "Lê Thị", "Thương", "29", "Nữ"],
+    ["3", "Vàng A", "Sáng", "35", "Nam"],
+]
+
+
+def test_a_table_is_judged_by_column(lines, tmp_path):
+    (file := tmp_path / "a.docx").write_bytes(docx(table(*STAFF)))
+    vnner.mask(file, output=(output := tmp_path / "b.docx"))
+    cells = [re.sub(r"_\d+", "", cell) for cell in lines("c.docx", output.read_bytes())]
+    assert cells == STAFF[0] + [
+        c for row in STAFF[1:] for c in (row[0], "[PER]", "[PER]", *row[3:])
+    ]
+
+
+def test_the_first_row_of_a_table_of_signatures_is_read_as_prose(tmp_path):
+    (file := tmp_path / "a.docx").write_bytes(docx(table(["Đã ký: Ông Sáu", "Đã ký: Bà Tư"])))
+    vnner.mask(file, output=(out := io.StringIO()))
+    assert out.getvalue() == "Đã ký: Ông [PER_1]\nĐã ký: Bà [PER_2]\n"
