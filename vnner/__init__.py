@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from vnner.api.check import check
     from vnner.api.convert import convert
     from vnner.api.evaluate import evaluate
-    from vnner.api.mask import mask
+    from vnner.api.mask import mask, unmask
     from vnner.api.predict import predict
     from vnner.api.select import select
     from vnner.api.serve import serve
@@ -46,15 +46,17 @@ __all__ = [
     "select",
     "serve",
     "train",
+    "unmask",
 ]
 
-# The module of each name that is not the function of a command in `vnner.api`.
+# The module of each name that does not have a module of its own in `vnner.api`.
 _MODULES = {
     "Masker": "masking.masker",
     "ReadOptions": "formats",
     "Tagger": "tagger",
     "load": "tagger",
     "read": "formats",
+    "unmask": "api.mask",
 }
 
 

@@ -80,7 +80,7 @@ def test_a_folder_gives_a_folder(listed, tmp_path):
     (tmp_path / "in/deep/b.jsonl.gz").write_bytes(gzip.compress('{"a": "Hòa"}'.encode()))
     vnner.mask(tmp_path / "in", listed, out := tmp_path / "out")
     assert (out / "a.txt").read_text("utf-8") == "[NAME_1]"
-    assert gzip.decompress((out / "deep/b.jsonl.gz").read_bytes()) == b'{"a": "[NAME_1]"}'
+    assert gzip.decompress((out / "deep/b.jsonl.gz").read_bytes()) == b'{"a": "[NAME_2]"}'
     with pytest.raises(vnner.DataError, match="new folder"):
         vnner.mask(tmp_path / "in", listed, tmp_path / "in")
 

@@ -1,21 +1,25 @@
-"""Writing files again with their entities hidden."""
+"""Writing files again with their entities hidden, and putting the entities back."""
 
+import logging
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from vnner.arguments import as_list
-from vnner.errors import UsageError
-from vnner.formats import ReadOptions
-from vnner.formats.containers import Paths
-from vnner.formats.progress import Progress
-from vnner.formats.writing import Output
+from vnner.errors import Place, UsageError, listed
+from vnner.formats import Output, Paths, Progress, ReadOptions
+from vnner.masking.key import Key
 from vnner.masking.masker import Masker
 from vnner.masking.outputs import rewrite_files, write_text
-from vnner.masking.passages import Fields
+from vnner.masking.passages import Fields, Passage, Rewriter
+from vnner.masking.unmasker import Unmasker
 from vnner.model.folder import GENERAL
 from vnner.tagger import Tagger, load
 from vnner.tagging.combination import ModelNames, RulesFiles, Types
+
+logger = logging.getLogger(__name__)
+
+FieldNames = str | Sequence[str]
 
 
 def mask(
@@ -27,41 +31,109 @@ def mask(
     also: ModelNames = (),
     rules: RulesFiles = (),
     types: Types = None,
-    text_fields: str | Sequence[str] = (),
+    key: str | Path | None = None,
+    text_fields: FieldNames = (),
+    keep_fields: FieldNames = (),
+    hide_fields: FieldNames = (),
     threads: int | None = None,
     options: ReadOptions | None = None,
     progress: Progress | None = None,
 ) -> None:
-    """Write `files` or one `text` again, with a placeholder such as `[PER_1]` for each entity.
+    """Writes `files` or one `text` again, with a placeholder such as `[PER_1]` for each entity.
 
     Args:
-        files: Text, tables, JSON, Word or Parquet files, folders, or `-` for standard input.
+        files: Files of text, tables or documents, folders, or `-` for standard input.
         model: A model folder, `"general"` or a tagger.
         output: A path or a stream, by default standard output. For several files, a new folder.
         text: One text to mask, in place of `files`.
         also: Further models. What any of them finds is hidden.
-        rules: Tables of phrases and patterns to hide too. Those of type `O` are spared.
-        types: The entity types to hide, by default all.
+        rules: Tables of phrases and patterns to hide too. Those of type `O` are never hidden.
+        types: The entity types to hide, by default all. `"personal"` stands for personal data.
+        key: A CSV file that keeps the placeholders and their texts. An existing one is continued.
         text_fields: The only columns or JSON keys to mask, by default all.
+        keep_fields: Columns or JSON keys to leave as they are.
+        hide_fields: Columns or JSON keys whose values are hidden whole.
         threads: The most CPU threads to use.
         options: The `format` and `encoding` of the files, and whether they are in `paragraphs`.
-            With `whole`, all the rows or records of a file are one document.
         progress: Is told the share of the files that has been read.
     """
     files, options = as_list(files or ()), options or ReadOptions()
-    given = [*as_list(text_fields), *as_list(options.text_field)]
-    names = tuple(filter(None, (str(name).strip() for name in given)))
+    only = [*as_list(text_fields), *as_list(options.text_field)]
+    fields = Fields(*map(_field_names, (only, keep_fields, hide_fields)))
+    _check_arguments(files, text, fields, options)
+    if key is not None:
+        _check_key_place(Path(key), [*files, output])
+    tagger = load(model, threads, also=also, rules=rules)
+    masker = Masker(tagger, types=types, key=key, paragraphs=options.paragraphs)
+    protected = list(map(str, [*tagger.combination.files, *as_list(key)]))
+    with masker.updating_key():
+        _rewrite(files, text, output, masker, fields, options, protected, progress)
+
+
+def unmask(
+    files: Paths = (),
+    output: Output | None = None,
+    *,
+    key: str | Path,
+    text: str | None = None,
+    options: ReadOptions | None = None,
+    progress: Progress | None = None,
+) -> None:
+    """Writes `files` or one `text` again, with the hidden texts in place of their placeholders.
+
+    Args:
+        files: Masked files or folders, a language model's answer, or `-` for standard input.
+        output: A path or a stream, by default standard output. For several files, a new folder.
+        key: The key that `mask` wrote.
+        text: One text to unmask, in place of `files`.
+        options: The `format` and `encoding` of the files.
+        progress: Is told the share of the files that has been read.
+    """
+    files, options = as_list(files or ()), options or ReadOptions()
+    _check_arguments(files, text, Fields(), options)
+    unmasker = Unmasker(Key.read(Path(key)))
+    _rewrite(files, text, output, unmasker, Fields(), options, [str(key)], progress)
+    if unknown := sorted(unmasker.unknown):
+        logger.warning("the key lacks these placeholders, so they stay: %s.", listed(unknown))
+
+
+def _rewrite(
+    files: list[str | Path],
+    text: str | None,
+    output: Output | None,
+    rewriter: Rewriter,
+    fields: Fields,
+    options: ReadOptions,
+    protected: list[str],
+    progress: Progress | None,
+) -> None:
+    output = sys.stdout if output is None else output
+    if text is None:
+        rewrite_files(files, output, rewriter, fields, options, protected, progress)
+    else:
+        write_text(next(rewriter.rewrite([Passage(text)])) + "\n", output, protected)
+
+
+def _field_names(given: FieldNames) -> tuple[str, ...]:
+    return tuple(filter(None, (str(name).strip() for name in as_list(given))))
+
+
+def _check_arguments(
+    files: list[str | Path], text: str | None, fields: Fields, options: ReadOptions
+) -> None:
     if (text is None) == (not files):
         raise UsageError("give either files or --text.")
-    if text is not None and (names or options.given("format", "encoding")):
-        raise UsageError("--text is masked as it stands. Leave out the options for reading files.")
+    if text is not None and (any(fields) or options.given("format", "encoding")):
+        raise UsageError("--text is read as it stands. Leave out the options for reading files.")
     for name in options.given("token_column", "tag_column", "labels", "columns"):
-        raise UsageError(f"mask has no use for the option {name}. Leave it out.")
-    tagger = load(model, threads, also=also, rules=rules, types=types)
-    output = sys.stdout if output is None else output
-    spared = list(map(str, tagger.combination.files))
-    if text is not None:
-        write_text(tagger.mask(text, paragraphs=options.paragraphs) + "\n", output, spared)
-    else:
-        masker = Masker(tagger, paragraphs=options.paragraphs)
-        rewrite_files(files, output, masker, Fields(names), options, spared, progress)
+        raise UsageError(f"masking has no use for the option {name}. Leave it out.")
+    if both := sorted({*map(str.casefold, fields.keep)} & {*map(str.casefold, fields.hide)}):
+        raise UsageError(f"--keep-field and --hide-field both name {listed(both)}. Choose one.")
+
+
+def _check_key_place(key: Path, places: list[Output | None]) -> None:
+    """Refuses a key that would end up in the output, either directly or as one of the inputs."""
+    for place in places:
+        if isinstance(place, str | Path) and key.resolve().is_relative_to(Path(place).resolve()):
+            message = "the key must not be in the input or the output. Give --key another place."
+            raise UsageError(message, Place(str(key)))

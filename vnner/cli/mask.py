@@ -1,62 +1,88 @@
-"""`vnner mask`."""
+"""`vnner mask` and `vnner unmask`."""
 
-from dataclasses import replace
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 from vnner.cli.console import Quiet, progress_bar
-from vnner.cli.options import Inputs, Model, Output, Rules, Threads, joined, one_model, reading
+from vnner.cli.options import Inputs, Output, TaggerOptions, Threads, reading, tagger_options
 from vnner.formats import ReadOptions
+
+Names = list[str] | None
 
 
 @reading("paragraphs", common=("format", "encoding"))
+@tagger_options(
+    also=Annotated[Names, Option(metavar="MODEL", help="A further model. All finds are hidden.")],
+    types=Annotated[
+        Names, Option(metavar="PER,PHONE", help="Hide only these types, or `personal` data.")
+    ],
+)
 def mask(
     files: Inputs = None,
     text: Annotated[str | None, Option(help="A text to mask, in place of files.")] = None,
-    model: Model = None,
-    also: Annotated[
-        list[str] | None, Option(metavar="MODEL", help="A further model. All finds are hidden.")
-    ] = None,
-    rules: Rules = None,
-    types: Annotated[
-        list[str] | None, Option(metavar="PER,PHONE", help="Hide only these types.")
+    key: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Keep the hidden texts in this CSV file, or continue it."),
     ] = None,
     text_field: Annotated[
-        list[str] | None,
-        Option(metavar="NAMES", help="Mask only these keys, headings or columns (from 1)."),
+        Names, Option(metavar="NAMES", help="Mask only these keys, headings or columns (from 1).")
     ] = None,
-    whole: Annotated[
-        bool, Option("--whole", help="A name keeps its number through all rows, as in one chat.")
-    ] = False,
+    keep_field: Annotated[Names, Option(metavar="NAMES", help="Never mask these.")] = None,
+    hide_field: Annotated[Names, Option(metavar="NAMES", help="Hide all of these.")] = None,
+    whole: Annotated[bool, Option("--whole", hidden=True)] = False,  # This is now always the case.
     output: Output = None,
     threads: Threads = None,
     quiet: Quiet = False,
     *,
+    tagger: TaggerOptions,
     options: ReadOptions,
 ) -> None:
-    """Write text, tables or JSON again, with names, numbers and addresses hidden.
+    """Write documents, tables or JSON again, with names, numbers and addresses hidden.
 
-    On real text the bundled model wholly hid 96% of people, phone numbers,
-    e-mail addresses, IDs and house numbers, and in forums 93%. Read the result
-    before you pass it on.
+    No model finds every name. Read the result before you pass it on.
 
-    Example: vnner mask chats.xlsx -o masked.xlsx
+    Example: vnner mask contracts/ --types personal --key key.csv -o masked/
     """
     from vnner.api.mask import mask
 
-    name = one_model(model)
     with progress_bar("Masking", prints_results=output is None) as progress:
         mask(
             files or (["-"] if text is None else []),
-            "general" if name is None else name,
-            output,
+            output=output,
             text=text,
-            also=also or (),
-            rules=rules or (),
-            types=joined(types),
-            text_fields=[each for names in text_field or () for each in names.split(",")],
+            key=key,
+            text_fields=_split(text_field),
+            keep_fields=_split(keep_field),
+            hide_fields=_split(hide_field),
             threads=threads,
-            options=replace(options, whole=whole),
+            options=options,
             progress=progress,
+            **tagger,
         )
+
+
+@reading(common=("format", "encoding"))
+def unmask(
+    key: Annotated[Path, Option(metavar="FILE", help="The key that `mask` wrote.")],
+    files: Inputs = None,
+    text: Annotated[str | None, Option(help="A text to unmask, in place of files.")] = None,
+    output: Output = None,
+    quiet: Quiet = False,
+    *,
+    options: ReadOptions,
+) -> None:
+    """Put the hidden texts back, in masked files or in a language model's answer.
+
+    Example: vnner unmask answer.txt --key key.csv
+    """
+    from vnner.api.mask import unmask
+
+    with progress_bar("Unmasking", prints_results=output is None) as progress:
+        files = files or (["-"] if text is None else [])
+        unmask(files, output, key=key, text=text, options=options, progress=progress)
+
+
+def _split(lists: Names) -> list[str]:
+    return [name for names in lists or () for name in names.split(",")]

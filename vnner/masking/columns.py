@@ -42,7 +42,7 @@ class Column:
         self._label, self._shapes, is_doubtful = self._vote(sample)
         implied = implied_type(heading)
         may_stay = not implied and self._label in _MISTAKEN_TYPES
-        if implied in getattr(rewriter, "labels", ()) and implied != "DATE":
+        if implied in rewriter.labels and implied != "DATE":
             self._label = implied
             self._shapes.add((implied == "PER", implied != "PER", False))
 

@@ -1,97 +1,97 @@
-"""Reading through escapes and markup, which would hide a name from the tagger but from no reader.
+"""Decodes escapes and markup, which hide a name from the tagger but not from a reader.
 
-Each match of a pattern is read as one character. What is hidden is then carried back to the text
-as it was written, so that nothing else in it changes.
+Entities are found in the decoded text. Their offsets are then mapped back to the text as it was
+written, so that nothing else in it changes.
 """
 
 import html
 import re
-from bisect import bisect_left
-from collections.abc import Iterable
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Callable
 
-from vnner.masking.passages import Replacement
-
-# What markup is read as: a space, the end of a sentence, and a word. No placeholder covers any.
+# Markup is decoded as a space, a sentence break or an opaque word. No placeholder covers these.
 JOINER, BREAK, OBJECT = "\x1f", "\t", "\ufffc"
+SEPARATOR = "\x1e"  # This stands between two passages, and nowhere else.
 
-_INLINE = "a|b|i|u|s|em|strong|span|font|mark|small|sub|sup|code"
-_BLOCKS = (
+_INLINE_TAGS = "a|b|i|u|s|em|strong|span|font|mark|small|sub|sup|code"
+_BLOCK_TAGS = (
     "html|head|title|meta|link|style|script|body|header|footer|nav|main|section|article|div|p|br|"
     "hr|pre|blockquote|h[1-6]|ul|ol|li|dl|dt|dd|table|thead|tbody|tfoot|tr|th|td|img|form|input|"
     "label|button|!doctype[ ]html"
 )
-_NAMED = (
+_NAMED_REFERENCES = (
     "[A-Za-z](?:grave|acute|circ|tilde|uml)|ETH|eth|nbsp|amp|quot|apos|lt|gt|[lr][sda]quo|"
     "[nm]dash|hellip"
 )
-# A tag's end, or what leads to an attribute's value, which is read as it may hold a name.
-_TAG_END = r"""(?:\ ?/?>|\s+[a-z:-]{2,20}=["']?(?:mailto:|tel:)?)"""
-# Each starts with a plain character, which lets the search skip to it.
+# This ends a tag, or leads to an attribute's value, which is read because it may hold a name.
+_TAG_END = r"""(?:\ ?/?>|[ \t\r\n]+[a-z:-]{2,20}=["']?(?:mailto:|tel:)?)"""
+# Each alternative starts with a literal character, which lets the search skip ahead quickly.
 _ESCAPES = rf"""
-    &(?P<reference>\#[0-9]{{1,7}}|\#[xX][0-9a-fA-F]{{1,6}}|{_NAMED});
-  | \\u(?P<code>[0-9a-fA-F]{{4}})
+    &(?P<reference>\#[0-9]{{1,7}}|\#[xX][0-9a-fA-F]{{1,6}}|{_NAMED_REFERENCES});
+  | \\u(?P<code_point>[0-9a-fA-F]{{4}})
   | \\(?P<line>[nrt])(?=[A-ZĐ0-9\\])  # but not in C:\nam
+  | %(?P<percent>(?i:[c-f][0-9a-f](?:%[89ab][0-9a-f]){{1,3}}|[2-4][0-9a-f]))
+  | =(?P<quoted_printable>[C-F][0-9A-F](?:=[89AB][0-9A-F]){{1,3}})
   | \x1b(?P<colour>\[[0-9;]{{0,20}}m)
-  | </?(?P<inline>(?i:{_INLINE})){_TAG_END}
-  | </?(?P<block>(?i:{_BLOCKS})){_TAG_END}
+  | </?(?P<inline>(?i:{_INLINE_TAGS})){_TAG_END}
+  | </?(?P<block>(?i:{_BLOCK_TAGS})){_TAG_END}
   | "(?P<attribute>{_TAG_END})
+  | /(?P<token_tag>O|[BIESUL]-[A-Z_]+)(?!\S)  # as in Trần/B-PER
+  | \[(?P<placeholder>[^\W\d_][\w-]{{0,40}}_\d{{1,9}})\]
+  # These are Vietnamese letters in UTF-8 that was read as Latin-1, as in Facebook's exports.
+  | Ã[\x80-\xbf] | Ä[\x80-\xbf] | Å[\x80-\xbf] | Æ[\x80-\xbf] | á[º»][\x80-\xbf]
 """
-# UTF-8 that was taken for Latin-1, as in all that Facebook exports.
-_MISREAD = r"| (?P<misread>[\xc2-\xf4][\x80-\xbf]+)"
-_SIGN = re.compile(r"[&\\<\[\x80-\xbf]")
+# Searching for this is slow, so it is added only for a text that has combining marks.
+_DECOMPOSED = r"| (?P<decomposed>\w[\u0300-\u036f]{1,3})"
+_COMBINING_MARK = re.compile("[\u0300-\u036f]")
 
 
-class Escapes:
-    """Those of HTML, of terminals and of JSON within text, and earlier placeholders."""
+class DecodedText:
+    """A text in which `decode` has replaced each match of `escapes`, with a map of offsets back."""
 
-    def __init__(self, labels: Iterable[str]) -> None:
-        self.placeholder = re.compile(rf"\[(?:{'|'.join(map(re.escape, labels))})_\d{{1,7}}\]")
-        pattern = f"{_ESCAPES} | {self.placeholder.pattern}"
-        self._pattern = re.compile(pattern, re.VERBOSE)
-        self._with_misread = re.compile(pattern + _MISREAD, re.VERBOSE)
+    def __init__(
+        self, written: str, escapes: re.Pattern[str], decode: Callable[[re.Match[str]], str]
+    ) -> None:
+        # For each escape, these have its end in `text`, and how much longer `written` is so far.
+        self._ends, self._shifts = list[int](), [0]
 
-    def plain(self, text: str) -> str:
-        """`text` as a reader sees it."""
-        return self._pattern_for(text).sub(_character, text) if _SIGN.search(text) else text
+        def replace(match: re.Match[str]) -> str:
+            decoded = decode(match)
+            self._shifts.append(self._shifts[-1] + len(match[0]) - len(decoded))
+            self._ends.append(match.end() - self._shifts[-1])
+            return decoded
 
-    def matches(self, text: str) -> Iterable[re.Match[str]]:
-        """Those that `plain` reads as one character each."""
-        return self._pattern_for(text).finditer(text)
+        self.text = escapes.sub(replace, written)
 
-    def _pattern_for(self, text: str) -> re.Pattern[str]:
-        try:
-            text.encode("latin-1").decode()
-        except UnicodeError:
-            return self._pattern
-        return self._with_misread
+    def written_offset(self, offset: int) -> int:
+        return offset + self._shifts[bisect_right(self._ends, offset)]
 
 
-def _character(match: re.Match[str]) -> str:
+def decode_escapes(written: str, labels: frozenset[str]) -> DecodedText:
+    """Decodes a text as a reader sees it. A placeholder of one of `labels` becomes `OBJECT`."""
+    pattern = _ESCAPES + _DECOMPOSED if _COMBINING_MARK.search(written) else _ESCAPES
+    return DecodedText(
+        written,
+        re.compile(pattern, re.VERBOSE),
+        lambda match: _decode(match, labels).replace(SEPARATOR, BREAK),
+    )
+
+
+def _decode(match: re.Match[str], labels: frozenset[str]) -> str:
     match match.lastgroup:
         case "reference":
-            return html.unescape(match[0])[:1] or " "
-        case "code":
-            return chr(int(match["code"], 16))
-        case "misread":
-            return match[0].encode("latin-1").decode()
-        case "inline" | "colour":
+            return html.unescape(match[0]) or " "
+        case "code_point":
+            return chr(int(match["code_point"], 16))
+        case "percent" | "quoted_printable":
+            return bytes.fromhex(match[0].replace(match[0][0], "")).decode(errors="replace")
+        case "decomposed":
+            return unicodedata.normalize("NFC", match[0])
+        case "inline" | "colour" | "token_tag":
             return JOINER
+        case "placeholder":
+            return OBJECT if match["placeholder"].rpartition("_")[0] in labels else match[0]
         case "block" | "attribute" | "line":
             return BREAK
-    return OBJECT
-
-
-def as_written(
-    replacements: Iterable[Replacement], escapes: Iterable[re.Match[str]]
-) -> list[Replacement]:
-    """From offsets in a text where each of `escapes` is one character, to those in the original."""
-    places, shifts = list[int](), [0]
-    for escape in escapes:
-        start, end = escape.span()
-        places.append(start - shifts[-1])
-        shifts.append(shifts[-1] + end - start - 1)
-
-    def offset(at: int) -> int:
-        return at + shifts[bisect_left(places, at)]
-
-    return [Replacement(offset(start), offset(end), new) for start, end, new in replacements]
+    return match[0].encode("latin-1").decode()

@@ -15,7 +15,7 @@ from vnner.formats.headings import TEXT_KEYS, TOKEN_KEYS, heading_key
 from vnner.formats.records.json_values import JsonValue, values
 from vnner.formats.source import Source
 from vnner.masking.columns import Column
-from vnner.masking.escapes import as_written
+from vnner.masking.escapes import DecodedText
 from vnner.masking.headings import implied_type
 from vnner.masking.passages import Fields, Passage, Replacement, Rewriter, replaced
 from vnner.masking.rows import BLOCK_ROWS
@@ -205,9 +205,10 @@ def _encoded(value: _Value, raw: str) -> str:
             for start, end, new in replacements
             for token in _ONE_TOKEN.finditer(value.text, start, end)
         ]
+    offset_of = DecodedText(written, _ESCAPE, lambda _: "?").written_offset
     escaped = (
-        Replacement(start, end, encode_basestring(new)[1:-1])
-        for start, end, new in as_written(replacements, _ESCAPE.finditer(written))
+        Replacement(offset_of(start), offset_of(end), encode_basestring(new)[1:-1])
+        for start, end, new in replacements
     )
     return f'"{replaced(written, escaped)}"'
 

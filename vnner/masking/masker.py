@@ -1,118 +1,216 @@
-"""Hiding entities behind numbered placeholders, where a miss is a leak."""
+"""Hides entities behind numbered placeholders."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import tee
-from typing import NamedTuple
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import accumulate
+from operator import itemgetter
+from pathlib import Path
 
-from vnner.document import Document
-from vnner.errors import UsageError
-from vnner.masking.escapes import Escapes, as_written
-from vnner.masking.mentions import Joined, Mentions
-from vnner.masking.passages import Mention, Passage, Replacement, Rewriter
-from vnner.masking.placeholders import Placeholders
+from vnner.errors import quoted
+from vnner.masking.batch import Batch
+from vnner.masking.escapes import OBJECT
+from vnner.masking.finder import Finder, Found
+from vnner.masking.key import Key, KeyFile, parse_placeholder
+from vnner.masking.passages import Extent, Mention, Passage, Replacement, Rewriter
+from vnner.masking.personal import IMPERSONAL_TYPES
+from vnner.masking.plain_names import find_plain_names
+from vnner.masking.pseudonyms import Pseudonyms
 from vnner.masking.repeats import Repeats
+from vnner.masking.unmasker import Unmasker, find_placeholders
+from vnner.masking.words import Words
+from vnner.tagging.combination import Types
+from vnner.tagging.parallel import map_batches
 from vnner.tagging.tagger import BaseTagger
-from vnner.text.layout import BATCH_CHARACTERS, batch_by_length, starts_when_joined
+from vnner.text.layout import BATCH_CHARACTERS, batch_by_length
+from vnner.text.sentences import split_text
+from vnner.values.names import Name
 
-_IMPERSONAL = ("ORG", "LOC", "DATE", "TIME", "MONEY", "URL", "DOC")
-
-
-class _Read(NamedTuple):
-    written: Passage
-    plain: Passage  # the same object, unless it has escapes
-    mentions: list[Mention]
-
-
-class _Batch(NamedTuple):
-    written: Sequence[Passage]
-    plain: Joined
-    found: Mentions
-
-    @classmethod
-    def of(cls, passages: list[_Read]) -> "_Batch":
-        written, plain, mentions = zip(*passages, strict=True)
-        joined = Joined(plain)
-        return cls(written, joined, Mentions.of(mentions, joined.edges[:-1]))
+# A file is read in sections of at most this size, which bounds memory. An entity that is found in
+# one section is searched for in all of that section and in every later one.
+_SECTION_CHARACTERS, _SECTION_PASSAGES = 2**25, 100_000
+# Line breaks, tabs and markup stay, so a name that spans them is replaced in several pieces.
+_STRUCTURE = rf"\x00-\x1f\x85\u2028\u2029{OBJECT}"
+_PIECE = re.compile(rf"[^ {_STRUCTURE}]+(?: +[^ {_STRUCTURE}]+)*")
 
 
 class Masker(Rewriter):
-    """Reads all of a document before it hides anything: a name may be plain only at its end."""
+    """Masks texts and restores them. An entity keeps its placeholder from one call to the next.
 
-    def __init__(self, tagger: BaseTagger, *, paragraphs: bool = False) -> None:
-        for name in tagger.columns:
-            raise UsageError(f"the model needs the extra column {name}. Train it without --column.")
-        self._tagger, self._paragraphs = tagger, paragraphs
-        self._escapes = Escapes(tagger.combination.known_labels())
+    Use one masker for each chat or each set of documents, and from one thread at a time.
 
-    __call__ = Rewriter.rewrite
+    Args:
+        tagger: The models and rules that find entities, from `vnner.load`.
+        types: The types to hide, by default all. `"personal"` stands for personal data.
+        key: A CSV file that keeps the placeholders and their texts. An existing one is continued.
+        paragraphs: Whether a sentence may continue after a single line break.
+    """
+
+    def __init__(
+        self,
+        tagger: BaseTagger,
+        *,
+        types: Types = None,
+        key: str | Path | None = None,
+        paragraphs: bool = False,
+    ) -> None:
+        self._finder = Finder(tagger, types, paragraphs)
+        self.labels, self._threads, self._paragraphs = (
+            self._finder.labels,
+            tagger.threads,
+            paragraphs,
+        )
+        self._placeholder_labels = frozenset([*tagger.combination.known_labels(), "TEXT"])
+        self._pseudonyms, self._repeats = Pseudonyms(Key()), Repeats()
+        self._key_file = None if key is None else KeyFile(Path(key))
+        self._read_key()
 
     def mask(self, text: str) -> str:
-        return next(self.rewrite([Passage(text)]))
+        """Returns `text` with a placeholder such as `[PER_1]` for each likely entity."""
+        with self.updating_key():
+            return next(self.rewrite([_checked(text)]))
+
+    def unmask(self, text: str) -> str:
+        """Returns `text`, such as a language model's answer, with the hidden texts put back."""
+        self._read_key()
+        return next(Unmasker(self._pseudonyms.key).rewrite([_checked(text)]))
+
+    @contextmanager
+    def updating_key(self) -> Iterator[None]:
+        """Locks the key file, if there is one, and saves it at the end."""
+        if self._key_file is None:
+            yield
+            return
+        with self._key_file.lock():
+            self._read_key()
+            try:
+                yield
+            finally:  # Even after an error, some masked text may have been written.
+                self._key_file.write(self._pseudonyms.key)
 
     def mentions(self, passages: Iterable[Passage]) -> Iterator[list[Mention]]:
-        labels = self._tagger.labels
-        bonuses = {label: 1.5 if label in _IMPERSONAL else 4.5 for label in labels}
-        for batch in batch_by_length(passages):
-            documents = [Document(each.text, paragraphs=self._paragraphs) for each in batch]
-            prefixes = [
-                None
-                if each.label or not each.is_prose
-                else f"{each.heading}: " * (0 < len(each.heading) <= 60 >= len(each.text))
-                for each in batch
-            ]
-            spans = self._tagger.candidates(documents, prefixes, bonuses)
-            edges = starts_when_joined(each.text for each in batch)
-            found = [[Mention(0, len(p.text), p.label)] if p.label else [] for p in batch]
-            for start, end, number, score in zip(*(f.tolist() for f in spans[:4]), strict=True):
-                offset = int(edges[owner := edges.searchsorted(start, "right") - 1])
-                label = labels[number] if number >= 0 else "O"
-                found[owner].append(Mention(start - offset, end - offset, label, score > 0))
-            yield from found
+        for group in batch_by_length(passages):
+            [(batch, found)] = self._find(group)
+            mentions: list[list[Mention]] = [[] for _ in group]
+            for start, end, label, confident in self._choose(batch, found, Repeats()):
+                position = batch.position(start)
+                extent = batch.as_written(position, start, end)
+                mentions[position].append(Mention(*extent, label, confident))
+            yield from mentions
 
     def replacements(self, passages: Iterable[Passage]) -> Iterator[list[Replacement]]:
-        """For each passage, what to hide in it: in order, and lying apart."""
-        written, to_unescape = tee(passages)
-        plain, to_search = tee(map(self._plain, to_unescape))
-        for documents in _whole_documents(map(_Read, written, plain, self.mentions(to_search))):
-            yield from self._settled(documents)
+        for section in _sections(passages):
+            all_parts = list(map(self._split, section))
+            # A text that many records share, such as a key or a sender, is masked once.
+            masked = self._mask_section(Counter(part for parts in all_parts for _, part in parts))
+            for parts in all_parts:
+                yield [
+                    Replacement(offset + start, offset + end, placeholder)
+                    for offset, part in parts
+                    for start, end, placeholder in masked.get(part, ())
+                ]
 
-    def _plain(self, passage: Passage) -> Passage:
-        text = self._escapes.plain(passage.text)
-        return passage if text == passage.text else passage._replace(text=text)
+    def _split(self, passage: Passage) -> list[tuple[int, Passage]]:
+        """Splits a long passage into parts that fit a batch, and gives the offset of each."""
+        if len(passage.text) <= BATCH_CHARACTERS:
+            return [(0, passage)]
+        parts = split_text(passage.text, BATCH_CHARACTERS, self._paragraphs)
+        return [(offset, passage._replace(text=text)) for offset, text in parts]
 
-    def _settled(self, batches: list[_Batch]) -> Iterator[list[Replacement]]:
-        if not any(len(batch.found.starts) for batch in batches):
-            yield from ([] for batch in batches for _ in batch.written)
-            return
-        repeats = Repeats([(plain, found.unspared()) for _, plain, found in batches])
-        taken = (
-            (0, placeholder)
-            for batch in batches
-            for written, plain in zip(batch.written, batch.plain.parts, strict=True)
-            if written is not plain
-            for placeholder in self._escapes.placeholder.findall(written.text)
-        )
-        placeholders = Placeholders(repeats.name_of, taken)
-        for batch, again in zip(batches, repeats.find(), strict=True):
-            hidden = placeholders(batch.plain, batch.found.followed_by(again).unspared())
-            for written, plain, own in zip(batch.written, batch.plain.parts, hidden, strict=True):
-                is_escaped = own and written is not plain
-                yield as_written(own, self._escapes.matches(written.text)) if is_escaped else own
+    def _mask_section(self, counts: Counter[Passage]) -> dict[Passage, list[tuple[int, int, str]]]:
+        """Reads every passage before it hides anything, as a name may be clear only at the end."""
+        key = self._pseudonyms.key
+        batches = list(map_batches(self._find, batch_by_length(counts), self._threads))
+        for batch, found in batches:
+            key.reserve(find_placeholders(batch.written_text, self._placeholder_labels))
+            for start, end, label, confident in _outside(found.spared, found.hidden):
+                if confident and label in self.labels:
+                    self._repeats.add(batch.text[start:end], label)
+
+        places, names, may_group = [], [], []
+        for batch, found in batches:
+            for start, end, label, confident in self._choose(batch, found, self._repeats):
+                if not (pieces := list(_PIECE.finditer(batch.text, start, end))):
+                    continue
+                passage = batch.passages[position := batch.position(start)]
+                places.append((passage, [batch.as_written(position, *p.span()) for p in pieces]))
+                text = " ".join([piece[0] for piece in pieces])
+                names.append(Name.at(batch.text, start, end, label)._replace(text=text))
+                # A doubtful span is no full name, and a column's given name is no short form.
+                may_group.append(confident if " " in text else not passage.label)
+
+        masked: dict[Passage, list[tuple[int, int, str]]] = {}
+        placeholders = self._pseudonyms.assign(names, may_group)
+        for (passage, extents), name, placeholder in zip(places, names, placeholders, strict=True):
+            key.counts[placeholder, name.text] += counts[passage]
+            for start, end in extents:
+                masked.setdefault(passage, []).append((start, end, placeholder))
+                placeholder = ""  # It is written once, or `unmask` would repeat the name.
+        return masked
+
+    def _find(self, passages: list[Passage]) -> list[tuple[Batch, Found]]:
+        batch = Batch(passages, self._placeholder_labels)
+        return [(batch, self._finder.find(batch))]
+
+    def _choose(self, batch: Batch, found: Found, repeats: Repeats) -> list[Mention]:
+        """Adds repeats and plain names to what was found, and returns sorted, disjoint mentions."""
+        words = Words(batch.text)
+        short = repeats.find_short(words, found.possible_names)
+        # A heading or a column that stays, such as `Nam` beside `Nữ`, holds no given name.
+        guesses = [m for m in short if m.label != "PER" or batch.passage_at(m.start).is_prose]
+        guesses += find_plain_names(words) if "PER" in self.labels else ()
+        # A guess does not cut into the name of a street or a firm that is to stay.
+        mentions = [*found.hidden, *repeats.find_long(words), *_outside(found.kept, guesses)]
+        return _merge(_outside(found.spared, mentions))
+
+    def _read_key(self) -> None:
+        if self._key_file and (key := self._key_file.read_if_changed()):
+            self._pseudonyms, self._repeats = Pseudonyms(key), Repeats()
+            for placeholder, text in key.texts.items():
+                if (label := parse_placeholder(placeholder)[0]) in self.labels:
+                    self._repeats.add(text, label)
 
 
-def _whole_documents(passages: Iterable[_Read]) -> Iterator[list[_Batch]]:
-    """Short documents are settled together, and no document is parted."""
-    batches, batch, size = list[_Batch](), list[_Read](), 0
-    for each in passages:
-        is_full = size >= BATCH_CHARACTERS
-        may_part = False
-        if is_full or may_part:
-            batches.append(_Batch.of(batch))
-            batch, size = [], 0
-        if may_part:
-            yield batches
-            batches = []
-        batch.append(each)
-        size += len(each.plain.text) + 8
-    if batch:
-        yield [*batches, _Batch.of(batch)]
+def _checked(text: str) -> Passage:
+    if not isinstance(text, str):
+        raise TypeError(f"the text is {quoted(text)}, and must be a str.")
+    return Passage(text)
+
+
+def _sections(passages: Iterable[Passage]) -> Iterator[list[Passage]]:
+    section, size = list[Passage](), 0
+    for passage in passages:
+        section.append(passage)
+        size += len(passage.text)
+        if size >= _SECTION_CHARACTERS or len(section) >= _SECTION_PASSAGES:
+            yield section
+            section, size = [], 0
+    yield section
+
+
+def _outside(extents: list[Extent], mentions: list[Mention]) -> list[Mention]:
+    """Returns the mentions that do not lie wholly inside any of `extents`."""
+    if not extents:
+        return mentions
+    starts, ends = zip((-1, -1), *sorted(extents), strict=True)
+    reach = list(accumulate(ends, max))
+    return [each for each in mentions if each.end > reach[bisect_right(starts, each.start) - 1]]
+
+
+def _merge(mentions: list[Mention]) -> list[Mention]:
+    """Joins mentions that overlap. The best of them gives its type to the whole."""
+    merged: list[Mention] = []
+    for mention in sorted(mentions, key=itemgetter(0)):
+        if not merged or mention.start >= merged[-1].end:
+            merged.append(best := mention)
+        elif mention != best:
+            best = max(best, mention, key=_rank)
+            start, end = merged[-1].start, max(mention.end, merged[-1].end)
+            merged[-1] = Mention(start, end, best.label, best.confident)
+    return merged
+
+
+def _rank(mention: Mention) -> tuple[bool, int, bool]:
+    return mention.confident, mention.end - mention.start, mention.label not in IMPERSONAL_TYPES

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from itertools import tee
 from typing import NamedTuple
 
+Extent = tuple[int, int]  # a start and an end
+
 
 class Passage(NamedTuple):
     """A piece of a file's text, such as a paragraph, a cell or a file name.
@@ -48,7 +50,13 @@ class Fields(NamedTuple):
 
 
 class Rewriter:
-    """The base of `Masker` and `Unmasker`, so that one writer of each format serves both."""
+    """The base of `Masker` and `Unmasker`, so that one writer of each format serves both.
+
+    Attributes:
+        labels: The types of which every mention is hidden.
+    """
+
+    labels: frozenset[str] = frozenset()
 
     def replacements(self, passages: Iterable[Passage]) -> Iterator[list[Replacement]]:
         """Yields the sorted, disjoint replacements of each passage of one file.

@@ -5,7 +5,7 @@ for its phrase in the lexicon, and one for its place in that phrase. Each term i
 each distinct value, and the LSTM kernel only looks them up.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -62,15 +62,22 @@ class Network:
         """Returns the spans on each sentence's best path. Their scores are 1 unless `scored`."""
         return self._decode(layout, self._chunks(layout), scored)
 
-    def predict_with_bonuses(self, layout: Layout, bonuses: Scores) -> tuple[Spans, Spans]:
-        """Returns the usual spans, and those found when `bonuses[type]` is added to log odds."""
-        tags = tags_for(len(bonuses))
-        by_tag = np.zeros(tags.total, np.float32)
-        by_tag[: tags.outside] = np.tile(bonuses, 2)  # Each entity has one B tag or one S tag.
-        chunks = list(self._chunks(layout))
-        by_column = np.tile(by_tag, 1 + len(self.inner_levels))
-        raised = (chunk._replace(emissions=chunk.emissions + by_column) for chunk in chunks)
-        return self._decode(layout, chunks, False), self._decode(layout, raised, False)
+    def candidates(self, layout: Layout, bonuses: Sequence[Mapping[str, float]]) -> Spans:
+        """Decodes once with each of `bonuses`, and returns each extent as it was first found.
+
+        A bonus is added to a type's log odds. A span's score is minus the bonus that it needed.
+        """
+        chunks, tags, parts = list(self._chunks(layout)), tags_for(len(self.model.labels)), []
+        for by_label in bonuses:
+            by_type = np.array([by_label.get(label, 0) for label in self.model.labels], np.float32)
+            by_tag = np.zeros(tags.total, np.float32)
+            by_tag[: tags.outside] = np.tile(by_type, 2)  # Each entity has one B tag or one S tag.
+            by_column = np.tile(by_tag, 1 + len(self.inner_levels))
+            raised = (chunk._replace(emissions=chunk.emissions + by_column) for chunk in chunks)
+            parts.append(spans := self._decode(layout, raised, scored=False))
+            spans.scores[:] = -by_type[spans.types]
+        spans = Spans.concatenate(parts)
+        return spans.take(np.unique(spans.starts << 32 | spans.ends, return_index=True)[1])
 
     def marginals(self, layout: Layout) -> Iterator[Scores]:
         """Yields the probability of each outermost tag, [units, tags], one chunk at a time."""

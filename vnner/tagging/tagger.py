@@ -134,43 +134,37 @@ class BaseTagger:
         self,
         documents: Sequence[Document],
         prefixes: Sequence[str | None],
-        bonuses: Mapping[str, float],
+        bonuses: Sequence[Mapping[str, float]],
     ) -> Spans:
         """Finds every span that may be an entity. Unlike predictions, candidates may overlap.
 
-        A rule's match or a span on a model's best path has the score 1, and any other has 0.
-        Offsets count in the documents' texts, joined by spaces.
+        Offsets count in the documents' texts, joined by spaces. A type may be `UNWANTED_TYPE` or
+        `FORBIDDEN_TYPE`. A span's score is minus the bonus that it needed, so 0 is the highest.
 
         Args:
             documents: One batch of documents without tokens.
             prefixes: What the models read before each document, or None if they skip it.
-            bonuses: What is added to the log odds of each type, so that more spans are found.
+            bonuses: For each further round of decoding, what is added to each type's log odds.
         """
-        parts, starts = [], starts_when_joined(each.text for each in documents)
+        parts = []
         if self.matcher:
             matches = self._rule_matches(Layout(documents, "syllable"))
+            matches.scores[:] = 0
             winners = drop_overlaps(matches)
             parts += matches.take(matches.types >= 0), winners.take(winners.types == FORBIDDEN_TYPE)
-        read = [(n, prefix) for n, prefix in enumerate(prefixes) if prefix is not None]
+        read = {n: prefix for n, prefix in enumerate(prefixes) if prefix is not None}
         prefixed = [
             Document(prefix + documents[n].text, paragraphs=documents[n].paragraphs)
-            for n, prefix in read
+            for n, prefix in read.items()
         ]
+        text_starts = starts_when_joined(each.text for each in documents)[list(read)]
         for network, types in self._networks if read else ():
             layout = Layout(prefixed, network.unit)
-            by_type = np.array([bonuses.get(each, 0) for each in network.model.labels], np.float32)
-            best, more = network.predict_with_bonuses(layout, by_type)
-            more.scores[:] = 0
-            more = more.take(~np.isin(more.starts << 32 | more.ends, best.starts << 32 | best.ends))
-            spans = Spans.concatenate([best, more]).renumber(types)
+            spans = network.candidates(layout, [{}, *bonuses]).renumber(types)
             owners = layout.document_starts.searchsorted(spans.starts, "right") - 1
-            text_starts = starts[[n for n, _ in read]][owners]
-            after_prefix = (layout.document_starts[:-1] + [len(p) for _, p in read])[owners]
-            spans = spans._replace(
-                starts=text_starts + (spans.starts - after_prefix).clip(0),
-                ends=text_starts + spans.ends - after_prefix,
-            )
-            parts.append(spans.take((spans.types >= 0) & (spans.ends > spans.starts)))
+            prefix_ends = (layout.document_starts[:-1] + list(map(len, read.values())))[owners]
+            starts, ends = (text_starts[owners] + (e - prefix_ends).clip(0) for e in spans[:2])
+            parts.append(spans._replace(starts=starts, ends=ends).take(starts < ends))
         return Spans.concatenate(parts)
 
     def _tag(

@@ -21,12 +21,12 @@ _WORD = re.compile(r"[^\W_]+")
 _SYLLABLE = re.compile(
     r"(?:ngh?|[cgknpt]h|tr|[b-dghk-npqr-tvx])?[aeiouy]{1,3}(?:n[gh]|ch|[cmnpt])?"
 )
-_COMMON_SURNAMES = (
+COMMON_SURNAMES = (
     "nguyễn trần lê phạm hoàng huỳnh phan vũ võ đặng bùi đỗ hồ ngô dương lý đinh trịnh đào đoàn "
     "mai trương lương lâm hà cao tô tạ chu lưu phùng vương châu thái kiều quách giang khổng vi"
 )
-_SURNAMES = set(unaccented(_COMMON_SURNAMES).split())
-_MISSING_ACCENTS = _SURNAMES.difference(_COMMON_SURNAMES.split()) | {"van", "thi"}
+_SURNAMES = set(unaccented(COMMON_SURNAMES).split())
+_MISSING_ACCENTS = _SURNAMES.difference(COMMON_SURNAMES.split()) | {"van", "thi"}
 # In the middle of a sentence, a capitalised "Anh" is Britain.
 _TITLE = re.compile(
     r"(?<!ông )(?<!anh )(?<!cô )\b(?:(?P<man>(?i:ông|ong|chú|cậu|thầy|mr)|anh|(?<!\w )Anh)"

@@ -1,0 +1,128 @@
+"""Decides what to hide in each passage taken alone. Unlike tagging, it prefers recall."""
+
+import re
+from typing import NamedTuple
+
+from vnner.arguments import type_names
+from vnner.document import Document
+from vnner.errors import UsageError, listed, quoted
+from vnner.masking.batch import Batch
+from vnner.masking.passages import Extent, Mention, Passage
+from vnner.masking.patterns import PASSWORD_HEADING, find_patterns, widen
+from vnner.masking.personal import IMPERSONAL_TYPES, PERSONAL, personal_mentions
+from vnner.masking.plain_names import is_name_syllable
+from vnner.masking.words import is_mid_sentence
+from vnner.tagging.combination import Types
+from vnner.tagging.spans import FORBIDDEN_TYPE
+from vnner.tagging.tagger import BaseTagger
+
+# A bonus is added to the log odds of a type, so that masking finds more than tagging does. It is
+# smaller where a miss says less about a person. These were chosen on the dev sets of real text.
+_BONUSES = {"PER": 3.5, "HOUSE": 1.5} | dict.fromkeys(IMPERSONAL_TYPES, 1.0)
+_DEFAULT_BONUS = 4.5
+_CAPITALISED_NAME_BONUS = 6.0
+_MAX_FIELD_LENGTH = 60  # A longer value is read without its heading.
+# Legal papers call the parties `Bên A` and `Bên B`, and spell numbers out, as in `06 (sáu)`.
+_NUMBER_WORD = "một|mốt|hai|ba|bốn|tư|năm|lăm|sáu|bảy|tám|chín|mười|mươi"
+_LEGAL_FORMULAS = (
+    re.compile(r"[Bb](?:ên|ÊN|en|EN)[ \n]+[A-D]\b(?!\.? [A-ZĐ][a-zà-ỹ])"),
+    re.compile(rf"\((?<=\d \()(?i:(?:{_NUMBER_WORD}) ?){{1,3}}\)"),
+)
+
+
+class Found(NamedTuple):
+    """What was found in one batch."""
+
+    hidden: list[Mention]
+    kept: list[Extent]  # entities of the types that are not hidden
+    spared: list[Extent]  # text that is never hidden, such as a match of a rule of type O
+    possible_names: set[int]  # the starts of people who are too unlikely to hide on their own
+
+
+class Finder:
+    """Finds mentions with a tagger's models and rules, and with built-in patterns.
+
+    Attributes:
+        labels: The types of which every mention is hidden.
+    """
+
+    def __init__(self, tagger: BaseTagger, types: Types, paragraphs: bool) -> None:
+        for name in tagger.columns:
+            raise UsageError(f"the model needs the extra column {name}. Train it without --column.")
+        names = tagger.labels if types is None else type_names(types)
+        for name in sorted(set(names) - {PERSONAL, *tagger.labels}):
+            choices = f"Choose from {listed([PERSONAL, *tagger.labels])}"
+            raise UsageError(f"--types names {quoted(name)}, which nothing finds. {choices}.")
+        self._tagger, self._paragraphs = tagger, paragraphs
+        self._is_personal = PERSONAL in names and PERSONAL not in tagger.labels
+        personal = set(tagger.labels) - IMPERSONAL_TYPES - {"HOUSE"} if self._is_personal else ()
+        self.labels = frozenset(tagger.labels).intersection([*names, *personal])
+        wanted = tagger.labels if self._is_personal else self.labels
+        self._bonuses = [{label: _BONUSES.get(label, _DEFAULT_BONUS) for label in wanted}]
+        if "PER" in wanted:
+            self._bonuses.append({"PER": _CAPITALISED_NAME_BONUS})
+
+    def find(self, batch: Batch) -> Found:
+        found = Found([], [], [], set())
+        mentions = self._candidates(batch, found)
+        mentions += [each for each in find_patterns(batch.text) if each.label in self.labels]
+        hidden = {each for each in mentions if each.label in self.labels}
+        if self._is_personal:
+            hidden.update(personal_mentions(batch, sorted(mentions)))
+        found.hidden.extend(self._whole_cells(batch))
+        found.hidden.extend(widen(batch.text, each) for each in mentions if each in hidden)
+        found.kept.extend(each[:2] for each in mentions if each.confident and each not in hidden)
+        for formula in _LEGAL_FORMULAS:
+            found.spared.extend(match.span() for match in formula.finditer(batch.text))
+        return found
+
+    def _candidates(self, batch: Batch, found: Found) -> list[Mention]:
+        """Returns the tagger's mentions, and adds its other spans to `found`."""
+        documents = [Document(text, paragraphs=self._paragraphs) for text in batch.texts]
+        spans = self._tagger.candidates(
+            documents, list(map(_prefix, batch.passages)), self._bonuses
+        )
+        columns = (spans.starts, spans.ends, spans.types, -spans.scores)
+        mentions, labels = [], self._tagger.labels
+        for start, end, number, bonus in zip(*(each.tolist() for each in columns), strict=True):
+            if number < 0:
+                (found.spared if number == FORBIDDEN_TYPE else found.kept).append((start, end))
+            elif bonus and labels[number] == "PER" and not _is_name(batch.text, start, end, bonus):
+                found.possible_names.add(start)
+            else:
+                mentions.append(Mention(start, end, labels[number], confident=not bonus))
+        return mentions
+
+    def _whole_cells(self, batch: Batch) -> list[Mention]:
+        """Returns a mention for each passage whose label or heading says what it is."""
+        headings = {passage.heading for passage in batch.passages} if "ID" in self.labels else ()
+        secret = {heading for heading in headings if PASSWORD_HEADING.fullmatch(heading)}
+        return [
+            Mention(
+                start + len(text) - len(text.lstrip()), start + len(text.rstrip()), label or "ID"
+            )
+            for (_, _, heading, label), text, start in zip(
+                batch.passages, batch.texts, batch.starts, strict=False
+            )
+            if label or heading in secret
+        ]
+
+
+def _prefix(passage: Passage) -> str | None:
+    """Returns what the models read before a passage, since `Tên: Mai` says more than `Mai`."""
+    text, is_prose, heading, label = passage
+    if label or not is_prose:
+        return None
+    if heading.strip() and max(len(heading), len(text)) <= _MAX_FIELD_LENGTH:
+        return " ".join(heading.split()) + ": "
+    return ""
+
+
+def _is_name(text: str, start: int, end: int, bonus: float) -> bool:
+    """Judges a person that needed a bonus. A capital is evidence, unless it starts a sentence."""
+    span, is_likely = text[start:end], bonus < _CAPITALISED_NAME_BONUS
+    if span.lower() == span:
+        return is_likely and span.islower()
+    if is_mid_sentence(text, start) or not span[1:].islower():
+        return True
+    return is_likely and (" " in span or is_name_syllable(span))

@@ -1,0 +1,69 @@
+"""Finds the contacts, codes and secrets that a fixed pattern finds more surely than a model."""
+
+import re
+from collections.abc import Iterator
+
+from vnner.masking.passages import Mention
+from vnner.masking.plain_names import is_name_syllable
+
+_BYTE = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
+_GAP = r"(?:[ .\t\x1f-]|\x1f | ?\| ?|\r?\n|\) ?| ?\()"
+_AFTER_PRONOUN = "|".join(
+    rf"(?<=\b{word} {verb})"
+    for word in ("mình", "minh", "em", "tôi", "toi", "tên", "ten")
+    for verb in ("..", "...")
+)
+_BASE64 = "[a-z0-9+/]"
+_PASSWORD = "mật khẩu|mat khau|password|passwd|pwd|pass|mk|mã pin|ma pin|otp"
+PASSWORD_HEADING = re.compile(_PASSWORD, re.IGNORECASE)
+
+# These match in lower-cased text. Each starts with a plain character or a set of them, because
+# only then can the search skip ahead. That is why a look-behind comes second.
+_PATTERNS = [
+    (label, re.compile(pattern))
+    for label, pattern in (
+        # A phone number with a country code, or with a leading zero and not the form of a date.
+        ("PHONE", rf"\+(?<![\w+]\+)[1-9](?:{_GAP}?\d){{7,13}}(?!\d)"),
+        ("PHONE", rf"0(?<![\d.,/:-]0)(?!\d[.-]\d\d?[.-]\d{{4}}\b)[1-9](?:{_GAP}?\d){{8,9}}(?!\d)"),
+        ("PHONE", r"\(\d{3}\) ?\d{3}-\d{4}(?!\d)"),
+        # The part before the @ is added by `widen`.
+        ("EMAIL", r"@(?<=\w@)[\w-]{1,63}(?:\.[a-z][a-z0-9-]{1,62}){1,8}"),
+        # A citizen's identity number, and digits that are written one to a box.
+        ("ID", r"0(?<![\d.,]0)\d{11}(?!\d)"),
+        ("ID", r"\d(?<!\d\d)(?:(?:\t| ?\| ?)\d(?!\d)){8,}"),
+        # IPv4 and IPv6 addresses.
+        ("ID", rf"\d(?<![\w.]\d)\d?\d?(?:\.{_BYTE}){{3}}(?!\.?\d)"),
+        ("ID", r":(?:(?:[0-9a-f]{1,4}:){5,6}|(?:[0-9a-f]{1,4}:){0,5}:)(?::?[0-9a-f]{1,4}){1,6}\b"),
+        ("ID", rf"(?:{_PASSWORD})(?: wi-?fi| mới)?(?: ?[:=] ?| là:? (?=\S*\d))(\S{{3,64}})"),
+        # Base64 can hold anything, such as the body of an e-mail, so it is hidden whole.
+        ("ID", rf"{_BASE64}{{60,}}(?:\r?\n{_BASE64}+(?==*(?:\r?\n|$)))*=*"),
+        # Someone gives their name, as in `shop oi minh la vui`.
+        ("PER", rf" (?:là|la|tên|ten)(?:{_AFTER_PRONOUN}) (\w+)(?= ?(?:[,.!\n\x1e]|ạ|nh[eé]\b|$))"),
+    )
+]
+_JOINED_PARTS = {
+    label: re.compile(rf"[^\W_]*(?:[{joiners}]+[^\W_]+)*")
+    for label, joiners in (("EMAIL", "_.+-"), ("ID", "_./:-"), ("", "_"))
+}
+_MAX_GROWTH = 64  # characters on each side
+
+
+def find_patterns(text: str) -> Iterator[Mention]:
+    """Yields the phone numbers, e-mail and IP addresses, identity numbers, passwords and so on."""
+    lower_case = text.replace("İ", "I").lower()  # The lower case of İ would shift the offsets.
+    for label, pattern in _PATTERNS:
+        for match in pattern.finditer(lower_case):
+            if label != "PER" or is_name_syllable(match[1]):
+                yield Mention(*match.span(match.lastindex or 0), label)
+
+
+def widen(text: str, mention: Mention) -> Mention:
+    """Extends a mention over the whole code or account name of which it is a part."""
+    start, end, label, confident = mention
+    if label not in _JOINED_PARTS and "_" not in text[start - 1 : start] + text[end : end + 1]:
+        return mention
+    joined = _JOINED_PARTS.get(label, _JOINED_PARTS[""])
+    before = joined.match(text[max(start - _MAX_GROWTH, 0) : start][::-1])
+    after = joined.match(text, end, end + _MAX_GROWTH)
+    assert before and after
+    return Mention(start - before.end(), after.end(), label, confident)

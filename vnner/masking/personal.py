@@ -1,0 +1,64 @@
+"""`--types personal`: which dates, addresses and links belong to a person."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from vnner.masking.batch import Batch
+from vnner.masking.passages import Mention
+from vnner.text.normal import unaccented
+
+PERSONAL = "personal"
+# These bundled types seldom identify a person. Any other type is personal, a user's own too.
+IMPERSONAL_TYPES = frozenset({"ORG", "LOC", "DATE", "TIME", "MONEY", "URL", "DOC"})
+
+_CONTEXT = 48  # characters
+# The cues are searched for in the text before a mention, in lower case and without accents.
+_BIRTH = re.compile(
+    r"\b(?:(?<!phat )(?<!tuyen )(?<!ve )sinh(?: nhat)?|sn|ns|dob|birth\w*|ngaysinh|namsinh)"
+    r"(?:\W+(?:vao|la|ngay|thang|nam|date))*\W*$"
+)
+_HOME = re.compile(
+    r"\b(?:tru|hktt|ho khau|cho o|noi o|que|nguyen quan|noi sinh|ngu|song (?:tai|o)|nha (?:\w+ )?o"
+    r"|dia ?chi|d/?c|address)\b[^.;\n]{0,28}\s*$"
+)
+_OFFICE = re.compile(r"\b(?:tru so|van phong|chi nhanh|dia chi (?:cong ty|doanh nghiep))\b[^;\n]*$")
+_GAP_IN_ADDRESS = re.compile(r"[^.;:\n\x1e]{0,16}\n?")
+_PROFILE = re.compile(r"(?i)\b(?:facebook|fb|zalo|tiktok|instagram|linkedin|t)\.(?:com|me)/")
+
+
+def personal_mentions(batch: Batch, mentions: Iterable[Mention]) -> Iterator[Mention]:
+    """Yields those of a batch's sorted mentions that are personal data."""
+    text, home_end, office_end = batch.text, -1, -1  # where the last address of each kind ended
+    for mention in mentions:
+        start, end, label, _ = mention
+        if label == "DATE" and _BIRTH.search(_before(batch, start)):
+            home_end = end  # The place of birth may follow.
+            yield mention
+        elif label in ("HOUSE", "LOC"):
+            before = _before(batch, start)
+            if _continues(text, home_end, start):
+                is_home = True
+            elif _continues(text, office_end, start) or _OFFICE.search(before):
+                is_home, office_end = False, end
+            else:
+                is_home = label == "HOUSE" or bool(_HOME.search(before))
+            if is_home:
+                home_end = end
+                yield mention
+        elif label not in IMPERSONAL_TYPES or (
+            label == "URL" and _PROFILE.search(text, start, end)
+        ):
+            yield mention
+
+
+def _before(batch: Batch, start: int) -> str:
+    """Returns the end of what its passage has before `start`, the passage's heading included."""
+    position = batch.position(start)
+    before = batch.text[max(start - _CONTEXT, batch.starts[position]) : start]
+    context = f"{batch.passages[position].heading}: {before}"[-_CONTEXT:]
+    return unaccented(context.lower()).replace("_", " ")
+
+
+def _continues(text: str, end: int, start: int) -> bool:
+    """Says whether a mention at `start` is the next level of the address that stops at `end`."""
+    return end >= start or (end >= 0 and bool(_GAP_IN_ADDRESS.fullmatch(text, end, start)))
