@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from vnner.api.check import check
     from vnner.api.convert import convert
     from vnner.api.evaluate import evaluate
+    from vnner.api.label import label
     from vnner.api.mask import mask, unmask
     from vnner.api.predict import predict
     from vnner.api.select import select
@@ -39,6 +40,7 @@ __all__ = [
     "check",
     "convert",
     "evaluate",
+    "label",
     "load",
     "mask",
     "predict",

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from vnner import __version__
 from vnner.model.folder import GENERAL
 from vnner.server.hosting import listen, run
 from vnner.server.tagging import tagging_app
@@ -36,4 +37,4 @@ def serve(
     with listen(host, port) as listener:
         tagger = load(model, threads, also=also, rules=rules, types=types)
         name = str(model) if isinstance(model, str | Path) else repr(model)
-        run(tagging_app(tagger, name), listener, ready)
+        run(tagging_app(tagger, name, __version__), listener, ready)

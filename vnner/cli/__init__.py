@@ -15,7 +15,8 @@ from vnner.cli.check import check
 from vnner.cli.console import say
 from vnner.cli.convert import convert
 from vnner.cli.evaluate import evaluate
-from vnner.cli.mask import mask
+from vnner.cli.label import label
+from vnner.cli.mask import mask, unmask
 from vnner.cli.predict import predict
 from vnner.cli.select import select
 from vnner.cli.serve import serve
@@ -45,7 +46,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (predict, mask, train, evaluate, select, check, convert, serve):
+for command in (predict, mask, unmask, label, train, evaluate, select, check, convert, serve):
     app.command(cls=_Command)(command)
 
 

@@ -12,10 +12,9 @@ from typing import Any
 import uvicorn
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse
+from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 
-from vnner import __version__
 from vnner.errors import UsageError, VnnerError
 from vnner.formats.records.fields import dumps
 from vnner.server.guards import Guards
@@ -28,14 +27,18 @@ _PAGE_HEADERS = {"Content-Security-Policy": "default-src 'self'; frame-ancestors
 mimetypes.add_type("text/javascript", ".js")
 
 
-def json_response(content: Any, status: int = 200) -> Response:
-    return Response(dumps(content), status, media_type="application/json")
+class JsonResponse(JSONResponse):
+    """JSON as the commands write it, which is fast and survives half of an emoji."""
+
+    def render(self, content: Any) -> bytes:
+        return dumps(content).encode()
 
 
 def new_app(page: str) -> FastAPI:
     """Returns an application that shows `page`, a file in `static/`, at its root."""
     # FastAPI's own documentation pages load their scripts from the internet.
-    app = FastAPI(title="vnner", version=__version__, docs_url=None, redoc_url=None)
+    app = FastAPI(title="vnner", docs_url=None, redoc_url=None)
+    app.router.default_response_class = JsonResponse
     app.mount("/static", StaticFiles(directory=_STATIC))
 
     @app.get("/", include_in_schema=False)
@@ -44,14 +47,14 @@ def new_app(page: str) -> FastAPI:
 
     @app.exception_handler(VnnerError)
     def refuse(request: Request, error: VnnerError) -> Response:
-        return json_response({"detail": str(error)}, 400)
+        return JsonResponse({"detail": str(error)}, 400)
 
     @app.exception_handler(RequestValidationError)
     def refuse_invalid(request: Request, error: RequestValidationError) -> Response:
         """FastAPI's own response would repeat the input, which may be large or private."""
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"])) or "body"
-        return json_response({"detail": f"{where}: {first['msg']}"}, 422)
+        return JsonResponse({"detail": f"{where}: {first['msg']}"}, 422)
 
     return app
 

@@ -7,10 +7,10 @@ from typing import Any, Self
 from fastapi import FastAPI, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
+from fastapi.routing import APIRoute
 from pydantic import BaseModel, ValidationError, model_validator
 
-from vnner import __version__
-from vnner.server.hosting import json_response, new_app
+from vnner.server.hosting import JsonResponse, new_app
 from vnner.tagger import Tagger
 
 Record = dict[str, Any]
@@ -51,8 +51,9 @@ class TaggedText(BaseModel):
     entities: list[TaggedEntity]
 
 
-def tagging_app(tagger: Tagger, model_name: str) -> FastAPI:
+def tagging_app(tagger: Tagger, model_name: str, version: str) -> FastAPI:
     app = new_app("serve.html")
+    app.version = version
 
     def entities(texts: list[str]) -> list[Record]:
         """Finds the entities in each text."""
@@ -68,7 +69,7 @@ def tagging_app(tagger: Tagger, model_name: str) -> FastAPI:
     @app.get("/health")
     async def health() -> Record:
         """Names the model and its entity types."""
-        return {"status": "ok", "model": model_name, "types": tagger.labels, "vnner": __version__}
+        return {"status": "ok", "model": model_name, "types": tagger.labels, "vnner": version}
 
     return app
 
@@ -84,19 +85,29 @@ def _add_route(app: FastAPI, process: Callable[[list[str]], list[Record]], resul
         except ValidationError as error:
             raise RequestValidationError(error.errors()) from None
         if body.text is None:
-            return json_response(await run_in_threadpool(process, body.texts or []))
+            return JsonResponse(await run_in_threadpool(process, body.texts or []))
         if len(body.text) > _SHORT_REQUEST:
-            return json_response((await run_in_threadpool(process, [body.text]))[0])
-        return json_response(await batcher.submit(body.text))
+            return JsonResponse((await run_in_threadpool(process, [body.text]))[0])
+        return JsonResponse(await batcher.submit(body.text))
 
     content = {"application/json": {"schema": Texts.model_json_schema()}}
-    app.post(
+    app.router.add_api_route(
         f"/{process.__name__}",
+        respond,
+        methods=["POST"],
+        route_class_override=_DirectRoute,
         name=process.__name__,
         description=process.__doc__,
         response_model=result,
         openapi_extra={"requestBody": {"required": True, "content": content}},
-    )(respond)
+    )
+
+
+class _DirectRoute(APIRoute):
+    """Passes the request straight to its function, without FastAPI's dependency injection."""
+
+    def get_route_handler(self) -> Callable[[Request], Any]:
+        return self.endpoint
 
 
 class _Batcher:
