@@ -7,6 +7,7 @@ import ctypes
 import io
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from itertools import groupby, pairwise
 
 import pypdfium2 as pdfium
@@ -30,30 +31,29 @@ _MIN_PICTURE_SIDE = 20  # points. Smaller drawings, such as bullets, are covered
 
 def drawn_pages(file: PdfFile, removed: Counter[str]) -> bytes:
     """Returns the new file, and adds the pictures that it covers to `removed`."""
-    output = pdfium.PdfDocument.new()
-    for number, (page, piece) in enumerate(zip(file.pages(), file.pieces, strict=True), 1):
-        if is_garbled(piece.text) or (number in file.scanned_pages and not piece.text):
-            raise DataError(f"page {number} is a scan, or has no readable text. {OCR_ADVICE}")
-        if piece.text.strip() and not _shows_text(page):
-            raise DataError(
-                f"page {number} is a scan, whose picture may show what OCR missed. "
-                "Give -o NAME.txt to mask the recognised text."
-            )
-        finds = list(_boxes_to_paint(page.get_textpage(), piece.edits))
-        pictures = list(_hide_pictures(page))
-        removed["a picture"] += sum(
-            min(right - left, top - bottom) > _MIN_PICTURE_SIDE
-            for left, bottom, right, top in pictures
-        )
-        _add_page(output, _draw(page, pictures, finds), *page.get_size())
-    output.save(data := io.BytesIO())
+    with closing(pdfium.PdfDocument.new()) as output, closing(file.pages()) as pages:
+        for number, (page, piece) in enumerate(zip(pages, file.pieces, strict=True), 1):
+            _refuse_scan(page, number, piece.text, number in file.scanned_pages)
+            finds = list(_boxes_to_paint(page.get_textpage(), piece.edits))
+            pictures = list(_hide_pictures(page))
+            sides = (min(right - left, top - bottom) for left, bottom, right, top in pictures)
+            removed["a picture"] += sum(side > _MIN_PICTURE_SIDE for side in sides)
+            _add_page(output, _draw(page, pictures, finds), *page.get_size())
+        output.save(data := io.BytesIO())
     return data.getvalue()
 
 
-def _shows_text(page: pdfium.PdfPage) -> bool:
-    """OCR lays invisible text over the picture of a page."""
+def _refuse_scan(page: pdfium.PdfPage, number: int, text: str, is_picture: bool) -> None:
+    """A picture with visible text on it, such as a slide, is drawn without the picture."""
+    if is_garbled(text) or (is_picture and not text.strip()):
+        raise DataError(f"page {number} is a scan, or has no readable text. {OCR_ADVICE}")
+    # OCR lays invisible text over the picture of a page.
     modes = map(raw.FPDFTextObj_GetTextRenderMode, page.get_objects([raw.FPDF_PAGEOBJ_TEXT]))
-    return any(mode != raw.FPDF_TEXTRENDERMODE_INVISIBLE for mode in modes)
+    if text.strip() and all(mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE for mode in modes):
+        raise DataError(
+            f"page {number} is a scan, whose picture may show what OCR missed. "
+            "Give -o NAME.txt to mask the recognised text."
+        )
 
 
 def _boxes_to_paint(page: pdfium.PdfTextPage, edits: Sequence[Edit]) -> Iterator[tuple[Box, str]]:

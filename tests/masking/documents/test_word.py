@@ -299,3 +299,20 @@ def test_the_first_row_of_a_table_of_signatures_is_read_as_prose(tmp_path):
     (file := tmp_path / "a.docx").write_bytes(docx(table(["Đã ký: Ông Sáu", "Đã ký: Bà Tư"])))
     vnner.mask(file, output=(out := io.StringIO()))
     assert out.getvalue() == "Đã ký: Ông [PER_1]\nĐã ký: Bà [PER_2]\n"
+
+
+def test_unmask_restores_the_text_and_keeps_what_was_added(masked_bytes, lines, tmp_path):
+    masked_bytes("a.docx", docx(paragraph(NAME)), key=(key := tmp_path / "key.csv"))
+    picture = '<w:r><w:pict><v:imagedata r:id="image"/></w:pict></w:r>'
+    body = paragraph("Gửi [NAME", f"<w:ins>{run('_1] nhé')}</w:ins>", picture)
+    (edited := tmp_path / "b.docx").write_bytes(docx(body, image=("a.png", "picture")))
+    vnner.unmask(edited, key=key, output=(output := tmp_path / "c.docx"))
+    assert lines("d.docx", result := output.read_bytes()) == [f"Gửi {NAME} nhé"]
+    assert "word/a.png" in unzipped(result)
+    assert "<w:ins>" in unzipped(result)["word/document.xml"]
+
+
+def test_fields_overrule_the_verdict_on_a_column(masked_bytes):
+    file = docx(table(["STT", "Tên", "Bệnh"], ["1", "Lan", "cúm"]))
+    result = masked_bytes("a.docx", file, "b.txt", keep_fields="tên", hide_fields="bệnh")
+    assert result.decode().split() == ["STT", "Tên", "Bệnh", "1", "Lan", "[TEXT_1]"]

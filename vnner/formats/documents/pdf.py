@@ -2,7 +2,7 @@
 
 import ctypes
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing
 
 import pypdfium2 as pdfium
@@ -36,7 +36,7 @@ class PdfFile(ParsedFile):
             if annotations := len(list(written_annotations(page))):
                 self.unread["a comment or form field"] += annotations
 
-    def pages(self) -> Iterator[pdfium.PdfPage]:
+    def pages(self) -> Generator[pdfium.PdfPage]:
         """Yields each page, and closes it before the next."""
         try:
             document = pdfium.PdfDocument(self._data)
