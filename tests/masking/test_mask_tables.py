@@ -129,6 +129,15 @@ def test_fields_overrule_the_verdicts(columns):
         columns(STAFF, hide_fields="Tuoii")
 
 
+def test_a_category_stays_though_it_is_also_a_name(columns):
+    after = columns("Tên,Dân tộc,DT (m2)\nThái,Thái,45\nMai,Kinh,120\n")
+    assert after == [
+        ["Tên", "[PER_1]", "[PER_2]"],
+        ["Dân tộc", "Thái", "Kinh"],
+        ["DT (m2)", "45", "120"],
+    ]
+
+
 def test_a_verdict_respects_the_types(columns):
     after = columns(STAFF, types="PER")
     assert (after[7][1], after[8][1], after[1][1][:5]) == ("912000123", "001190000001", "[PER_")

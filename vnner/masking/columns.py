@@ -1,14 +1,15 @@
 """Judges a table by column, since the other cells of a column show what one cell is."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 
 from vnner.formats.headings import TOKEN_KEYS, heading_key, matching
 from vnner.masking.headings import implied_type
 from vnner.masking.passages import Passage, Rewriter
 
 Passages = list[Passage | None]  # One for each cell. None leaves the cell as it is.
+Shape = tuple[bool, ...]
 
 _SAMPLE_CELLS = 60
 _MAX_VALUE = 60  # A longer cell is prose, and never a value such as a name or a code.
@@ -19,8 +20,13 @@ _AMOUNT_HEADING = re.compile(
     r"\b(luong|tien|gia|phi|thu nhap|phu cap|thuong|thuc (linh|nhan)|doanh (thu|so)|so du|tong"
     r"|stt|salary|price|amount|total|count)\b"
 )
+_CATEGORY_HEADING = re.compile(
+    r"(gioi tinh|gender|sex|dan toc|ton giao|xep loai|hoc luc|hanh kiem|trinh do|chuc (vu|danh)"
+    r"|trang thai|status|don vi tinh|dvt|lop$)\b"
+)
+_EXAMPLES = {"PER": ["An"], "ID": ["1", "A1"], "HOUSE": ["1", "1A"]}
 _GENDERS = frozenset(("nam", "nữ", "nu", "khác", "male", "female", "m", "f"))
-_NOT_A_VALUE = re.compile(
+_FILLER = re.compile(
     r"\W*(n/?a|nan|null|none|x|không( có| rõ)?|chưa có|(tổng )?cộng|tổng( số)?|)\W*", re.I
 )
 _TAGS = re.compile(r"(\W*+(O|[BIES]-[A-Z_]+)\b)++\W*")
@@ -36,52 +42,52 @@ class Column:
 
     def __init__(self, heading: str, cells: Sequence[str], rewriter: Rewriter, hide: bool) -> None:
         self._heading, self._rewriter, self._hide = " ".join(heading.split()), rewriter, hide
-        filled = [cell.strip() for cell in cells if not _NOT_A_VALUE.fullmatch(cell)]
-        values = list(dict.fromkeys(filled))
+        values = [
+            each for each in dict.fromkeys(map(str.strip, cells)) if not _FILLER.fullmatch(each)
+        ]
         sample = values[:: len(values) // _SAMPLE_CELLS + 1]
-        self._label, self._shapes, is_doubtful = self._vote(sample)
+        # The type as which values are hidden whole, and the shapes of the values that fit it.
+        self._label, self._shapes = self._vote(sample)
         implied = implied_type(heading)
+        if implied == "PHONE" and not _is_most(len(value) > 7 for value in sample):
+            implied = ""  # DT also stands for an area, and an allowance may be for a phone.
         may_stay = not implied and self._label in _MISTAKEN_TYPES
-        if implied in rewriter.labels and implied != "DATE":
+        if implied in getattr(rewriter, "labels", ()):
             self._label = implied
-            self._shapes.add((implied == "PER", implied != "PER", False))
+            self._shapes.update(map(_shape, _EXAMPLES.get(implied, ["1"])))
 
-        self._is_amount = bool(_AMOUNT_HEADING.search(heading_key(heading))) or _is_most(
-            [value.endswith("000") or "," in value for value in sample]
-        )
-        self._is_quantity = may_stay and _is_most(list(map(self._fits_quantity, sample)))
-        words = {value.lower() for value in values}
-        is_gender = _is_most([word in _GENDERS for word in words]) and (
-            bool(words & _GENDERS - {"nam"}) or heading_key(heading) in ("gioi tinh", "gender")
-        )
-        # A few values that recur, and of which the model is sure of none, are categories.
-        is_category = is_doubtful and sample == values and 3 * len(values) <= len(filled)
-        self._kept = {v for v in values if is_category or (is_gender and v.lower() in _GENDERS)}
-        self._kept = self._kept if may_stay else set()
-        if self._is_quantity or self._kept:
+        self._is_amount = _are_amounts(heading, values)
+        self._is_quantity = may_stay and _is_most(map(self._fits_quantity, sample))
+        self._categories = self._find_categories(values) if may_stay else set()
+        if self._is_quantity or self._categories:
             self._label = ""
-        is_headed_so = matching((heading,), _TOKEN_HEADINGS)
-        self._is_tokens = bool(is_headed_so) and _is_most([" " not in value for value in sample])
+        is_headed_so = bool(matching((heading,), _TOKEN_HEADINGS))
+        self._is_tokens = is_headed_so and _is_most(" " not in value for value in sample)
 
-    def _vote(self, sample: list[str]) -> tuple[str, set[tuple[bool, ...]], bool]:
-        """Returns the type that most values are as a whole, and the shapes of those values.
-
-        The third result is whether the model is sure of nothing in any value.
-        """
+    def _vote(self, sample: list[str]) -> tuple[str, set[Shape]]:
+        """Returns the type that the models give to most values as a whole, and those shapes."""
         short = [value for value in sample if len(value) <= _MAX_VALUE]
-        found = list(self._rewriter.mentions(Passage(v, heading=self._heading) for v in short))
-        whole = {
-            value: max(spans, key=lambda each: each.confident)
-            for value, own in zip(short, found, strict=True)
-            if (spans := [m for m in own if m.end - m.start == len(value) and m.label != "O"])
-        }
-        votes = Counter[str]()
-        for mention in whole.values():
-            votes[mention.label] += 2 if mention.confident else 1
-        label = next((label for label, count in votes.most_common(1) if count > len(sample)), "")
-        shapes = {_shape(value) for value, mention in whole.items() if mention.label == label}
-        is_doubtful = short == sample and not any(m.confident for own in found for m in own)
-        return label, shapes, is_doubtful
+        found = self._rewriter.mentions(Passage(value, heading=self._heading) for value in short)
+        votes, shapes = Counter[str](), defaultdict[str, set[Shape]](set)
+        for value, mentions in zip(short, found, strict=True):
+            for start, end, label, confident in mentions:
+                if end - start == len(value):
+                    votes[label] += 2 if confident else 1
+                    shapes[label].add(_shape(value))
+        winners = (label for label, count in votes.most_common(1) if count > len(sample))
+        return (label := next(winners, "")), shapes[label]
+
+    def _find_categories(self, values: list[str]) -> set[str]:
+        """Returns the values that are a gender, a grade or the like, unless a rule matches them."""
+        if _CATEGORY_HEADING.match(heading_key(self._heading)):
+            values = [value for value in values if value.count(" ") < 3]
+        else:
+            genders = [value for value in values if value.lower() in _GENDERS]
+            # `Nam` alone may be a name.
+            is_gender = 2 * len(genders) > len(values) and {v.lower() for v in genders} - {"nam"}
+            values = genders if is_gender else []
+        found = self._rewriter.mentions(Passage(value, is_prose=False) for value in values)
+        return {value for value, mentions in zip(values, found, strict=True) if not mentions}
 
     def _fits_quantity(self, value: str) -> bool:
         """Tells whether this is a number too short to identify anyone, or else an amount."""
@@ -104,12 +110,12 @@ class Column:
             return None
         if self._hide:
             return Passage(cell, label=self._label or "TEXT")
-        if value in self._kept:
+        if value in self._categories:
             return None
         if (self._is_quantity and self._fits_quantity(value)) or _TAGS.fullmatch(value):
             return Passage(cell, is_prose=False)
         if self._label and len(value) <= _MAX_VALUE:
-            if _NOT_A_VALUE.fullmatch(value):
+            if _FILLER.fullmatch(value):
                 return None
             if _shape(value) in self._shapes and value.count(" ") < 6:
                 return Passage(cell, heading=self._heading, label=self._label)
@@ -127,10 +133,17 @@ class Column:
         return passages
 
 
-def _is_most(flags: Sequence[bool]) -> bool:
-    return 2 * sum(flags) > len(flags)
+def _is_most(flags: Iterable[bool]) -> bool:
+    return sum(1 if flag else -1 for flag in flags) > 0
 
 
-def _shape(value: str) -> tuple[bool, ...]:
+def _are_amounts(heading: str, values: list[str]) -> bool:
+    """Tells whether long numbers in a column are sums or row numbers, and not identifiers."""
+    is_counting = values[:3] in (["0", "1", "2"], ["1", "2", "3"])
+    is_round = _is_most(value.endswith("000") or "," in value for value in values)
+    return is_counting or is_round or bool(_AMOUNT_HEADING.search(heading_key(heading)))
+
+
+def _shape(value: str) -> Shape:
     """Tells whether a value has letters, digits, and marks that part one thing from another."""
     return tuple(bool(re.search(kind, value)) for kind in (r"[^\W\d]", r"\d", r"[,;:(\[\n]| - "))

@@ -34,7 +34,8 @@ _TYPES = {
     "PHONE": r"\b(sdt|dt|dien thoai|di dong|phone|mobile|tel|zalo|fax|hotline)\b",
     "DATE": r"\b((ngay|thang|nam) sinh|birth\w*|dob)\b|^(ngay|noi) cap\b",
     "ID": r"\b(cccd|cmnd|cmt|can cuoc|ho chieu|passport|stk|so (tk|tai khoan|the)|mst|mssv|sbd"
-    r"|so (bh..|bao danh)|bien so|pin|otp|cvv)\b|^ma\b",
+    r"|so (bh..|bao danh)|bien so|pin|otp|cvv)\b"
+    r"|^ma (so$|(so )?(nv|sv|hs|kh|bn|nhan vien|sinh vien|hoc sinh|khach|benh nhan|thue|the)\b)",
     "HOUSE": r"^so nha\b",
     "PER": r"^(ho (va )?ten|ho (dem|lot)|ten dem|(full|first|last) ?name)\b|^ho$",
 }
