@@ -138,6 +138,22 @@ def test_a_category_stays_though_it_is_also_a_name(columns):
     ]
 
 
+def test_names_that_look_like_headings_do_not_start_a_table(columns):
+    after = columns("Họ,Tên\nHồ,Phương\nDuong,Huyen\nLương,Quân\nLê,Được\n")
+    assert [hidden(column[1:]) for column in after] == [[True] * 4] * 2
+
+
+def test_totals_stay_and_signatures_are_read_as_prose(columns):
+    content = (
+        "STT,Họ tên,Chức vụ,Lương,Ghi chú\n1,Lê Văn Tám,Bảo Vệ,9000000,\n2,Vũ Thị Hoa,Thu Hà,8000000,\n"
+        ",Tổng cộng,,1234567890,\n,,,,\n,Người lập biểu,Giám đốc,,\n,Đinh Thị Vui,Tuấn,,\n"
+    )
+    _, names, posts, salaries, _ = columns(content)
+    assert hidden(names) == [False, True, True, False, False, False, True]
+    assert hidden(posts) == [False, False, True, False, False, False, True]
+    assert not any(hidden(salaries))
+
+
 def test_a_verdict_respects_the_types(columns):
     after = columns(STAFF, types="PER")
     assert (after[7][1], after[8][1], after[1][1][:5]) == ("912000123", "001190000001", "[PER_")

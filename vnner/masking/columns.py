@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from vnner.formats.headings import TOKEN_KEYS, heading_key, matching
-from vnner.masking.headings import implied_type
+from vnner.masking.headings import heading_passages, implied_type
 from vnner.masking.passages import Passage, Rewriter
 
 Passages = list[Passage | None]  # One for each cell. None leaves the cell as it is.
@@ -22,7 +22,7 @@ _AMOUNT_HEADING = re.compile(
 )
 _CATEGORY_HEADING = re.compile(
     r"(gioi tinh|gender|sex|dan toc|ton giao|xep loai|hoc luc|hanh kiem|trinh do|chuc (vu|danh)"
-    r"|trang thai|status|don vi tinh|dvt|lop$)\b"
+    r"|phong ban|bo phan|trang thai|status|don vi tinh|dvt|lop$)\b"
 )
 _EXAMPLES = {"PER": ["An"], "ID": ["1", "A1"], "HOUSE": ["1", "1A"]}
 _GENDERS = frozenset(("nam", "nữ", "nu", "khác", "male", "female", "m", "f"))
@@ -81,6 +81,8 @@ class Column:
         """Returns the values that are a gender, a grade or the like, unless a rule matches them."""
         if _CATEGORY_HEADING.match(heading_key(self._heading)):
             values = [value for value in values if value.count(" ") < 3]
+            read = zip(values, heading_passages(values, self._rewriter), strict=True)
+            values = [value for value, how in read if not (" " in value and how and how.is_prose)]
         else:
             genders = [value for value in values if value.lower() in _GENDERS]
             # `Nam` alone may be a name.
@@ -89,7 +91,7 @@ class Column:
         found = self._rewriter.mentions(Passage(value, is_prose=False) for value in values)
         return {value for value, mentions in zip(values, found, strict=True) if not mentions}
 
-    def _fits_quantity(self, value: str) -> bool:
+    def _fits_quantity(self, value: str, may_be_total: bool = False) -> bool:
         """Tells whether this is a number too short to identify anyone, or else an amount."""
         if not (number := _NUMBER.fullmatch(value)):
             return False
@@ -97,7 +99,7 @@ class Column:
         if len(digits) > 2 and digits.startswith("0"):
             return False
         is_like_amount = len(digits) < 9 or digits.endswith("000") or "," in number[1]
-        return len(digits) < 5 or (self._is_amount and is_like_amount)
+        return len(digits) < 5 or (self._is_amount and (is_like_amount or may_be_total))
 
     def passages(self, cells: Sequence[str]) -> Passages:
         if self._is_tokens and not self._hide:
@@ -112,7 +114,9 @@ class Column:
             return Passage(cell, label=self._label or "TEXT")
         if value in self._categories:
             return None
-        if (self._is_quantity and self._fits_quantity(value)) or _TAGS.fullmatch(value):
+        if (self._is_quantity and self._fits_quantity(value, may_be_total=True)) or _TAGS.fullmatch(
+            value
+        ):
             return Passage(cell, is_prose=False)
         if self._label and len(value) <= _MAX_VALUE:
             if _FILLER.fullmatch(value):

@@ -7,29 +7,29 @@ from itertools import zip_longest
 
 from vnner.formats.headings import heading_key
 from vnner.masking.passages import Passage, Rewriter
+from vnner.text.normal import normalised, unaccented
 
-# All of these are written as `heading_key` gives them: in lower case and without accents.
-_COMMON = frozenset(
-    re.split(
-        r",\s+",
-        """stt, tt, so tt, so thu tu, ten, ho, ho ten, ho va ten, ho dem, ho lot, ten dem, tuoi,
-        ngay, ngay sinh, nam sinh, noi sinh, ngay thang nam sinh, gioi tinh, dan toc, ton giao,
-        quoc tich, que quan, dia chi, so nha, duong, phuong, xa, quan, huyen, tinh, thanh pho, sdt,
-        dien thoai, so dien thoai, email, cccd, cmnd, so cccd, so cmnd, ngay cap, noi cap, ma so,
-        ma so thue, ma nv, so tai khoan, ngan hang, chuc vu, chuc danh, phong ban, bo phan, don vi,
-        nghe nghiep, trinh do, lop, diem, xep loai, luong, luong co ban, phu cap, so luong, don gia,
-        thanh tien, so tien, thoi gian, noi dung, tieu de, mo ta, trang thai, ghi chu, chu ky,
-        ho ten cha, ho ten me, nguoi gui, nguoi nhan, khach hang, nhan vien, san pham, id, name,
-        full name, first name, last name, age, gender, phone, address, date, time, title, text,
-        content, message, note, status, price, amount, total""",
-    )
+_COMMON = re.split(
+    r",\s+",
+    """stt, tt, số tt, số thứ tự, tên, họ, họ tên, họ và tên, họ đệm, họ lót, tên đệm, tuổi, ngày,
+    ngày sinh, năm sinh, nơi sinh, ngày tháng năm sinh, giới tính, dân tộc, tôn giáo, quốc tịch,
+    quê quán, địa chỉ, số nhà, đường, phường, xã, quận, huyện, tỉnh, thành phố, sđt, điện thoại,
+    số điện thoại, email, cccd, cmnd, số cccd, số cmnd, ngày cấp, nơi cấp, mã số, mã số thuế, mã nv,
+    số tài khoản, ngân hàng, chức vụ, chức danh, phòng ban, bộ phận, đơn vị, nghề nghiệp, trình độ,
+    lớp, điểm, xếp loại, lương, lương cơ bản, phụ cấp, số lượng, đơn giá, thành tiền, số tiền,
+    thực lĩnh, thời gian, nội dung, tiêu đề, mô tả, trạng thái, ghi chú, chữ ký, họ tên cha,
+    họ tên mẹ, người gửi, người nhận, khách hàng, sản phẩm, id, name, full name, first name,
+    last name, age, gender, phone, address, date, time, title, text, content, message, note, status,
+    price, amount, total""",
 )
+# Without its accents, a heading of one syllable could be a name: Phường and Phương.
+_COMMON_HEADINGS = {*_COMMON, *(unaccented(h) for h in _COMMON if " " in h), "ten", "tuoi", "sdt"}
 # The model takes some of these for given names, as in a table of school marks.
 _SUBJECTS = frozenset(("toán", "văn", "anh", "lý", "lí", "hóa", "hoá", "sinh", "sử", "địa"))
-_COMMON_WORDS = frozenset(" ".join([*_COMMON, *map(heading_key, _SUBJECTS)]).split())
+_COMMON_WORDS = {*" ".join(_COMMON_HEADINGS).split(), *_SUBJECTS}
 _IDENTIFIER = re.compile(r"[a-z_$@][A-Za-z_.-]*\d{0,2}")
 
-# The first pattern that a heading contains gives the type of its column.
+# The first pattern that is found in a heading's `heading_key` gives the type of its column.
 _TYPES = {
     "PHONE": r"\b(sdt|dt|dien thoai|di dong|phone|mobile|tel|zalo|fax|hotline)\b",
     "DATE": r"\b((ngay|thang|nam) sinh|birth\w*|dob)\b|^(ngay|noi) cap\b",
@@ -43,7 +43,7 @@ _TYPES = {
 
 def is_heading_row(cells: Sequence[str]) -> bool:
     """Tells whether most cells are common headings, as where a second table starts in a sheet."""
-    known = sum(map(_is_common, cells))
+    known = sum(_is_common(cell) for cell in cells if len(cell) < 30)
     return known >= 2 and 2 * known >= sum(1 for cell in cells if cell.strip())
 
 
@@ -75,7 +75,11 @@ def _has_digit(cell: str) -> bool:
 
 @lru_cache(1 << 12)
 def _is_common(cell: str) -> bool:
-    return len(cell) < 30 and heading_key(cell).rstrip(" :*") in _COMMON
+    return " ".join(_words(cell)) in _COMMON_HEADINGS
+
+
+def _words(cell: str) -> list[str]:
+    return normalised("NFC", cell).lower().replace("_", " ").rstrip(" :*").split()
 
 
 def implied_type(heading: str) -> str:
@@ -92,9 +96,9 @@ def heading_passages(cells: Sequence[str], rewriter: Rewriter) -> list[Passage |
     is_code, passages = _are_identifiers(cells), list[Passage | None]()
     for cell, found, matched in zip(cells, list(as_sentences), list(by_rule), strict=True):
         has_entity = any(each.confident and each.label not in ("DATE", "TIME") for each in found)
-        if has_entity and not is_code and cell.strip().lower() not in _SUBJECTS:
+        if has_entity and not is_code and " ".join(_words(cell)) not in _SUBJECTS:
             passages.append(Passage(cell))
-        elif matched or not _COMMON_WORDS.issuperset(heading_key(cell).split()):
+        elif matched or not _COMMON_WORDS.issuperset(_words(cell)):
             passages.append(Passage(cell, is_prose=False))
         else:  # `Ngày Sinh` must not be hidden because someone in the table is called Sinh.
             passages.append(None)

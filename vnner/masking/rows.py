@@ -44,69 +44,82 @@ class TableReader:
         heading = table.heading([n for n in chosen if not is_number(n)]) or table.heading(TEXT_KEYS)
         if not heading and (first := table.first_full_row()):
             heading = first if may_be_heading(first.cells, rewriter) else None
-        self._heading_line = heading.line if heading else -1
-        self._headings = heading.cells if heading else []
-        self._columns: list[Column] = []
-
+        self._heading = heading or Row(-1, [])
         widths = [len(row.cells) for row in table.sample] or [0]
-        columns = list(zip_longest(self._headings, range(max(widths)), fillvalue=""))
-        self.missing = [n for n in chosen if not any(is_named([n], *each) for each in columns)]
-        self._fields = (
-            fields if set(self.missing).isdisjoint(fields.only) else fields._replace(only=())
+        self._width = len(self._heading.cells) or min(widths)
+        # In a form, the headings run down the first column, each with one value beside it.
+        labels = [row.cells[0] for row in table.sample]
+        self._is_form = (
+            max(widths) == 2 and is_heading_row(labels) and not any(map(is_number, chosen))
         )
-        self._width = len(self._headings) or min(widths)
+        known = labels if self._is_form else self._heading.cells
+        named = list(zip_longest(known, range(max(*widths, len(known))), fillvalue=""))
+        self.missing = [n for n in chosen if not any(is_named([n], *each) for each in named)]
+        has_all = set(self.missing).isdisjoint(fields.only)
+        self._fields = fields if has_all else fields._replace(only=())
+        self._start_columns([self._heading.cells])
 
     def __iter__(self) -> Iterator[tuple[Row, Passages]]:
-        is_form, block = self._is_form(), list[Row]()
-        last_heading = -2
+        if self._is_form:
+            yield from ((row, self._form_row(row.cells)) for row in self._table)
+            return
+        block, last_heading, last_record = list[Row](), -2, self._heading.line
         for row in self._table:
-            if is_form:
-                yield row, self._form_row(row.cells)
-            elif row.line < self._heading_line:
-                yield row, self._chosen([Passage(c) if c.strip() else None for c in row.cells])
-            elif row.line == self._heading_line or self._is_further_heading(row, last_heading):
+            follows_heading = row.line == last_heading + 1
+            is_heading = row is self._heading or self._is_further_heading(row, follows_heading)
+            is_outside = not is_heading and self._is_outside(row, last_heading, last_record)
+            if is_heading or is_outside or len(block) == BLOCK_ROWS:
                 yield from self._body(block)
-                above = self._headings if row.line == last_heading + 1 else []
-                pairs = zip_longest(row.cells, above, fillvalue="")
-                self._headings = [own if own.strip() else upper for own, upper in pairs]
-                self._columns, block, last_heading = [], [], row.line
+                block = []
+            if is_heading:
+                self._start_columns([row.cells, *(self._heading_rows if follows_heading else ())])
+                last_heading = last_record = row.line
                 yield row, self._chosen(heading_passages(row.cells, self._rewriter))
+            elif is_outside:
+                yield row, self._chosen([Passage(c) if c.strip() else None for c in row.cells])
             else:
                 block.append(row)
-                if len(block) == BLOCK_ROWS:
-                    yield from self._body(block)
-                    block = []
+                last_record = row.line if any(row.cells) else last_record
         yield from self._body(block)
 
-    def _is_form(self) -> bool:
-        """Tells whether the headings run down the first column, each with one value beside it."""
-        rows = self._table.sample
-        is_narrow = all(len(row.cells) <= 2 for row in rows)
-        return is_narrow and is_heading_row([row.cells[0] for row in rows])
+    def _start_columns(self, heading_rows: list[list[str]]) -> None:
+        """Starts a table below these rows, which are given from the lowest upwards."""
+        self._heading_rows, self._columns = heading_rows, list[Column]()
+
+    def _headings(self, index: int) -> list[str]:
+        cells = (row[index] for row in self._heading_rows if index < len(row))
+        return [cell for cell in cells if cell.strip()] or [""]
+
+    def _is_further_heading(self, row: Row, follows_heading: bool) -> bool:
+        """Tells whether this heads another table of the sheet, or is a heading's second row."""
+        if self._fields.only:  # The columns that were chosen hold for all of the sheet.
+            return False
+        return is_heading_row(row.cells) or (
+            follows_heading and is_subheading(row.cells, self._heading_rows[0])
+        )
+
+    def _is_outside(self, row: Row, last_heading: int, last_record: int) -> bool:
+        """Tells whether this is a title, or a sparse row set apart below, such as signatures."""
+        if last_heading < 0:
+            return row.line < self._heading.line
+        is_apart = row.line > last_record + 1 and not self._fields.hide
+        return is_apart and 0 < 2 * row.filled < len(self._heading_rows[-1])
 
     def _form_row(self, cells: list[str]) -> Passages:
-        """Reads one row of a form as a table of one column, which a field may name."""
-        self._headings, self._columns = cells[:1], []
+        self._start_columns([cells[:1]])
         values = [passages[0] for _, passages in self._body([Row(0, [c]) for c in cells[1:]])]
         return [*heading_passages(cells[:1], self._rewriter), *values]
-
-    def _is_further_heading(self, row: Row, last_heading: int) -> bool:
-        """Tells whether this heads another table of the sheet, or is a heading's second row."""
-        if self._fields.only:  # The columns that were chosen hold for all of the table.
-            return False
-        is_next = row.line == last_heading + 1
-        return is_heading_row(row.cells) or (is_next and is_subheading(row.cells, self._headings))
 
     def _body(self, rows: list[Row]) -> Iterator[tuple[Row, Passages]]:
         by_column: list[Passages] = []
         for index, cells in enumerate(zip_longest(*(row.cells for row in rows), fillvalue="")):
+            headings = self._headings(index)
             if index == len(self._columns):
-                heading = self._heading(index)
-                hide = is_named(self._fields.hide, heading, index)
-                self._columns.append(Column(heading, cells, self._rewriter, hide))
-            column = self._columns[index]
+                hide = any(is_named(self._fields.hide, each, index) for each in headings)
+                self._columns.append(Column(headings[0], cells, self._rewriter, hide))
+            is_chosen = is_masked(self._fields, headings, index)
             by_column.append(
-                column.passages(cells) if self._is_masked(index) else [None] * len(rows)
+                self._columns[index].passages(cells) if is_chosen else [None] * len(rows)
             )
         may_shift = self._table.separator and any(self._fields)
         for row, *passages in zip(rows, *by_column, strict=True):
@@ -116,11 +129,8 @@ class TableReader:
                 passages = [Passage(cell, label=label) for cell in row.cells]
             yield row, passages[: len(row.cells)]
 
-    def _heading(self, index: int) -> str:
-        return self._headings[index] if index < len(self._headings) else ""
-
-    def _is_masked(self, index: int) -> bool:
-        return is_masked(self._fields, [self._heading(index)], index)
-
     def _chosen(self, passages: Passages) -> Passages:
-        return [each if self._is_masked(index) else None for index, each in enumerate(passages)]
+        return [
+            each if is_masked(self._fields, self._headings(index), index) else None
+            for index, each in enumerate(passages)
+        ]
