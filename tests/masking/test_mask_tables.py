@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 import vnner
 
 HARMLESS = st.text('xy"\\,\n\x1f{é😀 ', max_size=6)
-NAMED = st.builds("{} Lan {}".format, HARMLESS, HARMLESS)
+NAMED = st.builds("{} gặp Lan {}".format, HARMLESS, HARMLESS)
 
 
 @pytest.mark.parametrize("separator", [",", ";", "\t"])
@@ -145,7 +145,8 @@ def test_names_that_look_like_headings_do_not_start_a_table(columns):
 
 def test_totals_stay_and_signatures_are_read_as_prose(columns):
     content = (
-        "STT,Họ tên,Chức vụ,Lương,Ghi chú\n1,Lê Văn Tám,Bảo Vệ,9000000,\n2,Vũ Thị Hoa,Thu Hà,8000000,\n"
+        "STT,Họ tên,Chức vụ,Lương,Ghi chú\n1,Lê Văn Tám,Bảo Vệ,9000000,\n"
+        "2,Vũ Thị Hoa,Thu Hà,8000000,\n"
         ",Tổng cộng,,1234567890,\n,,,,\n,Người lập biểu,Giám đốc,,\n,Đinh Thị Vui,Tuấn,,\n"
     )
     _, names, posts, salaries, _ = columns(content)

@@ -70,10 +70,10 @@ class Column:
         found = self._rewriter.mentions(Passage(value, heading=self._heading) for value in short)
         votes, shapes = Counter[str](), defaultdict[str, set[Shape]](set)
         for value, mentions in zip(short, found, strict=True):
-            for start, end, label, confident in mentions:
-                if end - start == len(value):
-                    votes[label] += 2 if confident else 1
-                    shapes[label].add(_shape(value))
+            whole = [each for each in mentions if each.end - each.start == len(value)]
+            if best := max(whole, key=lambda each: each.confident, default=None):
+                votes[best.label] += 2 if best.confident else 1
+                shapes[best.label].add(_shape(value))
         winners = (label for label, count in votes.most_common(1) if count > len(sample))
         return (label := next(winners, "")), shapes[label]
 
