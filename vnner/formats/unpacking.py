@@ -91,8 +91,8 @@ def streams_of(
     """
     first, extension = raw.read1(CHUNK), plain_extension(name)
     if not (signature := _SIGNATURE.match(first)):
-        chunks = chain([first], iter(partial(raw.read1, CHUNK), b""))
-        return [Stream(name, _with_progress(chunks, 0, size, progress), extension)]
+        plain = chain([first], iter(partial(raw.read1, CHUNK), b""))
+        return [Stream(name, _with_progress(plain, 0, size, progress), extension)]
     if is_pipe(raw):
         raw = io.BytesIO(first + raw.read())
     size = raw.seek(0, io.SEEK_END)

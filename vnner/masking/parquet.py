@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+import pyarrow as pa
+
 from vnner.formats.source import Source
-from vnner.formats.tables.parquet import ParquetFile, json_values, pa, tag_metadata
+from vnner.formats.tables.parquet import ParquetFile, json_values, tag_metadata
 from vnner.formats.unpacking import readable
 from vnner.masking.columns import Column, Passages
 from vnner.masking.headings import heading_passages

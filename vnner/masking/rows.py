@@ -53,7 +53,7 @@ class TableReader:
             max(widths) == 2 and is_heading_row(labels) and not any(map(is_number, chosen))
         )
         known = labels if self._is_form else self._heading.cells
-        named = list(zip_longest(known, range(max(*widths, len(known))), fillvalue=""))
+        named = [(name, n) for n, name in enumerate(known + [""] * (max(widths) - len(known)))]
         self.missing = [n for n in chosen if not any(is_named([n], *each) for each in named)]
         has_all = set(self.missing).isdisjoint(fields.only)
         self._fields = fields if has_all else fields._replace(only=())
