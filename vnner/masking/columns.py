@@ -52,7 +52,7 @@ class Column:
         if implied == "PHONE" and not _is_most(len(value) > 7 for value in sample):
             implied = ""  # DT also stands for an area, and an allowance may be for a phone.
         may_stay = not implied and self._label in _MISTAKEN_TYPES
-        if implied in getattr(rewriter, "labels", ()):
+        if implied in rewriter.labels:
             self._label = implied
             self._shapes.update(map(_shape, _EXAMPLES.get(implied, ["1"])))
 

@@ -1,7 +1,9 @@
 """Builds `Rules` from rules files. A row that cannot be a rule is an error with its line."""
 
 import re
+from array import array
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +20,7 @@ from vnner.text.layout import starts_when_joined
 from vnner.text.normal import INVISIBLE, normalised
 from vnner.text.units import unit_offsets
 
-_BLOCK = 2**16  # Phrases are hashed this many at a time.
+_BLOCK = 2**14  # Phrases are hashed this many at a time.
 _TAG = re.compile("[BI]-.", re.IGNORECASE)
 _NO_INVISIBLES = str.maketrans("", "", INVISIBLE)
 
@@ -76,24 +78,32 @@ def _label(cell: str, known: Iterable[str], place: Place) -> str:
 
 
 def _build(name: str, rows: Iterable[RuleRow], findings: Findings) -> Rules:
-    """Returns the rules of one file, with each accented phrase also in its unaccented form."""
+    """Returns the rules of one file, with each phrase also in its unaccented form."""
     labels, patterns = dict[str, int](), dict[str, tuple[Pattern, Place]]()
-    phrases: list[RuleRow] = []
-    for row in rows:
-        labels.setdefault(row.label, len(labels))
-        if row.pattern:
-            _add_pattern(patterns, row)
-        else:
-            phrases.append(row)
+    values, sheets, lines, numbers = dict[int, str](), list[str](), array("q"), array("i")
+    blocks, rows = [], iter(rows)
+    while block := list(islice(rows, _BLOCK)):
+        for row in block:
+            labels.setdefault(row.label, len(labels))
+            if row.pattern:
+                _add_pattern(patterns, row)
+        phrases = [row for row in block if not row.pattern]
+        sheets += [row.name for row in phrases]
+        lines.extend([row.line for row in phrases])
+        numbers.extend([labels[row.label] for row in phrases])
+        blocks.append(_hashed(phrases))
+        if any(row.value for row in phrases):
+            _add_values(values, phrases, *blocks[-1][1:], findings)
     if not labels:
         raise DataError("this has no rules. Add some rows.", Place(name))
-    blocks = (_hashed(phrases[n : n + _BLOCK]) for n in range(0, len(phrases) or 1, _BLOCK))
+
     prefixes, keys, bare_keys = map(np.concatenate, zip(*blocks, strict=True))
-    types = np.array([labels[row.label] for row in phrases], np.int32)
+    types = np.array(numbers, np.int32)
     _, firsts, inverse = np.unique(keys, return_index=True, return_inverse=True)
     for later in (types != types[firsts[inverse]]).nonzero()[0]:
-        earlier = phrases[firsts[inverse[later]]]
-        raise _disagreement("phrase", earlier.label, earlier.place, phrases[later].place)
+        earlier = firsts[inverse[later]]
+        places = (Place(sheets[each], lines[each]) for each in (earlier, later))
+        raise _disagreement("phrase", list(labels)[types[earlier]], *places)
     # Without their accents two phrases may be the same. Then any type wins over O.
     order = np.argsort(types != labels.get(FORBIDDEN, -1), kind="stable")
     return Rules.of(
@@ -101,7 +111,7 @@ def _build(name: str, rows: Iterable[RuleRow], findings: Findings) -> Rules:
         np.concatenate([np.full(len(prefixes), PREFIX, np.int32), types[order], types]),
         list(labels),
         [pattern for pattern, _ in patterns.values()],
-        _values(phrases, keys, bare_keys, findings) if any(row.value for row in phrases) else {},
+        {key: value for key, value in values.items() if value},
     )
 
 
@@ -114,18 +124,20 @@ def _hashed(rows: list[RuleRow]) -> tuple[Keys, Keys, Keys]:
         raise DataError("this rule has no phrase and no pattern. Give one.", rows[empty].place)
     keys = prefix_keys(unit_keys(text, starts, ends), bounds)
     bare_keys = prefix_keys(unaccented_keys(text, starts, ends) ^ UNACCENTED, bounds)
-    return np.concatenate([keys, bare_keys]), keys[bounds[1:] - 1], bare_keys[bounds[1:] - 1]
+    lasts = bounds[1:] - 1
+    prefixes = np.concatenate([np.delete(keys, lasts), np.delete(bare_keys, lasts)])
+    return prefixes, keys[lasts], bare_keys[lasts]
 
 
-def _values(rows: list[RuleRow], keys: Keys, bare_keys: Keys, findings: Findings) -> dict[int, str]:
-    """Returns the value of each key, unless two rows give it different ones."""
-    values: dict[int, str] = {}
+def _add_values(
+    values: dict[int, str], rows: list[RuleRow], keys: Keys, bare_keys: Keys, findings: Findings
+) -> None:
+    """Adds the value of each key. It is empty if two rows give different ones."""
     for row, key, bare_key in zip(rows, keys.tolist(), bare_keys.tolist(), strict=True):
         if values.get(key, row.value) != row.value:
             findings.note("this phrase has another value above, so it gets none.", row.place)
         for each in (key, bare_key):
             values[each] = row.value if values.get(each, row.value) == row.value else ""
-    return {key: value for key, value in values.items() if value}
 
 
 def _add_pattern(patterns: dict[str, tuple[Pattern, Place]], row: RuleRow) -> None:
