@@ -3,6 +3,8 @@
 import csv
 import os
 import shutil
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -134,3 +136,21 @@ def test_a_chat_goes_there_and_back(general):
     assert masker.unmask(answer) == (
         "Chào **Trần Thu Hà**, Lê Văn An sẽ gọi 0900 000 123. SUPER_1, PER_12 và [PER_3] không rõ."
     )
+
+
+def run(*arguments):
+    command = [sys.executable, "-m", "vnner", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, encoding="utf-8")
+
+
+def test_the_commands(tmp_path):
+    text = "Ngày 12/6/2024, bà Trần Thu Hà trả 15 triệu đồng.\n"
+    (original := tmp_path / "a.txt").write_text(text, "utf-8")
+    key, masked = tmp_path / "key.csv", tmp_path / "masked.txt"
+    assert run("mask", original, "--types=personal", "--key", key, "-o", masked).returncode == 0
+    assert masked.read_text("utf-8") == text.replace("Trần Thu Hà", "[PER_1]")
+    assert run("unmask", masked, "--key", key).stdout == text
+    done = run("unmask", "--text", "[PER_1] và [PER_7]", "--key", key)
+    assert done.stdout == "Trần Thu Hà và [PER_7]\n"
+    assert "[PER_7]" in done.stderr
+    assert "cannot be read" in run("unmask", masked, "--key", tmp_path / "none.csv").stderr

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import vnner
 from vnner.masking.passages import Mention, Passage
+from vnner.masking.words import Words, split_words
 from vnner.text.layout import BATCH_CHARACTERS
 
 PLACEHOLDER = re.compile(r"\[[A-Z]+_\d+\]")
@@ -291,3 +292,10 @@ def test_replacements_are_sorted_disjoint_and_keep_line_breaks(general, passages
             assert done <= start < end <= len(passage.text)
             assert not {"\n", "\t"} & set(passage.text[start:end])
             done = end
+
+
+@given(texts)
+def test_long_and_short_texts_are_split_into_the_same_words(text):
+    text = "".join(character for character in text if ord(character) < 0x10000)
+    words = Words(text)
+    assert [words[n] for n in range(len(words.starts))] == split_words(text)

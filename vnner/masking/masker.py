@@ -137,7 +137,7 @@ class Masker(Rewriter):
                 passage = batch.passages[position := batch.position(start)]
                 places.append((passage, [batch.as_written(position, *p.span()) for p in pieces]))
                 text = " ".join([piece[0] for piece in pieces])
-                names.append(Name.at(batch.text, start, end, label)._replace(text=text))
+                names.append(Name(text, *Name.at(batch.text, start, end, label)[1:]))
                 # A doubtful span is no full name, and a column's given name is no short form.
                 may_group.append(confident if " " in text else not passage.label)
 

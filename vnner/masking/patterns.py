@@ -30,9 +30,9 @@ _PATTERNS = [
         ("EMAIL", r"@(?<=\w@)[\w-]{1,63}(?:\.[a-z][a-z0-9-]{1,62}){1,8}"),
         # A citizen's identity number, and digits that are written one to a box.
         ("ID", r"0(?<![\d.,]0)\d{11}(?!\d)"),
-        ("ID", r"\d(?<!\d\d)(?:(?:\t| ?\| ?)\d(?!\d)){8,}"),
+        ("ID", r"[0-9](?<!\d\d)(?:(?:\t| ?\| ?)\d(?!\d)){8,}"),
         # IPv4 and IPv6 addresses.
-        ("ID", rf"\d(?<![\w.]\d)\d?\d?(?:\.{_BYTE}){{3}}(?!\.?\d)"),
+        ("ID", rf"[0-9](?<![\w.]\d)\d?\d?(?:\.{_BYTE}){{3}}(?!\.?\d)"),
         ("ID", r":(?:(?:[0-9a-f]{1,4}:){5,6}|(?:[0-9a-f]{1,4}:){0,5}:)(?::?[0-9a-f]{1,4}){1,6}\b"),
         ("ID", rf"(?:{_PASSWORD})(?: wi-?fi| mới)?(?: ?[:=] ?| là:? (?=\S*\d))(\S{{3,64}})"),
         # Base64 can hold anything, such as the body of an e-mail, so it is hidden whole.

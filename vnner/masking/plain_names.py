@@ -5,7 +5,6 @@ This covers file names, account names, headings and bank notes in capitals.
 
 import re
 from collections.abc import Iterator
-from itertools import compress, count
 
 from vnner.masking.passages import Mention
 from vnner.masking.words import Words, folded, lowered
@@ -38,7 +37,6 @@ _GIVEN_NAMES = _MIDDLE_NAMES | _with_and_without_accents(
     "trường tuân tuệ tuyên tuyến tuyền tuyết tú tùng tường uyên vân vi viết việt vinh vĩnh vũ vui "
     "vương vượng vy yên yến ý"
 )
-_FIRST_WORDS = frozenset(map(folded, _SURNAMES))
 _GAP_IN_NAME = re.compile(r"[_.+-]|[ \xa0\x1f]*(?:\r?\n[ \t]*)?")
 _MAX_WORDS = 4
 
@@ -51,20 +49,21 @@ def is_name_syllable(word: str) -> bool:
 def find_plain_names(words: Words) -> Iterator[Mention]:
     """Yields each surname that is followed by enough middle and given names to be a person."""
     done = 0
-    for first in compress(count(), map(_FIRST_WORDS.__contains__, words.folded)):
-        if first < done or lowered(words.written[first]) not in _SURNAMES:
+    is_surname = words.where(lambda word: lowered(word) in _SURNAMES, fold=False)
+    for first in is_surname.nonzero()[0].tolist():
+        if first < done:
             continue
         stop = first + 1
-        while stop < min(first + _MAX_WORDS, len(words.written)) and _continues(words, first, stop):
+        while stop < min(first + _MAX_WORDS, len(words.starts)) and _continues(words, first, stop):
             stop += 1
         if stop - first > 1 and _is_full_name(words, first, stop):
             done = stop
-            yield Mention(*words.span(first, stop), "PER")
+            yield Mention(words.starts[first], words.ends[stop - 1], "PER")
 
 
 def _continues(words: Words, first: int, position: int) -> bool:
     """Says whether the word at `position` continues the name that starts at `first`."""
-    previous, word = words.written[position - 1 : position + 1]
+    previous, word = words[position - 1], words[position]
     if lowered(word) not in _GIVEN_NAMES and not (
         word.istitle() and lowered(previous) in _CLEAR_MIDDLE_NAMES
     ):
@@ -78,10 +77,10 @@ def _continues(words: Words, first: int, position: int) -> bool:
 
 
 def _is_full_name(words: Words, first: int, stop: int) -> bool:
-    surname, middle, *rest = map(lowered, words.written[first:stop])
+    surname, middle, *rest = (lowered(words[n]) for n in range(first, stop))
     if not rest:
         is_prose = words.gap_before(first + 1).isspace()
         return surname in _CLEAR_SURNAMES and not is_prose
-    if words.written[first].islower() and words.gap_before(first + 1).isspace():
+    if words[first].islower() and words.gap_before(first + 1).isspace():
         return surname in _CLEAR_SURNAMES or middle in _CLEAR_MIDDLE_NAMES
-    return surname in _CLEAR_SURNAMES or middle in _MIDDLE_NAMES or words.written[first].istitle()
+    return surname in _CLEAR_SURNAMES or middle in _MIDDLE_NAMES or words[first].istitle()

@@ -9,7 +9,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import compress, count, pairwise
-from operator import not_
 
 from vnner.masking.escapes import SEPARATOR
 from vnner.masking.passages import Mention
@@ -68,25 +67,24 @@ class Repeats:
         for match in _LONG_NUMBER.finditer(words.text) if self._numbers else ():
             if label := self._numbers.get(canonical_number(match[0]) or ""):
                 yield Mention(*match.span(), label)
-        for first in compress(count(), map(self._joined.__contains__, words.folded)):
-            yield Mention(*words.span(first, first + 1), self._joined[words.folded[first]])
+        for n in words.where(self._joined.__contains__).nonzero()[0].tolist():
+            yield Mention(words.starts[n], words.ends[n], self._joined[words.folded[n]])
         for first in compress(count(), map(self._lengths.__contains__, pairwise(words.folded))):
             for length in self._lengths[words.folded[first], words.folded[first + 1]]:
                 phrase = tuple(words.folded[first : first + length])
-                if len(phrase) == length and phrase in self._phrases:
-                    label, found_as = self._phrases[phrase]
-                    start, end = words.span(first, first + length)
-                    if _is_repeat(words.text[start:end], found_as, length):
-                        yield Mention(start, end, label)
+                if len(phrase) == length and (found := self._phrases.get(phrase)):
+                    start, end = words.starts[first], words.ends[first + length - 1]
+                    if _is_repeat(words.text[start:end], found[1], length):
+                        yield Mention(start, end, found[0])
 
     def find_short(self, words: Words, possible_names: set[int]) -> Iterator[Mention]:
         """Yields the repeats of single words. `possible_names` is as in `Found`."""
-        for first in compress(count(), map(not_, map(str.islower, words.written))):
-            if label := self._words.get(lowered(words.written[first])):
-                start, end = words.span(first, first + 1)
-                stands_alone = end - start > 1 and not _NEXT_WORD.match(words.text, end)
-                if label != "PER" or stands_alone or start in possible_names:
-                    yield Mention(start, end, label, confident=False)
+        is_known = words.where(lambda w: not w.islower() and lowered(w) in self._words, fold=False)
+        for n in is_known.nonzero()[0].tolist():
+            start, end, label = words.starts[n], words.ends[n], self._words[lowered(words[n])]
+            stands_alone = end - start > 1 and not _NEXT_WORD.match(words.text, end)
+            if label != "PER" or stands_alone or start in possible_names:
+                yield Mention(start, end, label, confident=False)
 
 
 def _is_repeat(text: str, found_as: str, length: int) -> bool:

@@ -1,18 +1,27 @@
-"""Splits text into the words by which names are compared, however they are joined or accented."""
+"""Splits text into the words by which names are compared, however they are joined or accented.
+
+A word is a run of digits or a run of letters. A capital after a small letter starts a new word, as
+in `TranThiGiang`.
+"""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
-from itertools import accumulate
 
-from vnner.text.normal import INVISIBLE, spelling, unaccented
+import numpy as np
+
+from vnner import kernels
+from vnner.tagging.gate_cache import KeyTable
+from vnner.text.normal import spelling, unaccented
+from vnner.text.units import Flags, code_points
 
 _CAPITALS = "".join(filter(str.isupper, map(chr, (*range(0x250), *range(0x1EA0, 0x1EFA)))))
-_SMALL_LETTER = rf"[^\W\d_{_CAPITALS}]"
-# A capital after a small letter starts a new word, as in `TranThiGiang`. So does a digit.
-_WORD = re.compile(
-    rf"([{_CAPITALS}]+{_SMALL_LETTER}*|{_SMALL_LETTER}+(?:[{INVISIBLE}]+{_SMALL_LETTER}+)*|\d+)"
-)
+_WORD = re.compile(rf"[{_CAPITALS}]+[^\W0-9_{_CAPITALS}]*|[^\W0-9_{_CAPITALS}]+|[0-9]+")
 _MID_SENTENCE = re.compile(r"[\w,][ \x1f\xa0]*[_/@(]?$")
+
+_OTHER, _SMALL_LETTER, _CAPITAL, _DIGIT = range(4)
+_KINDS = np.strings.isalnum(np.arange(0x10000, dtype=np.uint32).view("U1")).astype(np.uint8)
+_KINDS[code_points(_CAPITALS)], _KINDS[code_points("0123456789")] = _CAPITAL, _DIGIT
 
 
 @lru_cache(2**16)
@@ -27,8 +36,8 @@ def folded(word: str) -> str:
     return unaccented(lowered(word))
 
 
-def split_words(text: str) -> list[str]:
-    return _WORD.findall(text)
+def split_words(name: str) -> list[str]:
+    return _WORD.findall(name)
 
 
 def is_mid_sentence(text: str, start: int) -> bool:
@@ -37,17 +46,29 @@ def is_mid_sentence(text: str, start: int) -> bool:
 
 
 class Words:
-    """The words of a text, as written and folded."""
+    """The words of a long text. Python looks only at the distinct ones, which is much faster."""
 
     def __init__(self, text: str) -> None:
-        parts = _WORD.split(text)  # These are a gap, a word, a gap, and so on.
-        self.text, self.written = text, parts[1::2]
-        self.folded = list(map(folded, self.written))
-        self._edges = list(accumulate(map(len, parts)))
+        kinds = _KINDS.take(code_points(f" {text} "), mode="clip")
+        left, right = kinds[:-1], kinds[1:]
+        is_edge = (left != right) & ((left != _CAPITAL) | (right != _SMALL_LETTER))
+        starts, ends = ((is_edge & (side != _OTHER)).nonzero()[0] for side in (right, left))
+        hashes = np.zeros(len(starts), np.uint64)
+        kernels.hash_spans(code_points(text), starts, ends, hashes)
+        self._numbers, firsts = KeyTable(len(hashes)).assign(hashes)
+        extents = zip(starts[firsts].tolist(), ends[firsts].tolist(), strict=True)
+        self._distinct = [text[start:end] for start, end in extents]
+        self._distinct_folded = list(map(folded, self._distinct))
+        self.text, self.starts, self.ends = text, starts.data, ends.data
+        self.folded = np.array(self._distinct_folded, object)[self._numbers].tolist()
 
-    def span(self, first: int, stop: int) -> tuple[int, int]:
-        """Returns the offsets of the words from `first` up to `stop`."""
-        return self._edges[2 * first], self._edges[2 * stop - 1]
+    def __getitem__(self, position: int) -> str:
+        return self.text[self.starts[position] : self.ends[position]]
+
+    def where(self, test: Callable[[str], bool], *, fold: bool = True) -> Flags:
+        """Says for each word, folded or as it is written, whether it passes `test`."""
+        words = self._distinct_folded if fold else self._distinct
+        return np.fromiter(map(test, words), bool, len(words))[self._numbers]
 
     def gap_before(self, position: int) -> str:
-        return self.text[self._edges[2 * position - 1] : self._edges[2 * position]]
+        return self.text[self.ends[position - 1] : self.starts[position]]
