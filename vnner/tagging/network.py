@@ -162,6 +162,8 @@ class Network:
                 if self.inner_levels:
                     spans.depths[:], spans.can_nest[:] = depth, True
         spans = Spans.concatenate(parts)
+        if self.unit == "syllable+newline":  # A line break alone is no entity.
+            spans = spans.take(spans.starts < spans.ends)
         return sort_by_position(spans) if self.inner_levels else spans
 
     def _phrase_gates(self, phrases: Rows) -> tuple[Gates, Rows]:

@@ -7,10 +7,12 @@ from typing import Literal, Protocol, TypeVar
 import numpy as np
 
 from vnner.document import Document
-from vnner.text.sentences import safest_cut, sentence_starts
+from vnner.text.sentences import newline_offsets, safest_cut, sentence_starts
 from vnner.text.units import Offsets, code_points, unit_offsets, word_offsets
 
-Unit = Literal["syllable", "token"]
+# With "syllable+newline", the network reads each line break of raw text as one more unit. It can
+# then learn which breaks are mere wrapping. With the other units, a line break ends a sentence.
+Unit = Literal["syllable", "syllable+newline", "token"]
 
 LONGEST_SENTENCE = 1000  # units; this bounds the memory that one sentence takes
 _CUT_WINDOW = 200  # units before that limit, among which a longer sentence is cut
@@ -40,9 +42,11 @@ class Layout:
         if documents[0].tokens is None:
             self.starts, self.ends = (word_offsets if unit == "token" else unit_offsets)(self.text)
             self.piece_starts, self.piece_ends = self.starts, self.ends
-            self.piece_of_unit = np.arange(len(self.starts))
             if inner := self._sentence_starts():
                 breaks = np.sort(np.concatenate([breaks, inner]))
+            if unit == "syllable+newline" and (newlines := newline_offsets(self.text)):
+                self._insert_newlines(np.array(newlines), breaks)
+            self.piece_of_unit = np.arange(len(self.starts))
         else:
             irregular = any(document.irregular_starts is not None for document in documents)
             self.piece_starts, self.piece_ends = self._token_offsets(irregular)
@@ -99,11 +103,23 @@ class Layout:
         self.starts = np.sort(np.concatenate([self.starts, cuts]))
         self.ends = np.sort(np.concatenate([self.ends, cuts]))
 
+    def _insert_newlines(self, newlines: Offsets, breaks: Offsets) -> None:
+        """Adds a unit for each line break that stands between two units of one sentence."""
+        following, firsts = np.unique(self.starts.searchsorted(newlines), return_index=True)
+        is_inside = ~np.isin(following, self.starts.searchsorted(breaks))
+        following, newlines = following[is_inside], newlines[firsts[is_inside]]
+        # Its piece runs backwards over the gap, so no entity starts or ends with a line break.
+        self.piece_starts = np.insert(self.starts, following, self.starts[following])
+        self.piece_ends = np.insert(self.ends, following, self.ends[following - 1])
+        self.starts = np.insert(self.starts, following, newlines)
+        self.ends = np.insert(self.ends, following, newlines + 1)
+
     def _sentence_starts(self) -> list[int]:
+        joins_lines = self.unit == "syllable+newline"
         return [
             offset + start
-            for document, offset in zip(self.documents, self.document_starts.tolist(), strict=False)
-            for start in sentence_starts(document.text, paragraphs=document.paragraphs)
+            for each, offset in zip(self.documents, self.document_starts.tolist(), strict=False)
+            for start in sentence_starts(each.text, paragraphs=each.paragraphs or joins_lines)
         ]
 
     def _bounds(self, breaks: Offsets) -> Offsets:

@@ -13,6 +13,7 @@ _STOP = re.compile(r"""[.!?…]["'”’»)\]]{0,3}\s+(?=["'“‘«(\[]?(\w))""
 # Tabs separate the cells of a pasted table, and form feeds separate the pages of a PDF.
 _BREAK = re.compile(r"[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
 _BREAK_IN_PARAGRAPHS = re.compile(r"[\t\v\f\x1c-\x1e\u2029]|\n[ \r]*\n")
+_NEWLINE = re.compile(r"[\n\r\x85\u2028]")
 _VOWEL = re.compile("[aeiouy]")
 _TITLES_WITH_VOWELS = {"Co", "Corp", "Gen", "Gov", "Inc", "No", "Prof", "Rep", "Rev", "Sen"}
 _LOOK_BACK = 40
@@ -32,6 +33,11 @@ def line_starts(text: str, paragraphs: bool) -> list[int]:
     """Returns the offset after each line break or tab that no entity may cross."""
     breaks = (_BREAK_IN_PARAGRAPHS if paragraphs else _BREAK).finditer(text)
     return [found.end() for found in breaks]
+
+
+def newline_offsets(text: str) -> list[int]:
+    """Returns the offset of each character that ends a line but not a paragraph."""
+    return [found.start() for found in _NEWLINE.finditer(text)]
 
 
 def split_text(text: str, size: int, paragraphs: bool) -> Iterator[tuple[int, str]]:
@@ -63,6 +69,6 @@ def _ends_abbreviation(text: str, stop: int) -> bool:
 def safest_cut(units: Sequence[str]) -> int:
     """Returns how many of `units` to keep, so that the cut is unlikely to fall inside a name."""
     cuts = range(len(units) - 1, 0, -1)
-    pauses = (cut for cut in cuts if units[cut - 1] in ",;!?")
+    pauses = (cut for cut in cuts if units[cut - 1] in ",;!?\r\n")
     plain_words = (cut for cut in cuts if units[cut - 1].islower() and units[cut].islower())
     return next(chain(pauses, plain_words), len(units))
