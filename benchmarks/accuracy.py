@@ -17,6 +17,7 @@ from benchmarks.models import SEEDS, trained, trained_on
 from benchmarks.nested import nested
 from benchmarks.plot import line_plot
 from benchmarks.selection import selection
+from benchmarks.suspects import suspects
 from benchmarks.table import heading, row
 from vnner.files import atomic_path
 from vnner.text.normal import unaccented
@@ -111,7 +112,7 @@ def peer(corpora: Corpora) -> None:
 
 TABLES: dict[str, Callable[[Corpora], None]] = {
     table.__name__: table
-    for table in (defaults, words, ablation, small, peer, best, selection, nested)
+    for table in (defaults, words, ablation, small, peer, best, selection, suspects, nested)
 }
 
 

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 import vnner
+from vnner.cli import app
 
 COMMAND = [sys.executable, "-m", "vnner"]
 TINY = ["--epochs=2", "--hidden-size=16", "--threads=1"]
@@ -23,7 +24,7 @@ def test_version():
 
 
 @pytest.mark.parametrize(
-    "command", ["train", "evaluate", "predict", "select", "mask", "convert", "check"]
+    "command", [command.callback.__name__ for command in app.registered_commands]
 )
 def test_help_has_an_example_and_shows_flags_without_a_value(command):
     shown = run(command, "--help", NO_COLOR="1").stdout
@@ -76,6 +77,8 @@ def test_output_is_utf8_whatever_the_console(model_folder):
 
 @pytest.mark.parametrize("ending", ["closed pipe", "Ctrl-C"])
 def test_being_cut_short_ends_quietly(ending, model_folder, tmp_path):
+    if ending == "Ctrl-C" and os.name == "nt":
+        pytest.skip("Windows cannot send Ctrl-C to one process")
     (tmp_path / "long.txt").write_text("Em học ở cơ sở Thủ Đức.\n" * 50_000, "utf-8")
     command = [*COMMAND, "predict", tmp_path / "long.txt", "-m", model_folder]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:

@@ -17,6 +17,9 @@ from vnner.files import atomic_text, is_pipe
 
 COMMAND = [sys.executable, "-m", "vnner"]
 COLUMNS = "Huế\tB-LOC\n\n"
+posix_only = pytest.mark.skipif(
+    os.name != "posix", reason="needs Unix permissions, signals or links"
+)
 
 
 @pytest.fixture
@@ -61,6 +64,7 @@ def test_a_read_only_file_is_not_replaced(source, tmp_path):
         vnner.convert(source, output=output)
 
 
+@posix_only
 def test_a_draft_is_private_and_the_target_keeps_its_mode_and_owner(tmp_path):
     (output := tmp_path / "out").touch(0o600)
     if os.getuid() == 0:
@@ -73,6 +77,7 @@ def test_a_draft_is_private_and_the_target_keeps_its_mode_and_owner(tmp_path):
     assert (after.st_mode, after.st_uid, after.st_size) == (before.st_mode, before.st_uid, 5)
 
 
+@posix_only
 def test_a_closed_terminal_leaves_no_draft(tmp_path):
     command = [*COMMAND, "convert", "-", "-o", tmp_path / "out.jsonl"]
     restore = {"preexec_fn": lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL)}
@@ -90,6 +95,17 @@ def test_the_extension_compresses(source, tmp_path, extension, module):
     assert module.decompress(output.read_bytes()).decode() == COLUMNS
 
 
+def test_the_null_device_is_an_output(source):
+    assert vnner.convert(source, "conll", os.devnull) == 1
+
+
+@pytest.mark.skipif(os.name != "nt", reason="only Windows locks open files")
+def test_an_output_that_is_open_elsewhere_is_to_be_closed(source, tmp_path):
+    with (output := tmp_path / "out.csv").open("w"), pytest.raises(DataError, match="Close it"):
+        vnner.convert(source, output=output)
+
+
+@posix_only
 @pytest.mark.parametrize("name", ["loop", "/dev/full"])
 def test_an_output_that_fails_is_named(source, tmp_path, name):
     (tmp_path / "loop").symlink_to("loop")
