@@ -155,6 +155,42 @@ def test_totals_stay_and_signatures_are_read_as_prose(columns):
     assert not any(hidden(salaries))
 
 
+def test_sums_are_hidden_when_asked_for_by_name(columns):
+    after = columns(STAFF, types="PER,MONEY")
+    assert (after[0][1], after[4][1], after[5][1], after[6][1]) == (
+        "1",
+        "35",
+        "[MONEY_1]",
+        "[MONEY_2]",
+    )
+
+
+def test_a_rule_overrules_a_column_that_would_stay(columns, tmp_path):
+    (rules := tmp_path / "rules.csv").write_text("phrase,type\n4217,CODE\nKinh,GROUP\n", "utf-8")
+    after = columns("Phòng,Dân tộc\n4217,Kinh\n12,Tày\n13,Thái\n", rules=rules)
+    assert [column[1:] for column in after] == [
+        ["[CODE_1]", "12", "13"],
+        ["[GROUP_1]", "Tày", "Thái"],
+    ]
+
+
+HEADINGS = st.sampled_from(["Họ tên", "Tuổi", "Chức vụ", "SĐT", "word", "Lan", "", "Giới tính"])
+VALUES = st.sampled_from(["Lê Văn Tám", "Vui", "Nữ", "35", "0900000123", "", "x", 'ở "Huế", đó'])
+
+
+@given(
+    st.lists(HEADINGS, min_size=2, max_size=4), st.lists(st.lists(VALUES, max_size=4), max_size=5)
+)
+def test_unmask_gives_any_table_back(general, tmp_path_factory, headings, rows):
+    folder, table = tmp_path_factory.mktemp("back"), io.StringIO()
+    csv.writer(table).writerows([headings, *rows])
+    (folder / "a.csv").write_bytes(table.getvalue().encode())
+    vnner.mask(folder / "a.csv", general, folder / "b.csv", key=folder / "key.csv")
+    assert not re.search("Tám|0900", (folder / "b.csv").read_text("utf-8"))
+    vnner.unmask(folder / "b.csv", out := io.StringIO(), key=folder / "key.csv")
+    assert out.getvalue() == table.getvalue()
+
+
 def test_a_verdict_respects_the_types(columns):
     after = columns(STAFF, types="PER")
     assert (after[7][1], after[8][1], after[1][1][:5]) == ("912000123", "001190000001", "[PER_")

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from vnner.formats.headings import TOKEN_KEYS, heading_key, matching
-from vnner.masking.headings import heading_passages, implied_type
+from vnner.masking.headings import implied_type
 from vnner.masking.passages import Passage, Rewriter
 
 Passages = list[Passage | None]  # One for each cell. None leaves the cell as it is.
@@ -18,19 +18,22 @@ _MISTAKEN_TYPES = ("", "PER", "HOUSE", "ID", "PHONE", "MONEY", "DATE", "TIME", "
 _NUMBER = re.compile(r"[-+$]?(\d{1,3}(?:[.,]\d{3})+|\d+)(?:[.,]\d+)? ?(?:%|đ|₫|VN[DĐ])?", re.I)
 _AMOUNT_HEADING = re.compile(
     r"\b(luong|tien|gia|phi|thu nhap|phu cap|thuong|thuc (linh|nhan)|doanh (thu|so)|so du|tong"
-    r"|stt|salary|price|amount|total|count)\b"
+    r"|salary|price|amount|total|count)\b"
 )
 _CATEGORY_HEADING = re.compile(
     r"(gioi tinh|gender|sex|dan toc|ton giao|xep loai|hoc luc|hanh kiem|trinh do|chuc (vu|danh)"
     r"|phong ban|bo phan|trang thai|status|don vi tinh|dvt|lop$)\b"
 )
+_LETTER, _DIGIT, _MARK = map(re.compile, (r"[^\W\d]", r"\d", r"[,;:(\[\n]| - "))
+# The shapes of value that a heading alone is enough to hide. For other types, that is digits.
 _EXAMPLES = {"PER": ["An"], "ID": ["1", "A1"], "HOUSE": ["1", "1A"]}
 _GENDERS = frozenset(("nam", "nữ", "nu", "khác", "male", "female", "m", "f"))
+# What people type where they have no value, and in the row of totals.
 _FILLER = re.compile(
     r"\W*(n/?a|nan|null|none|x|không( có| rõ)?|chưa có|(tổng )?cộng|tổng( số)?|)\W*", re.I
 )
 _TAGS = re.compile(r"(\W*+(O|[BIES]-[A-Z_]+)\b)++\W*")
-_TOKEN_HEADINGS = (*TOKEN_KEYS, "word", "token", "từ")
+_TOKEN_HEADINGS = (*TOKEN_KEYS, "word", "token")
 
 
 class Column:
@@ -42,27 +45,35 @@ class Column:
 
     def __init__(self, heading: str, cells: Sequence[str], rewriter: Rewriter, hide: bool) -> None:
         self._heading, self._rewriter, self._hide = " ".join(heading.split()), rewriter, hide
-        values = [
-            each for each in dict.fromkeys(map(str.strip, cells)) if not _FILLER.fullmatch(each)
-        ]
+        distinct = dict.fromkeys(cell.strip() for cell in cells)
+        values = [value for value in distinct if not _FILLER.fullmatch(value)]
         sample = values[:: len(values) // _SAMPLE_CELLS + 1]
+        is_headed_so = bool(matching((heading,), _TOKEN_HEADINGS))
+        self._is_tokens = is_headed_so and _is_most(" " not in value for value in sample)
+        self._may_be_long = _is_counting(values) or _are_amounts(heading, values)
+        self._is_quantity, self._categories = False, set[str]()
         # The type as which values are hidden whole, and the shapes of the values that fit it.
         self._label, self._shapes = self._vote(sample)
+
         implied = implied_type(heading)
         if implied == "PHONE" and not _is_most(len(value) > 7 for value in sample):
             implied = ""  # DT also stands for an area, and an allowance may be for a phone.
-        may_stay = not implied and self._label in _MISTAKEN_TYPES
         if implied in rewriter.labels:
             self._label = implied
             self._shapes.update(map(_shape, _EXAMPLES.get(implied, ["1"])))
+        elif not implied and self._label in _MISTAKEN_TYPES:
+            self._overrule_vote(values)
 
-        self._is_amount = _are_amounts(heading, values)
-        self._is_quantity = may_stay and _is_most(map(self._fits_quantity, sample))
-        self._categories = self._find_categories(values) if may_stay else set()
-        if self._is_quantity or self._categories:
-            self._label = ""
-        is_headed_so = bool(matching((heading,), _TOKEN_HEADINGS))
-        self._is_tokens = is_headed_so and _is_most(" " not in value for value in sample)
+    def _overrule_vote(self, values: list[str]) -> None:
+        """Lets quantities and categories stay. Sums are hidden if the user asked for MONEY."""
+        if _is_most(_is_quantity(value, self._may_be_long) for value in values):
+            is_money = _are_amounts(self._heading, values) and _is_most(len(v) > 4 for v in values)
+            if is_money and "MONEY" in self._rewriter.named_labels:
+                self._label, self._shapes = "MONEY", set(map(_shape, values))
+            else:
+                self._label, self._is_quantity = "", True
+        elif categories := self._find_categories(values):
+            self._label, self._categories = "", categories
 
     def _vote(self, sample: list[str]) -> tuple[str, set[Shape]]:
         """Returns the type that the models give to most values as a whole, and those shapes."""
@@ -78,28 +89,18 @@ class Column:
         return (label := next(winners, "")), shapes[label]
 
     def _find_categories(self, values: list[str]) -> set[str]:
-        """Returns the values that are a gender, a grade or the like, unless a rule matches them."""
+        """Returns the values that are a gender, a grade or the like."""
         if _CATEGORY_HEADING.match(heading_key(self._heading)):
-            values = [value for value in values if value.count(" ") < 3]
-            read = zip(values, heading_passages(values, self._rewriter), strict=True)
-            values = [value for value, how in read if not (" " in value and how and how.is_prose)]
+            values = [value for value in values if value.count(" ") < 3 and "[" not in value]
         else:
-            genders = [value for value in values if value.lower() in _GENDERS]
-            # `Nam` alone may be a name.
-            is_gender = 2 * len(genders) > len(values) and {v.lower() for v in genders} - {"nam"}
-            values = genders if is_gender else []
-        found = self._rewriter.mentions(Passage(value, is_prose=False) for value in values)
-        return {value for value, mentions in zip(values, found, strict=True) if not mentions}
-
-    def _fits_quantity(self, value: str, may_be_total: bool = False) -> bool:
-        """Tells whether this is a number too short to identify anyone, or else an amount."""
-        if not (number := _NUMBER.fullmatch(value)):
-            return False
-        digits = re.sub("[.,]", "", number[1])
-        if len(digits) > 2 and digits.startswith("0"):
-            return False
-        is_like_amount = len(digits) < 9 or digits.endswith("000") or "," in number[1]
-        return len(digits) < 5 or (self._is_amount and (is_like_amount or may_be_total))
+            genders = {value for value in values if value.lower() in _GENDERS}
+            has_other = any(each.lower() != "nam" for each in genders)  # Nam alone may be a name.
+            values = list(genders) if has_other and 2 * len(genders) > len(values) else []
+        # The models take many single words for names, so only a rule counts against one of those.
+        found = self._rewriter.mentions(Passage(value, is_prose=" " in value) for value in values)
+        return {
+            v for v, own in zip(values, found, strict=True) if not any(m.confident for m in own)
+        }
 
     def passages(self, cells: Sequence[str]) -> Passages:
         if self._is_tokens and not self._hide:
@@ -114,10 +115,9 @@ class Column:
             return Passage(cell, label=self._label or "TEXT")
         if value in self._categories:
             return None
-        if (self._is_quantity and self._fits_quantity(value, may_be_total=True)) or _TAGS.fullmatch(
-            value
-        ):
-            return Passage(cell, is_prose=False)
+        is_number = self._is_quantity and _is_quantity(value, self._may_be_long, may_be_total=True)
+        if is_number or _TAGS.fullmatch(value):
+            return Passage(cell, is_prose=False) if self._rewriter.has_rules else None
         if self._label and len(value) <= _MAX_VALUE:
             if _FILLER.fullmatch(value):
                 return None
@@ -128,7 +128,7 @@ class Column:
     def _token_passages(self, cells: Sequence[str]) -> Passages:
         """Reads a word in each row as running text, and hides each word of an entity."""
         [mentions] = self._rewriter.mentions([Passage(" ".join(cells))])
-        labels = {at: m.label for m in mentions if m.label != "O" for at in range(m.start, m.end)}
+        labels = {at: m.label for m in mentions for at in range(m.start, m.end)}
         passages, start = Passages(), 0
         for cell in cells:
             label = next(filter(None, map(labels.get, range(start, start + len(cell)))), "")
@@ -141,13 +141,26 @@ def _is_most(flags: Iterable[bool]) -> bool:
     return sum(1 if flag else -1 for flag in flags) > 0
 
 
+def _is_quantity(value: str, may_be_long: bool, may_be_total: bool = False) -> bool:
+    """Tells whether this is a number too short to identify anyone, or else an amount."""
+    if not (number := _NUMBER.fullmatch(value)):
+        return False
+    digits = number[1].replace(".", "").replace(",", "")
+    if len(digits) > 2 and digits.startswith("0"):
+        return False
+    is_like_amount = len(digits) < 9 or digits.endswith("000") or "," in number[1]
+    return len(digits) < 5 or (may_be_long and (is_like_amount or may_be_total))
+
+
+def _is_counting(values: list[str]) -> bool:
+    return values[:3] in (["0", "1", "2"], ["1", "2", "3"])
+
+
 def _are_amounts(heading: str, values: list[str]) -> bool:
-    """Tells whether long numbers in a column are sums or row numbers, and not identifiers."""
-    is_counting = values[:3] in (["0", "1", "2"], ["1", "2", "3"])
     is_round = _is_most(value.endswith("000") or "," in value for value in values)
-    return is_counting or is_round or bool(_AMOUNT_HEADING.search(heading_key(heading)))
+    return is_round or bool(_AMOUNT_HEADING.search(heading_key(heading)))
 
 
 def _shape(value: str) -> Shape:
     """Tells whether a value has letters, digits, and marks that part one thing from another."""
-    return tuple(bool(re.search(kind, value)) for kind in (r"[^\W\d]", r"\d", r"[,;:(\[\n]| - "))
+    return bool(_LETTER.search(value)), bool(_DIGIT.search(value)), bool(_MARK.search(value))

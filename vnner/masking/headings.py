@@ -34,7 +34,7 @@ _TYPES = {
     "PHONE": r"\b(sdt|dt|dien thoai|di dong|phone|mobile|tel|zalo|fax|hotline)\b",
     "DATE": r"\b((ngay|thang|nam) sinh|birth\w*|dob)\b|^(ngay|noi) cap\b",
     "ID": r"\b(cccd|cmnd|cmt|can cuoc|ho chieu|passport|stk|so (tk|tai khoan|the)|mst|mssv|sbd"
-    r"|so (bh..|bao danh)|bien so|pin|otp|cvv)\b"
+    r"|so (bh..|bao danh)|bien so|pin|otp|cvv|mat khau|password)\b"
     r"|^ma (so$|(so )?(nv|sv|hs|kh|bn|nhan vien|sinh vien|hoc sinh|khach|benh nhan|thue|the)\b)",
     "HOUSE": r"^so nha\b",
     "PER": r"^(ho (va )?ten|ho (dem|lot)|ten dem|(full|first|last) ?name)\b|^ho$",
@@ -43,6 +43,8 @@ _TYPES = {
 
 def is_heading_row(cells: Sequence[str]) -> bool:
     """Tells whether most cells are common headings, as where a second table starts in a sheet."""
+    if any(map(str.isdigit, cells)):
+        return False
     known = sum(_is_common(cell) for cell in cells if len(cell) < 30)
     return known >= 2 and 2 * known >= sum(1 for cell in cells if cell.strip())
 

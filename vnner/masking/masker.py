@@ -9,6 +9,7 @@ from itertools import accumulate
 from operator import itemgetter
 from pathlib import Path
 
+from vnner.arguments import type_names
 from vnner.errors import quoted
 from vnner.masking.batch import Batch
 from vnner.masking.escapes import OBJECT
@@ -62,6 +63,8 @@ class Masker(Rewriter):
             tagger.threads,
             paragraphs,
         )
+        self.named_labels = self.labels.intersection(() if types is None else type_names(types))
+        self.has_rules = tagger.matcher is not None
         self._placeholder_labels = frozenset([*tagger.combination.known_labels(), "TEXT"])
         self._pseudonyms, self._repeats = Pseudonyms(Key()), Repeats()
         self._key_file = None if key is None else KeyFile(Path(key))

@@ -54,9 +54,13 @@ class Rewriter:
 
     Attributes:
         labels: The types of which every mention is hidden.
+        named_labels: Those of them that the user asked for by name.
+        has_rules: Whether even a bare number that is not prose may match a rule.
     """
 
     labels: frozenset[str] = frozenset()
+    named_labels: frozenset[str] = frozenset()
+    has_rules = False
 
     def replacements(self, passages: Iterable[Passage]) -> Iterator[list[Replacement]]:
         """Yields the sorted, disjoint replacements of each passage of one file.
