@@ -16,7 +16,7 @@ def _with_and_without_accents(words: str) -> frozenset[str]:
 
 
 _SURNAMES = _with_and_without_accents(COMMON_SURNAMES)
-# Unlike `lý`, `hồ` or `lương`, these hardly ever start an ordinary phrase.
+# Unlike `lý`, `hồ` or `lương`, these seldom start the name of a field.
 _CLEAR_SURNAMES = _with_and_without_accents("nguyễn trần phạm huỳnh bùi ngô")
 _CLEAR_MIDDLE_NAMES = _with_and_without_accents("văn thị")
 _MIDDLE_NAMES = _CLEAR_MIDDLE_NAMES | _with_and_without_accents(
@@ -56,7 +56,7 @@ def find_plain_names(words: Words) -> Iterator[Mention]:
         stop = first + 1
         while stop < min(first + _MAX_WORDS, len(words.starts)) and _continues(words, first, stop):
             stop += 1
-        if stop - first > 1 and _is_full_name(words, first, stop):
+        if stop - first > 2 and _is_full_name(words, first):
             done = stop
             yield Mention(words.starts[first], words.ends[stop - 1], "PER")
 
@@ -76,11 +76,11 @@ def _continues(words: Words, first: int, position: int) -> bool:
     return is_same_case and bool(_GAP_IN_NAME.fullmatch(gap))
 
 
-def _is_full_name(words: Words, first: int, stop: int) -> bool:
-    surname, middle, *rest = (lowered(words[n]) for n in range(first, stop))
-    if not rest:
-        is_prose = words.gap_before(first + 1).isspace()
-        return surname in _CLEAR_SURNAMES and not is_prose
-    if words[first].islower() and words.gap_before(first + 1).isspace():
-        return surname in _CLEAR_SURNAMES or middle in _CLEAR_MIDDLE_NAMES
-    return surname in _CLEAR_SURNAMES or middle in _MIDDLE_NAMES or words[first].istitle()
+def _is_full_name(words: Words, first: int) -> bool:
+    """Judges three or more name syllables. In running text, many such runs are ordinary words."""
+    surname, middle = words[first], lowered(words[first + 1])
+    if surname.istitle():
+        return words.folded[first : first + 3] != ["ho", "chi", "minh"]
+    if not words.gap_before(first + 1).isspace():
+        return lowered(surname) in _CLEAR_SURNAMES or middle in _MIDDLE_NAMES
+    return middle in (_MIDDLE_NAMES if surname.isupper() else _CLEAR_MIDDLE_NAMES)

@@ -1,3 +1,0 @@
-from vnner.text.normal import Phrase, Speller
-
-__all__ = ["Phrase", "Speller"]
