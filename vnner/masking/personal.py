@@ -1,7 +1,7 @@
 """`--types personal`: which dates, addresses and links belong to a person."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from vnner.masking.batch import Batch
 from vnner.masking.passages import Mention
@@ -12,16 +12,24 @@ PERSONAL = "personal"
 IMPERSONAL_TYPES = frozenset({"ORG", "LOC", "DATE", "TIME", "MONEY", "URL", "DOC"})
 
 _CONTEXT = 48  # characters
-# The cues are searched for in the text before a mention, in lower case and without accents.
-_BIRTH = re.compile(
-    r"\b(?:(?<!phat )(?<!tuyen )(?<!ve )sinh(?: nhat)?|sn|ns|dob|birth\w*|ngaysinh|namsinh)"
-    r"(?:\W+(?:vao|la|ngay|thang|nam|date))*\W*$"
+
+
+def _cue(pattern: str) -> Callable[[str], object]:
+    """Returns a search for `pattern` in lower-case text, which may be typed without accents."""
+    accented, plain = re.compile(pattern), re.compile(unaccented(pattern))
+    return lambda text: (plain if text.isascii() else accented).search(text)
+
+
+# These cues are searched for in the text before a mention.
+_has_birth_cue = _cue(
+    r"\b(?:(?<!phát )(?<!tuyển )(?<!học )(?<!vệ )sinh(?: nhật)?|s\.?n|ns|dob|\w*birth\w*"
+    r"|(?:ngày|năm)sinh)(?:\W+(?:vào|là|ngày|tháng|năm|date))*\W*$"
 )
-_HOME = re.compile(
-    r"\b(?:tru|hktt|ho khau|cho o|noi o|que|nguyen quan|noi sinh|ngu|song (?:tai|o)|nha (?:\w+ )?o"
-    r"|dia ?chi|d/?c|address)\b[^.;\n]{0,28}\s*$"
+_has_home_cue = _cue(
+    r"\b(?:trú|hktt|hộ khẩu|(?:chỗ|nơi|sống|nhà(?: \w+)?) ở|quê|nguyên quán|nơi sinh|ngụ|sống tại"
+    r"|địa ?chỉ|đ/?c|address)\b[^.;\n]{0,28}\s*$"
 )
-_OFFICE = re.compile(r"\b(?:tru so|van phong|chi nhanh|dia chi (?:cong ty|doanh nghiep))\b[^;\n]*$")
+_has_office_cue = _cue(r"\b(?:trụ sở|địa chỉ (?:công ty|doanh nghiệp|văn phòng))\b[^.;\n]*$")
 _GAP_IN_ADDRESS = re.compile(r"[^.;:\n\x1e]{0,16}\n?")
 _PROFILE = re.compile(r"(?i)\b(?:facebook|fb|zalo|tiktok|instagram|linkedin|t)\.(?:com|me)/")
 
@@ -31,17 +39,17 @@ def personal_mentions(batch: Batch, mentions: Iterable[Mention]) -> Iterator[Men
     text, home_end, office_end = batch.text, -1, -1  # where the last address of each kind ended
     for mention in mentions:
         start, end, label, _ = mention
-        if label == "DATE" and _BIRTH.search(_before(batch, start)):
+        if label == "DATE" and _has_birth_cue(_before(batch, start)):
             home_end = end  # The place of birth may follow.
             yield mention
         elif label in ("HOUSE", "LOC"):
             before = _before(batch, start)
             if _continues(text, home_end, start):
                 is_home = True
-            elif _continues(text, office_end, start) or _OFFICE.search(before):
+            elif _continues(text, office_end, start) or _has_office_cue(before):
                 is_home, office_end = False, end
             else:
-                is_home = label == "HOUSE" or bool(_HOME.search(before))
+                is_home = label == "HOUSE" or bool(_has_home_cue(before))
             if is_home:
                 home_end = end
                 yield mention
@@ -56,7 +64,7 @@ def _before(batch: Batch, start: int) -> str:
     position = batch.position(start)
     before = batch.text[max(start - _CONTEXT, batch.starts[position]) : start]
     context = f"{batch.passages[position].heading}: {before}"[-_CONTEXT:]
-    return unaccented(context.lower()).replace("_", " ")
+    return context.lower().replace("_", " ")
 
 
 def _continues(text: str, end: int, start: int) -> bool:

@@ -63,7 +63,7 @@ class Network:
         return self._decode(layout, self._chunks(layout), scored)
 
     def candidates(self, layout: Layout, bonuses: Sequence[Mapping[str, float]]) -> Spans:
-        """Decodes once with each of `bonuses`, and returns each extent as it was first found.
+        """Decodes once with each of `bonuses`, and returns each span as it was first found.
 
         A bonus is added to a type's log odds. A span's score is minus the bonus that it needed.
         """
@@ -77,7 +77,8 @@ class Network:
             parts.append(spans := self._decode(layout, raised, scored=False))
             spans.scores[:] = -by_type[spans.types]
         spans = Spans.concatenate(parts)
-        return spans.take(np.unique(spans.starts << 32 | spans.ends, return_index=True)[1])
+        keys = (spans.starts * (len(layout.text) + 1) + spans.ends) * tags.types + spans.types
+        return spans.take(np.unique(keys, return_index=True)[1])
 
     def marginals(self, layout: Layout) -> Iterator[Scores]:
         """Yields the probability of each outermost tag, [units, tags], one chunk at a time."""
