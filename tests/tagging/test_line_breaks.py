@@ -4,7 +4,6 @@ import json
 import random
 from itertools import pairwise
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -76,6 +75,6 @@ def test_a_wrapped_name_is_joined_and_listed_names_stay_apart(tagger, newline):
 def test_no_span_starts_or_ends_with_a_line_break(tagger, parts):
     # So large a bonus makes the model tag every unit, line breaks included.
     layout = Layout([Document("".join(parts))], UNIT)
-    for spans in Network(tagger.model).predict_with_bonuses(layout, np.array([50], np.float32)):
-        for start, end in zip(spans.starts, spans.ends, strict=True):
-            assert layout.text[start:end] == layout.text[start:end].strip() != ""
+    spans = Network(tagger.model).candidates(layout, [{}, {"PER": 50}])
+    for start, end in zip(spans.starts, spans.ends, strict=True):
+        assert layout.text[start:end] == layout.text[start:end].strip() != ""
