@@ -128,7 +128,7 @@ def test_records_without_a_row_in_csv_are_counted(tagger, tmp_path, caplog):
         ("Huế O\nxa O\n", "jsonl", False),
         ('{"text": "Huế", "label": [[0, 3, "LOC"]]}', None, False),
         ('{"text": "Huế", "label": [[0, 3, "LOC"]]}', "conll", True),
-        ("## intent:a\n- đi [Huế](city)\n", None, True),
+        ("đi/O Huế/B-LOC\n", None, True),
     ],
 )
 def test_gold_that_the_output_cannot_hold_is_counted(run, caplog, content, to, is_lost):

@@ -1,4 +1,4 @@
-"""The one type that every format reads into and writes from."""
+"""`Document` and `Entity`: the types that every format is read into and written from."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -6,6 +6,9 @@ from itertools import accumulate
 from typing import Any, NamedTuple, Protocol
 
 from vnner.errors import DataError, Place, quoted
+
+# A field of the user's gets this prefix when vnner needs its name.
+ORIGINAL = "original_"
 
 _set = object.__setattr__
 
@@ -17,10 +20,10 @@ class Entity(NamedTuple):  # type: ignore[misc]
 
     Attributes:
         start: The offset of its first character, in code points.
-        end: One past that of its last.
+        end: One past the offset of its last character.
         label: Its type, such as `LOC`.
         text: `document.text[start:end]`.
-        score: The chance that a prediction has just the right span and type. None for gold.
+        score: The confidence that a prediction has the right span and type. None for gold.
     """
 
     start: int
@@ -31,11 +34,11 @@ class Entity(NamedTuple):  # type: ignore[misc]
 
     @property
     def identity(self) -> tuple[int, int, str]:
-        """What two entities must share to count as the same."""
+        """The span and the type, which two entities must share to count as the same."""
         return self.start, self.end, self.label
 
     def to_dict(self) -> dict[str, Any]:
-        """Its fields by name, as in a JSON record. A score of None is left out."""
+        """Returns its fields by name, as in a JSON record. A score of None is left out."""
         start, end, label, text, score = self
         if score is None:
             return {"start": start, "end": end, "label": label, "text": text}
@@ -61,13 +64,12 @@ Values = Mapping[Entity, Mapping[str, Any]]
 
 
 class Record(NamedTuple):
-    """A JSON object or a table's row as it came."""
+    """The JSON object or table row that a document was read from."""
 
     fields: Mapping[str, Any]
-    # The field that the text or the tokens were taken from.
-    text_key: str
-    # The field that the user named as holding the labels.
-    tag_key: str | int | None = None
+    # The tags or spans in each field that holds labels, and which of those fields a model filled.
+    labels: Mapping[str, Sequence[Any] | None] = {}
+    predictions: tuple[str, ...] = ()
 
 
 class Block(Protocol):
@@ -77,7 +79,7 @@ class Block(Protocol):
     def format(self) -> str: ...
 
     def with_tags(self, tags: Sequence[str]) -> str:
-        """Its lines, with a predicted tag added for each token."""
+        """Returns its lines, with a predicted tag added for each token."""
 
 
 @dataclass(frozen=True, init=False)
@@ -98,6 +100,8 @@ class Document:
         block: The lines of columns or CoNLL-U that it was read from.
         irregular_starts: Where each token starts. None if one space follows each.
         predicted: Whether a tagger put `entities` in place of the labels that it came with.
+        tags: The file's tag for each token, in standard spelling, if `entities` come from those.
+        values: Further fields of its entities, such as the `amount` of a sum.
     """
 
     text: str
@@ -114,7 +118,7 @@ class Document:
     tags: Sequence[str] | None = field(default=None, init=False, repr=False, compare=False)
     values: Values | None = field(default=None, init=False, repr=False)
 
-    # Written out, as that of a frozen dataclass takes three times as long, once for each record.
+    # This runs for each record, and the `__init__` of a frozen dataclass takes three times as long.
     def __init__(
         self,
         text: str,
@@ -168,7 +172,7 @@ class Document:
         return document
 
     def with_predictions(self, entities: Sequence[Entity]) -> "Document":
-        """The same for a tagger's `entities`, beside which `to_dict` keeps the record's labels."""
+        """Returns a copy with a tagger's entities. `to_dict` keeps the record's labels too."""
         document = self.with_entities(entities)
         document.__dict__["predicted"] = True
         return document
@@ -180,15 +184,35 @@ class Document:
         return document
 
     def to_dict(self) -> dict[str, Any]:
-        """The record that `--to jsonl` writes: `text`, `entities` and the input's other fields."""
-        # Only the formats know which fields hold labels, and tagging does not wait for them.
-        from vnner.formats.options import WriteOptions
-        from vnner.formats.records.write import as_record
+        """Returns the record that `--to jsonl` writes: `text`, `entities` and any other fields."""
+        return self.to_record(keep_labels=self.predicted)
 
-        return as_record(self, WriteOptions(self.predicted, keep_labels=self.predicted))
+    def to_record(self, keep_labels: bool) -> dict[str, Any]:
+        """As `to_dict`. The record's own labels stay beside `entities` only if `keep_labels`."""
+        fields: dict[str, Any] = {"text": self.text}
+        if record := self.record:
+            dropped = (
+                {"entities"}.intersection(record.predictions) if keep_labels else record.labels
+            )
+            fields = {key: value for key, value in record.fields.items() if key not in dropped}
+            if "entities" in fields:
+                set_aside(fields, "entities")
+            put(fields, "text", self.text)
+        if self.tokens is not None and fields.keys().isdisjoint(("words", "tokenized_text")):
+            fields.setdefault("tokens", list(self.tokens))
+            fields.update((name, list(values)) for name, values in (self.columns or {}).items())
+        fields["entities"] = entities = [entity.to_dict() for entity in self.entities]
+        for entity, own in zip(self.entities, entities, strict=True) if self.values else ():
+            own.update((self.values or {}).get(entity, ()))
+        return fields
+
+    @property
+    def line(self) -> int:
+        """The line that it was read from, or 0."""
+        return self.place.line if self.place else 0
 
     def token_offsets(self) -> tuple[Sequence[int], Sequence[int]]:
-        """The start and the end of each token in `text`."""
+        """Returns the start and the end of each token in `text`."""
         tokens = self.tokens or ()
         if starts := self.irregular_starts:
             return starts, [start + len(token) for start, token in zip(starts, tokens, strict=True)]
@@ -196,14 +220,29 @@ class Document:
         return edges[:-1], [edge - 1 for edge in edges[1:]]
 
     def _repr_html_(self) -> str:
-        """The text with its entities highlighted, which is how Jupyter shows a document."""
+        """Returns the text with its entities highlighted, for Jupyter."""
         from vnner.highlight import STYLE, highlight_entities
 
         return f"<style>{STYLE}</style>{highlight_entities(self.text, self.entities)}"
 
 
+def put(fields: dict[str, Any], key: str, value: Any) -> None:
+    """Sets a field, and keeps under another name what the user had in it."""
+    if fields.get(key) not in (None, value):
+        set_aside(fields, key)
+    fields[key] = value
+
+
+def set_aside(fields: dict[str, Any], key: str) -> None:
+    """Renames a field to `original_<key>`, or further if that name is taken too."""
+    name = key
+    while name in fields:
+        name = ORIGINAL + name
+    fields[name] = fields.pop(key)
+
+
 def find_tokens(text: str, tokens: Sequence[str]) -> list[int] | None:
-    """Where each token starts, if `text` is these tokens and white space alone."""
+    """Returns where each token starts, if `text` is these tokens and white space alone."""
     starts, position = [], 0
     for token in tokens:
         start = text.find(token, position)

@@ -76,7 +76,7 @@ def test_no_entities_at_all_gives_zeros(conll):
 @pytest.mark.parametrize("sentence", ["Huế/B-LOC xa/O", "Huế/O/B-LOC xa/O/O"])
 def test_one_set_of_labels_is_not_scored_against_itself(conll, sentence):
     path = conll("both", sentence)
-    with pytest.raises(DataError, match="both the gold and the predictions"):
+    with pytest.raises(DataError, match=r"name the gold .*--tag-column"):
         evaluate(path, pred=path)
 
 

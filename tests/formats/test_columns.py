@@ -67,16 +67,26 @@ SAVED = {
 }
 
 
-@pytest.mark.parametrize("content", SAVED.values(), ids=SAVED)
-def test_a_file_as_people_save_it_reads_as_the_clean_one(files, content):
-    assert files.labelled(content) == MEANT
-    tokens = [d.tokens for d in files.read(content, role=Role.INPUT) if d.tokens != []]
+HEADED = [name for name in SAVED if "title" in name or "heading" in name]
+HEADED += ["remarks", "sentence numbers", "empty row"]
+
+
+@pytest.mark.parametrize("name", ["data.txt", "data.conll", "data.csv"])
+@pytest.mark.parametrize("variant", SAVED)
+def test_a_file_as_people_save_it_reads_as_the_clean_one(files, variant, name):
+    content = SAVED[variant]
+    assert files.labelled(content, name) == MEANT
+    if variant in HEADED and name == "data.txt":
+        with pytest.raises(DataError, match=r":1: most lines .*--from conll"):
+            files.read(content, name, Role.INPUT)
+        return
+    tokens = [d.tokens for d in files.read(content, name, Role.INPUT) if d.tokens != []]
     assert tokens == [text.split() for text, _ in MEANT]
 
 
 @pytest.mark.parametrize("content", SAVED.values(), ids=SAVED)
 def test_predictions_are_a_last_column_that_leaves_the_gold(files, content):
-    documents = files.read(content, role=Role.INPUT)
+    documents = files.read(content, "data.conll", Role.INPUT)
     gold = iter(files.read(content))
     guesses = [d.with_entities(next(gold).entities[1:]) if d.tokens else d for d in documents]
     output = files.written(guesses, predicted=True)
@@ -176,7 +186,7 @@ def test_chunks_alone_are_no_entities(files):
 @pytest.mark.parametrize(
     ("content", "tokens"),
     [
-        ("Hà Nội B-LOC\nViệt Nam B-LOC\nĐà Nẵng B-LOC", ["Hà Nội", "Việt Nam", "Đà Nẵng"]),
+        ("Hà Nội B-LOC\nViệt Nam B-LOC\nHuế B-LOC", ["Hà Nội", "Việt Nam", "Huế"]),
         ("Huế huế B-LOC\nđẹp đẹp O", ["Huế", "đẹp"]),
         ("1 Huế B-LOC\n2 đẹp O", ["Huế", "đẹp"]),
     ],
@@ -283,19 +293,13 @@ def test_text_with_a_stray_sign_of_another_format_is_kept(files, content):
 
 
 def test_a_type_may_be_called_as_a_word_boundary_is(files):
-    assert files.labelled("5kg B-W O\n") == [("5kg", [("5kg", "W")])]
+    assert files.labelled("5kg B-W\n", "a.conll") == [("5kg", [("5kg", "W")])]
 
 
-def test_a_first_column_of_nothing_but_o_is_passed_over_until_it_has_an_entity(files):
-    content = "Huế O B-LOC\nxa O O\n\n" * 3000
-    assert {d.entities[0].text for d in files.read(content + "Huế B-NP B-LOC\n")} == {"Huế"}
-    with pytest.raises(DataError, match=r":9001: .*column 2 or column 3.*--tag-column"):
-        files.read(content + "Lan B-PER O\n")
-
-
-def test_a_column_that_may_be_chunks_or_gold_must_be_named(files):
-    with pytest.raises(DataError, match="--tag-column"):
-        files.read("Tenda B-AP B-ORG\nrẻ O O\n")
+def test_an_empty_column_before_the_tags_is_skipped_only_after_a_part_of_speech(files):
+    assert files.labelled("Huế Np O B-LOC\nxa A O O\n") == [("Huế xa", [("Huế", "LOC")])]
+    with pytest.raises(DataError, match=r"column 2 .*--tag-column"):
+        files.read("Huế O B-LOC\nxa O O\n")
 
 
 def test_a_broken_row_does_not_turn_columns_into_text(files):
@@ -307,10 +311,9 @@ def test_a_broken_row_does_not_turn_columns_into_text(files):
     ("content", "cause"),
     [
         ("Lan B-Tên người\nở O\nHuế B-Địa điểm\n", ":1: .*a type holds a space"),
-        ("Lan\tB-PER\tở\tO\nVinh\tB-LOC\n", "a line of its own"),
-        ("Lan Np B-NP B-AP\nrẻ A B-AP O\nHuế Np B-NP B-LOC\n", "column 3 or column 4"),
+        ("Lan\tB-PER\tở\tO\nVinh\tB-LOC\n", "one token on each line"),
         ("sentence_id,tag\n1,B-PER\n1,O\n", "no column holds the tokens"),
-        ("Huế NNP B-LOC\nxa O\nvà O\nrất O\n", ":2: the tag is missing"),
+        ("Huế NNP B-LOC\nxa O\nvà O\nrất O\n", ":1: this line has 3 columns"),
     ],
 )
 def test_no_count_of_rows_settles_what_is_unclear(files, content, cause):
@@ -329,9 +332,10 @@ def test_a_heading_says_which_column_is_predicted(files):
     assert files.labelled(content, role=Role.PREDICTED) == [("Lan Huế", [("Huế", "LOC")])]
 
 
-def test_entities_may_first_come_after_the_start_of_the_file(files):
+def test_labels_in_a_later_column_are_counted_wherever_they_start(files, caplog):
     documents = files.read("Trời O O\nmưa O O\n\n" * 3000 + "Huế O B-LOC\n")
-    assert [entity.text for entity in documents[-1].entities] == ["Huế"]
+    assert not documents[-1].entities
+    assert ":9001: the labels in column 3 are not read" in caplog.text
 
 
 def test_ids_of_any_form_end_sentences(files):

@@ -18,7 +18,7 @@ MEANT = [("Hà Nội đẹp", [("Hà Nội", "LOC")])]
 PLUS = "# global.columns = ID FORM CONLL:NER\n1\tHà Nội\tB-LOC\n2\tđẹp\t*\n\n"
 
 
-@pytest.mark.parametrize("content", [*map(SENTENCE.format, ["NER", "NE", "name", "Tag"]), PLUS])
+@pytest.mark.parametrize("content", [*map(SENTENCE.format, ["NER", "NE", "name"]), PLUS])
 def test_tags_are_in_misc_or_a_named_column(files, content):
     assert files.labelled(content) == MEANT
 
@@ -86,13 +86,13 @@ def test_new_sentences_are_composed(files):
     assert output == "# sent_id = 1\n# text = Huế\n1\tHuế" + "\t_" * 7 + "\tNER=B-NƠI\n\n"
 
 
-def test_gold_under_any_key_is_not_replaced_by_the_predictions_beside_it(files):
+def test_gold_under_any_key_is_not_replaced_by_the_predictions_beside_it(files, caplog):
     [document] = files.read(SENTENCE.format("Tag"), role=Role.INPUT)
     output = files.written([document], predicted=True)
     assert files.labelled(output, tag_column="Tag") == MEANT
     assert files.labelled(output, role=Role.PREDICTED) == [("Hà Nội đẹp", [])]
-    with pytest.raises(DataError, match=r"Tag or NER.*--tag-column"):
-        files.read(output)
+    files.read(output)
+    assert "the labels in Tag are not read" in caplog.text
 
 
 def test_word_boundaries_beside_the_gold_are_passed_over(files):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from vnner.document import Document, Entity
 from vnner.errors import VnnerError
 from vnner.formats import Role, write
-from vnner.formats.records.dialects import DIALECTS
+from vnner.formats.records.reader import TOOLS
 from vnner.formats.registry import READERS, WRITERS
 from vnner.text.schemes import SCHEMES
 from vnner.text.spans import Span, from_tokens
@@ -90,7 +90,7 @@ CONTENT = (
 )
 
 
-@pytest.mark.parametrize("name", [None, *READERS, *DIALECTS])
+@pytest.mark.parametrize("name", [None, *READERS, *TOOLS])
 @given(content=CONTENT, role=st.sampled_from(Role), to=st.sampled_from(list(WRITERS)))
 def test_any_input_gives_a_result_or_a_clear_error(files, name, content, role, to):
     if name == "brat":

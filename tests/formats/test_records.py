@@ -193,7 +193,7 @@ def test_a_tail_that_may_be_chance_is_kept(files):
     ],
 )
 def test_tables_as_spreadsheets_save_them(files, content):
-    documents = files.read(content, role=Role.INPUT, text_field="Nội dung")
+    documents = files.read(content, "a.csv", Role.INPUT, text_field="Nội dung")
     assert [d.text for d in documents] == ['Lan, "Mai"\r\nở Huế', "Vinh"]
     assert json.loads(files.written(documents).splitlines()[1])["id"] == "2"
 
@@ -374,8 +374,6 @@ def test_a_record_is_not_read_in_part(files, record, cause):
 
 
 @pytest.mark.parametrize("span", [[6, 9, "LOC"], {"start": 6, "end": 9, "type": "LOC"}])
-def test_spans_under_another_key_are_not_hidden_by_an_empty_list(files, span):
+def test_spans_under_another_key_are_read_when_named(files, span):
     record = json.dumps({"text": "Lan ở Huế", "label": [], "thuc_the": [span]})
-    with pytest.raises(DataError, match="label or thuc_the"):
-        files.read(record)
     assert files.labelled(record, tag_column="thuc_the") == [("Lan ở Huế", [("Huế", "LOC")])]

@@ -52,7 +52,7 @@ def plus(document):
 BY_HAND = {
     "a.csv": ("tokens,ner_tags\n", lambda d: f'"{d.tokens}","{tags(d)}"\n'),
     "a.tsv": ("id\ttext\ttags\n", lambda d: f"7\t{d.text}\t{' '.join(tags(d))}\n"),
-    "a.md": ("## intent:hoi\n", lambda d: f"- {marked(d, '[{}]({})')}\n"),
+    "a.yml": ("nlu:\n- intent: hoi\n  examples: |\n", lambda d: f"    - {marked(d, '[{}]({})')}\n"),
     "a.muc": ("", lambda d: marked(d, '<ENAMEX TYPE="{1}">{0}</ENAMEX>') + "\n"),
     "a.conllup": ("# global.columns = FORM NER\n", plus),
 }
@@ -175,7 +175,7 @@ KEEP_GOLD = {
     "conll": (None, "conll"),
     "conllu": (None, "conllu"),
     "a.conllup": (None, "conllu"),
-    "a.md": (),
+    "a.yml": (),
     "a.muc": (),
 }
 

@@ -14,8 +14,7 @@ from hypothesis import strategies as st
 import vnner
 from vnner import DataError, ReadOptions, UsageError
 from vnner.formats.findings import Findings
-from vnner.integrations.shards.cutting import ranges_before, with_first_lines
-from vnner.integrations.shards.plan import plan
+from vnner.integrations.shards import plan
 
 QUESTION = "Học phí ngành Công nghệ thông tin là bao nhiêu?"
 WORDS = QUESTION.split()
@@ -60,10 +59,9 @@ def tag_in_shards(tagger, files, folder, size, to=None, options=None, min_score=
     job, shards = plan(
         files, tagger.combination, folder, to, min_score, options or ReadOptions(), size
     )
-    missing = [shards[number] for number in job.folder.missing()]
+    missing = job.folder.missing()
     job.folder.claim()
-    counts = {each: each.count_lines() for each in ranges_before(missing, shards)}
-    return [job.tag(shard, tagger) for shard in reversed(with_first_lines(missing, counts))]
+    return [job.tag(number, shards[number], tagger) for number in reversed(missing)]
 
 
 def joined(folder):
@@ -119,11 +117,11 @@ def out(tmp_path):
 
 
 @pytest.mark.parametrize("name", KINDS)
-def test_files_are_cut_if_a_line_can_end_their_records(tagger, tmp_path, out, name):
+def test_only_files_of_lines_are_cut(tagger, tmp_path, out, name):
     heading, blocks = KINDS[name]
     (path := tmp_path / name).write_text(heading + blocks[0] * 5, "utf-8")
     _, shards = plan(path, tagger.combination, out, None, 0, ReadOptions(), 1)
-    assert len(shards) == 1 if name in ("a.json", "a.csv") else len(shards) >= 5
+    assert len(shards) == 1 if name not in ("a.txt", "a.jsonl") else len(shards) >= 5
 
 
 def test_small_files_share_a_part(tagger, tmp_path, out):
@@ -149,10 +147,12 @@ def test_a_byte_order_mark_outranks_the_encoding_in_every_piece(tagger, question
 def test_an_error_names_the_line_of_the_file(tagger, tmp_path, out, broken):
     good = (record() + "\r\n").encode()
     (path := tmp_path / "a.jsonl").write_bytes(good * 2000 + broken + b"\r\n" + good)
-    with pytest.raises(DataError) as caught:
-        tag_in_shards(tagger, path, out, 20_000)
-    assert caught.value.place == (str(path), 2001)
-    assert [entry.name for entry in out.iterdir()] == [".vnner.json"]
+    results = tag_in_shards(tagger, path, out, 20_000)
+    assert [error.place for _, found in results for error in found.unreadable] == [
+        (str(path), 2001)
+    ]
+    [(_, again)] = tag_in_shards(tagger, path, out, 20_000)
+    assert again.unreadable
 
 
 @pytest.mark.parametrize(("ending", "to"), [("\tO\n\n", None), ("Huế\tB-LOC\n\n", "jsonl")])
@@ -202,11 +202,11 @@ def test_a_folder_with_files_of_the_users_is_refused(tagger, questions, out, nam
 def test_a_worker_without_the_shared_storage_says_so(tagger, questions, out):
     job, shards = plan(questions, tagger.combination, out, None, 0, ReadOptions())
     with pytest.raises(DataError, match="cannot see this folder"):
-        job.tag(shards[0], tagger)
+        job.tag(0, shards[0], tagger)
     job.folder.claim()
     questions.unlink()
     with pytest.raises(DataError, match="must find the same file"):
-        job.tag(shards[0], tagger)
+        job.tag(0, shards[0], tagger)
 
 
 @pytest.mark.parametrize("to", ["html", "label-studio", "conllu"])

@@ -1,12 +1,12 @@
-"""Moving annotated text from one format to another."""
+"""Converts annotated text from one format to another."""
 
 import sys
+from dataclasses import replace
 
 from vnner.errors import UsageError
-from vnner.formats import Reading, ReadOptions, Role, WriteOptions, write
-from vnner.formats.containers import Paths
+from vnner.formats import Output, Paths, Reading, ReadOptions, Role, WriteOptions, write
 from vnner.formats.registry import WRITERS
-from vnner.formats.writing import Output, output_format
+from vnner.formats.writing import output_format
 from vnner.text.schemes import scheme_named
 
 
@@ -19,7 +19,7 @@ def convert(
     predicted: bool = False,
     options: ReadOptions | None = None,
 ) -> int:
-    """Write the records of `files` in the format `to`, and return how many there were.
+    """Writes the records of `files` in the format `to`, and returns how many there were.
 
     Args:
         files: Files or folders in any format, or `-` for standard input.
@@ -35,6 +35,9 @@ def convert(
     settings, writer = WriteOptions(predicted, scheme=scheme_named(scheme)), WRITERS[to]
     if settings.scheme != WriteOptions.scheme and not writer.has_tags:
         raise UsageError(f"--scheme has no use here, as {to} has no tags. Leave it out.")
-    role = Role.PREDICTED if predicted else Role.AVAILABLE if writer.takes_plain_text else Role.GOLD
+    options = options or ReadOptions()
+    if writer.takes_plain_text:
+        options = replace(options, unlabelled=options.unlabelled or "keep")
+    role = Role.PREDICTED if predicted else Role.AVAILABLE
     reading = Reading(files, role, options, output=output)
     return write(reading, output, to, settings, inputs=reading.files, is_idle=reading.is_idle)

@@ -11,7 +11,7 @@ from vnner.document import Document
 from vnner.errors import Place, UsageError
 from vnner.formats import Reading, ReadOptions, Role, WriteOptions, write
 from vnner.formats.containers import Paths
-from vnner.formats.options import OF_FIELDS
+from vnner.formats.options import FIELD_OPTIONS
 from vnner.formats.progress import Progress
 from vnner.formats.writing import Output, carries_labels, output_format, own_format
 from vnner.model.folder import GENERAL
@@ -67,7 +67,7 @@ def predict(
         if not files or not isinstance(output, str | Path):
             raise UsageError("workers tag files into a folder. Give files, and -o FOLDER.")
         from vnner.integrations.dask import run
-        from vnner.integrations.shards.plan import plan
+        from vnner.integrations.shards import plan
 
         combination = Combination.load(model, also, rules, types)
         options = replace(options or ReadOptions(), columns=combination.columns)
@@ -75,11 +75,17 @@ def predict(
         return run(job, shards, combination, workers=workers, scheduler=scheduler, threads=threads)
     tagger = load(model, threads, also=also, rules=rules, types=types)
     options = replace(options or ReadOptions(), columns=tagger.columns)
-    if text is not None and options.given("format", "encoding", *OF_FIELDS):
+    if text is not None and options.given("format", "encoding", *FIELD_OPTIONS):
         raise UsageError("--text is tagged as it stands. Leave out the options for reading files.")
     carries = partial(carries_labels, to)
     reading = Reading(
-        files, Role.INPUT, options, output=output, carries_labels=carries, progress=progress
+        files,
+        Role.INPUT,
+        options,
+        output=output,
+        carries_labels=carries,
+        progress=progress,
+        keep_going=True,
     )
     given = Document(text or "", paragraphs=options.paragraphs, place=Place("--text", 1))
     documents = iter(reading if text is None else [given])
@@ -91,4 +97,6 @@ def predict(
     )
     settings = WriteOptions(predicted=True, keep_labels=True, name_places=reading.has_several_files)
     inputs = [*reading.files, *tagger.combination.files]
-    return write(tagged, output, to, settings, inputs=inputs, is_idle=reading.is_idle)
+    count = write(tagged, output, to, settings, inputs=inputs, is_idle=reading.is_idle)
+    reading.findings.raise_unreadable()
+    return count

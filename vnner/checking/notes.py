@@ -22,6 +22,10 @@ class AllFindings(Findings):
     def fault(self, error: DataError) -> None:
         self.faults[error.place or Place(""), error.message] = None
 
+    def raise_unreadable(self) -> None:
+        for error in self.unreadable:
+            self.fault(error)
+
     def note(self, message: str, place: Place) -> None:
         self.notes[message].append(place)
 

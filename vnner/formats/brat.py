@@ -1,52 +1,55 @@
-"""brat's standoff format: a text in `x.txt` and its annotations in `x.ann`."""
+"""Reads brat's standoff format: a text in `x.txt` and its annotations in `x.ann`."""
 
 import re
 from collections.abc import Iterator
-from functools import partial
 
 from vnner.document import Document
 from vnner.errors import Place
-from vnner.formats.layers import Author, Entry, Layer, as_given
-from vnner.formats.offsets import CODE_POINTS, Claim
+from vnner.formats.labels import labelled, single_layer
+from vnner.formats.offsets import CODE_POINTS, RawSpan, Spans
+from vnner.formats.options import Role
 from vnner.formats.source import Source
 from vnner.formats.tags import clean_label
 
 _TEXT_BOUND = re.compile(r"T\S*\s+(\S+) +((?:\d{1,9} \d{1,9};)*\d{1,9} \d{1,9})(?:\s(.*))?")
-# Relations, events, attributes, normalisations, notes and equivalences.
-_OTHER = re.compile(r"[REAMN#*]\S*\s|\S+\s+AnnotatorNotes\s")
+# Relations, events, attributes, normalisations, notes and equivalences are ignored.
+_IGNORED = re.compile(r"[REAMN#*]\S*\s|\S+\s+AnnotatorNotes\s")
 
 
-def read(source: Source, _: None) -> Iterator[Entry]:
+def read(source: Source) -> Iterator[Document]:
     text, place = source.text(), Place(source.name, 1)
+    if not source.companion and source.role is not Role.INPUT:
+        source.findings.leave_out("this text has no .ann file beside it", Place(source.name))
+        return iter(())
+    spans = list(_spans(source.companion)) if source.companion else []
+    # brat counts a byte order mark as a character, and decoding has removed it.
+    shifted = [span._replace(start=max(span.start - 1, 0), end=span.end - 1) for span in spans]
+    if all(text[span.start : span.end] == span.quote for span in shifted):
+        spans = shifted
     document = Document(text, paragraphs=source.options.paragraphs, place=place)
-    yield document, partial(_layers, source.companion, text)
+    entry = single_layer(document, "the .ann file", Spans(spans, CODE_POINTS), source)
+    return labelled([entry], source)
 
 
-def _layers(standoff: Source | None, text: str) -> list[Layer]:
-    claims = list(_claims(standoff)) if standoff else None
-    # brat counts a byte order mark as a character, and the text has lost it.
-    if claims and all(text[max(c.start - 1, 0) : c.end - 1] == c.quote for c in claims):
-        claims = [c._replace(start=max(c.start - 1, 0), end=c.end - 1) for c in claims]
-    return [Layer("the .ann file", claims, Author.UNKNOWN, False, as_given, CODE_POINTS)]
-
-
-def _claims(standoff: Source) -> Iterator[Claim]:
-    for number, line in standoff.lines(blanks=False):
+def _spans(annotations: Source) -> Iterator[RawSpan]:
+    for number, line in annotations.lines(blanks=False):
         if match := _TEXT_BOUND.fullmatch(line.strip()):
             label, offsets, quote = match.groups()
-            parts = sorted(tuple(map(int, pair.split())) for pair in offsets.split(";"))
-            # The quote of a span in parts is their texts, with a space between each two.
-            fits = quote and len(quote) + 1 == sum(end - start + 1 for start, end in parts)
-            position = 0
-            for start, end in parts:
-                own = (
-                    quote[position : position + end - start]
-                    if fits
-                    else None
-                    if parts[1:]
-                    else quote
-                )
-                yield Claim(start, end, clean_label(label), own, None, number, position > 0)
-                position += end - start + 1
-        elif not _OTHER.match(line):
-            standoff.fault("this is no brat annotation. Write `T1<tab>LOC 6 9<tab>Huế`.", number)
+            for index, (start, end, own_quote) in enumerate(sorted(_fragments(offsets, quote))):
+                yield RawSpan(start, end, clean_label(label), own_quote, None, number, index > 0)
+        elif not _IGNORED.match(line):
+            message = "this is not a brat annotation. Write `T1<tab>LOC 6 9<tab>Huế`."
+            annotations.fault(message, number)
+
+
+def _fragments(offsets: str, quote: str | None) -> set[tuple[int, int, str | None]]:
+    """A span's quote is the texts of its fragments, in their written order and joined by spaces."""
+    pairs = [(int(start), int(end)) for start, end in map(str.split, offsets.split(";"))]
+    if len(pairs) == 1:
+        return {(*pairs[0], quote)}
+    if not quote or len(quote) + 1 != sum(end - start + 1 for start, end in pairs):
+        return {(start, end, None) for start, end in pairs}
+    fragments: dict[tuple[int, int], str] = {}
+    for start, end in pairs:
+        fragments[start, end], quote = quote[: end - start], quote[end - start + 1 :]
+    return {(*pair, own_quote) for pair, own_quote in fragments.items()}

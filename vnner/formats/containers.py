@@ -41,6 +41,8 @@ class Member(NamedTuple):
     unpaired: bool = False
     # All that a pipe has sent, where it must be read more than once.
     content: bytes | None = None
+    # The line at which `content` starts, where it is a later part of the file.
+    first_line: int = 1
     # A fault found while listing. It is raised on opening, so that other files can still be read.
     error: DataError | None = None
 

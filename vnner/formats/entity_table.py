@@ -1,4 +1,4 @@
-"""CSV with a row for each entity, made for a spreadsheet."""
+"""Writes CSV with a row for each entity, for a spreadsheet."""
 
 import csv
 from collections.abc import Iterable
@@ -7,7 +7,7 @@ from typing import Any, TextIO
 
 from vnner.document import Document
 from vnner.formats.options import WriteOptions
-from vnner.formats.records.write import other_fields
+from vnner.formats.records.writer import other_fields
 
 _COLUMNS = ("file", "line", "start", "end", "label", "text", "score")
 
@@ -39,7 +39,7 @@ def write(documents: Iterable[Document], out: TextIO, options: WriteOptions) -> 
 
 
 def inert(value: Any) -> Any:
-    """A cell that a spreadsheet will not run as a formula."""
+    """Returns the value as a cell that a spreadsheet will not run as a formula."""
     if isinstance(value, str) and (
         value.lstrip()[:1] in tuple("=+-@＝＋－＠") or value[:1] in ("\t", "\r")
     ):

@@ -1,4 +1,4 @@
-"""Where readers tell of broken lines, and of what they left out or read on an assumption."""
+"""Collects what readers report: broken lines, unreadable files, and warnings."""
 
 import logging
 from collections import Counter
@@ -25,18 +25,18 @@ class Findings:
         try:
             yield
         except DataError as error:
-            self.unreadable.append(error.with_traceback(None))
+            self.unreadable.append(DataError(error.message, error.place))
 
     def raise_unreadable(self) -> None:
         """Raises one error that names every file that was skipped, if there is any."""
-        if len(self.unreadable) == 1:
-            raise self.unreadable[0]
-        if self.unreadable:
+        if len(self.unreadable) > 1:
             heading = f"{len(self.unreadable):,} files could not be read:"
             raise DataError("\n  ".join([heading, *map(str, self.unreadable)]))
+        if self.unreadable:
+            raise self.unreadable[0]
 
     def fault(self, error: DataError) -> None:
-        """If this returns, the reader passes over the broken part and goes on."""
+        """Reports a broken line. If a subclass returns, the reader skips the line and goes on."""
         raise error
 
     def note(self, message: str, place: Place) -> None:
@@ -48,14 +48,16 @@ class Findings:
         self.note(f"{cause}, and is left out.", place)
 
     def found(self, file: str, description: str) -> None:
-        """Called with how a file was read."""
+        """Is told how a file was read. `check` shows that."""
 
     def add(self, later: "Findings") -> None:
-        """Take in the notes on a later part of the input, which was read elsewhere."""
+        """Adds the findings on a later part of the input, which another process has read."""
+        self.unreadable += later.unreadable
         self._counts.update(later._counts)
         self._firsts = later._firsts | self._firsts
 
     def summarise(self) -> None:
+        """Logs one warning for each kind of note, with its first place and its count."""
         for message, count in self._counts.items():
             others = f" (and {count - 1:,} more)" if count > 1 else ""
             logger.warning("%s%s: %s", self._firsts[message], others, message)

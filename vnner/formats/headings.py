@@ -11,8 +11,6 @@ from vnner.text.normal import unaccented
 TEXT_KEYS = ("text", "content", "sentence", "data", "nội dung", "văn bản")
 TOKEN_KEYS = ("tokens", "words", "tokenized_text")
 _PREDICTED = re.compile(r"\b(pred(ict(ed|ion)?)?s?|du doan)\b")
-# What a field is called after `predict` has needed its name.
-ORIGINAL = "original_"
 
 
 def heading_key(name: object) -> str:

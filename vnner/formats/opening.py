@@ -1,106 +1,112 @@
-"""From a file to its text, with the format that it is in."""
+"""Opens a file as one or more sources, each with its format decided."""
 
+import codecs
 import io
 import select
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
 from typing import IO, Any
 
 from vnner.errors import DataError, Place
 from vnner.files import STANDARD_INPUT, is_pipe, plain_extension
 from vnner.formats.containers import Member
-from vnner.formats.detect import Detected, detect, is_settled
+from vnner.formats.detection import decide_format, is_decidable
 from vnner.formats.findings import Findings
 from vnner.formats.options import ReadOptions, Role
 from vnner.formats.progress import Progress
-from vnner.formats.registry import READERS
+from vnner.formats.records.json_values import has_record_on_each_line
+from vnner.formats.records.table import has_text_column
+from vnner.formats.registry import FORMAT_OF_EXTENSION, READERS, reader_named
 from vnner.formats.source import Source
-from vnner.formats.unpacking import Stream, readable, streams_of
+from vnner.formats.unpacking import Stream, readable, refusal, streams_of
 
 _PAUSE = 0.25  # seconds
-_FORMATS_BY_EXTENSION = {e: name for name, reader in READERS.items() for e in reader.extensions}
-
-
-def sources_of(
-    member: Member,
-    role: Role,
-    options: ReadOptions,
-    findings: Findings,
-    progress: Progress | None = None,
-) -> Iterator[tuple[Source, Detected]]:
-    """The text of a file with its format. A workbook gives each sheet that holds a table."""
-    name = "<stdin>" if member.path == STANDARD_INPUT else member.name
-    named, needs_labels = options.format or member.format, role is not Role.INPUT
-    if member.unpaired and name.endswith(".txt") and not needs_labels:
-        named = named or "brat"
-    with ExitStack() as stack:
-        with readable(name):
-            raw = stack.enter_context(member.open())
-            raw = raw if hasattr(raw, "peek") else io.BufferedReader(raw)
-            if signed := _signed_format(raw):
-                named, raw = signed
-            named = named or _FORMATS_BY_EXTENSION.get(plain_extension(name))
-            if signed and named in READERS:
-                streams = [Stream(name, iter(raw.read, b""), plain_extension(name), True, True)]
-            else:
-                streams = streams_of(raw, name, member.size() if progress else 0, progress)
-                named = options.format if signed else named
-            sources = [Source(stream, options, findings) for stream in streams]
-            if member.labels and needs_labels:
-                labels = streams_of(stack.enter_context(member.labels.open()), member.labels.name)
-                sources[0].companion = Source(labels[0], options, findings)
-        found, refused = [], []
-        for source in sources:
-            if source.stream.parquet and named != "text":
-                found.append((source, Detected("csv")))
-                continue
-            if named in READERS and READERS[named].binary:
-                found.append((source, Detected(named)))
-                continue
-            source.live = is_pipe(raw)
-            source.look_ahead(bool if needs_labels else partial(_has_enough, source, raw, named))
-            try:
-                if source.sample.strip() or len(sources) == 1:
-                    found.append((source, detect(source, named, needs_labels)))
-            except DataError as error:
-                refused.append(error)
-        for refusal in refused:
-            if not found:
-                raise refusal
-            findings.leave_out("this sheet has no such table", refusal.place or Place(name))
-        for source, detected in found:
-            source.format = detected.format
-            yield source, detected
 
 
 def open_sources(
-    member: Member, options: ReadOptions, findings: Findings, progress: Progress | None = None
+    member: Member,
+    options: ReadOptions,
+    findings: Findings,
+    progress: Progress | None = None,
+    role: Role = Role.INPUT,
+    shares_options: bool = False,
 ) -> Iterator[Source]:
     """Yields a file, or each sheet of a workbook, with its format decided and no record read."""
-    return (source for source, _ in sources_of(member, Role.INPUT, options, findings, progress))
+    name = "<stdin>" if member.path == STANDARD_INPUT else member.name
+    declared = reader_named(options.format) if options.format else member.format
+    if member.unpaired and name.endswith(".txt") and role is Role.INPUT:
+        declared = declared or "brat"  # It is one record, as its neighbours are.
+    source_of = partial(Source, options=options, findings=findings, role=role)
+    with ExitStack() as stack:
+        with readable(name):
+            signed, raw = _signed_format(stack.enter_context(member.open()), name)
+            if signed:
+                streams = [Stream(name, iter(raw.read, b""), plain_extension(name), True, True)]
+            else:
+                streams = streams_of(raw, name, member.size() if progress else 0, progress)
+            sources = [source_of(stream, first_line=member.first_line) for stream in streams]
+            if member.labels and role is not Role.INPUT:
+                labels = stack.enter_context(member.labels.open())
+                sources[0].companion = source_of(streams_of(labels, member.labels.name)[0])
+        for source in sources:
+            source.shares_options, source.live = shares_options, is_pipe(raw)
+            format = signed or declared or FORMAT_OF_EXTENSION.get(source.extension, "")
+            if format not in READERS or not READERS[format].binary:
+                is_answerable = partial(_awaits_answer, source, raw, declared)
+                source.look_ahead(is_answerable if role is Role.INPUT else bool)
+                format = decide_format(source, declared)
+            source.format = format
+        yield from _sheets_to_read(sources, findings) if len(sources) > 1 else sources
 
 
-def _signed_format(raw: Any) -> tuple[str, IO[bytes]] | None:
-    """Returns the format of a PDF or Word file, and the file at its start."""
-    start = raw.peek(8)
-    if start.startswith(b"%PDF-"):
+def line_format(member: Member, options: ReadOptions) -> str | None:
+    """Returns the file's format if it is plain UTF-8 in which each line can be read alone."""
+    if member.entry or options.given("encoding", "paragraphs", "whole"):
+        return None
+    with suppress(DataError), member.open() as file:
+        is_utf16 = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+        for source in open_sources(member, options, Findings()):
+            has_lines = source.format in ("text", "enamex", "tagged-words") or (
+                source.format == "json" and has_record_on_each_line(source)
+            )
+            return source.format if has_lines and not (source.stream.packed or is_utf16) else None
+    return None
+
+
+def _signed_format(raw: Any, name: str) -> tuple[str | None, IO[bytes]]:
+    """Returns the format that a PDF or Word file shows by its signature, and the unread file."""
+    raw = raw if hasattr(raw, "peek") else io.BufferedReader(raw)
+    start = raw.peek(1024)
+    if start.startswith((b"\xd0\xcf\x11\xe0", b"{\\rtf")) and (error := refusal(start, name)):
+        raise error
+    if start.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"%PDF-"):
         return "pdf", raw
     if not start.startswith(b"PK\x03\x04"):
-        return None
+        return None, raw
     from zipfile import ZipFile
 
     file = io.BytesIO(raw.read()) if is_pipe(raw) else raw
-    is_workbook = any(name.startswith("xl/") for name in ZipFile(file).namelist())
+    is_workbook = any(entry.startswith("xl/") for entry in ZipFile(file).namelist())
     file.seek(0)
-    return "xlsx" if is_workbook else "docx", file
+    return None if is_workbook else "docx", file
 
 
-def _has_enough(source: Source, raw: IO[bytes], named: str | None) -> bool:
-    """A sender that pauses after whole records may be waiting for an answer."""
+def _sheets_to_read(sheets: list[Source], findings: Findings) -> list[Source]:
+    """Leaves out the sheets without a table of texts. If none has one, the first says why."""
+    filled = [sheet for sheet in sheets if sheet.sample.strip()]
+    wanted = [sheet for sheet in filled if sheet.format != "csv" or has_text_column(sheet)]
+    for sheet in filled if wanted else ():
+        if sheet not in wanted:
+            findings.leave_out("this sheet has no such table", Place(sheet.name))
+    return wanted or filled[:1]
+
+
+def _awaits_answer(source: Source, raw: IO[bytes], declared: str | None) -> bool:
+    """A sender that pauses after whole records may be waiting for their results."""
     try:
         if select.select([raw], [], [], _PAUSE)[0]:
             return False
     except OSError:  # Windows cannot wait on a pipe.
         pass
-    return is_settled(source.sample, named)
+    return is_decidable(source, declared)

@@ -1,4 +1,4 @@
-"""What a caller can say about the files it reads and writes."""
+"""The options for reading and writing files."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -8,24 +8,18 @@ from typing import Literal
 from vnner.document import Document
 from vnner.errors import UsageError
 
-# The options that say what a file's columns or fields hold.
 TEXT_FIELDS = ("text", "content", "sentence", "data", "nội dung", "văn bản")
-OF_FIELDS = ("text_field", "token_column", "tag_column", "labels")
-
-
-def column_names(given: str | int | None) -> tuple[str, ...]:
-    """Each of those that `4,5` names, once."""
-    names = () if given is None else map(str.strip, str(given).split(","))
-    return tuple(dict.fromkeys(filter(None, names)))
+# These options say what a file's columns or fields hold.
+FIELD_OPTIONS = ("text_field", "token_column", "tag_column", "labels")
 
 
 class Role(Enum):
     """Which of a file's labels the caller wants."""
 
-    GOLD = "gold"  # those that people gave, which must be there
-    PREDICTED = "predicted"  # what `predict` added, never the gold beside it
-    AVAILABLE = "available"  # the gold, but plain text may come without
-    INPUT = "input"  # only the text: labels are neither needed nor checked
+    GOLD = "gold"  # The labels that people gave, which must be there.
+    PREDICTED = "predicted"  # What `predict` added, and never the gold beside it.
+    AVAILABLE = "available"  # The gold, but a file of no declared format is plain text.
+    INPUT = "input"  # Only the text. Labels are neither needed nor checked.
 
     @classmethod
     def _missing_(cls, value: object) -> None:
@@ -34,11 +28,11 @@ class Role(Enum):
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """How to read files. Whatever is left as None is found from a file's content.
+    """How to read files. An option that is left as None takes its documented default.
 
     Attributes:
         format: A name that `--from` takes, such as `conll`.
-        encoding: That of a file without a byte order mark.
+        encoding: The encoding of a file without a byte order mark.
         text_field: The JSON key of the text, or its column's heading or number (from 1).
         token_column: The tokens' column by its heading or number, a CoNLL-U field or a JSON key.
         tag_column: The same for the gold. Several, with commas between, hold nested entities.
@@ -68,7 +62,9 @@ class ReadOptions:
 
     @property
     def tag_columns(self) -> tuple[str, ...]:
-        return column_names(self.tag_column)
+        """Each of the names in a `tag_column` such as `4,5`."""
+        names = () if self.tag_column is None else map(str.strip, str(self.tag_column).split(","))
+        return tuple(dict.fromkeys(filter(None, names)))
 
     @property
     def text_fields(self) -> tuple[str, ...]:
@@ -76,7 +72,7 @@ class ReadOptions:
         return (self.text_field,) if self.text_field else TEXT_FIELDS
 
     def given(self, *names: str) -> list[str]:
-        """Those of the named fields that differ from their defaults."""
+        """Returns those of the named options that differ from their defaults."""
         return [
             name for name in names if getattr(self, name) not in (getattr(ReadOptions, name), [])
         ]
@@ -84,7 +80,7 @@ class ReadOptions:
 
 @dataclass(frozen=True)
 class WriteOptions:
-    """How to write documents. Each writer heeds those that its format has room for."""
+    """How to write documents. A writer ignores the options that its format has no use for."""
 
     # Whether the entities are a model's.
     predicted: bool = False

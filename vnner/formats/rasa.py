@@ -1,97 +1,123 @@
-"""Rasa's inline markup, `[Huế](city)` or `[Huế]{"entity": "city"}`: in YAML, Markdown or lines."""
+"""Reads Rasa's markup, `[Huế](city)` or `[Huế]{"entity": "city"}`, in YAML, Markdown or lines."""
 
+import json
 import re
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
 from vnner.document import Document, Record
-from vnner.errors import DataError, Place
-from vnner.formats.layers import Entry, Layer, as_given
-from vnner.formats.offsets import Claim
+from vnner.errors import Place
+from vnner.formats.labels import Entry, labelled, single_layer
+from vnner.formats.offsets import RawSpan, Spans
 from vnner.formats.source import Source
 from vnner.formats.tags import clean_label
 
-_YAML = re.compile(r"^nlu:\s*(#.*)?$|^(stories|rules):\s+- (story|rule):", re.MULTILINE)
+_NLU = re.compile(r"^nlu:", re.MULTILINE)
 _SECTION = re.compile(r"^## *(intent|synonym|regex|lookup) *: *(.*)", re.MULTILINE)
-_MARKUP = re.compile(r"\[([^\[\]]+)\](?:\(([^():]+)(?::[^()]*)?\)|(\{[^{}]*\}|\[\{[^\[\]]*\}\]))")
-_ENTITY = re.compile(r"""["']entity["']\s*:\s*["']([^"']+)""")
-# What follows the text of an entity, and what follows that of a Markdown link.
+_MARKUP = re.compile(
+    r"""\[([^\[\]]+)\]
+        (?: \( ([^():]+) (?: :(?:[^()]|\([^()]*\))*+ )? \)  # (type) or (type:value)
+          | ( \{[^{}]*\} | \[\{[^\[\]]*\}\] ))              # an object or a list of them""",
+    re.VERBOSE,
+)
 _TYPE_FOLLOWS = re.compile(r"""\](\([^\W\d][\w -]+(:[^()/]*)?\)|\[?\{\s*["'](entity|value)\b)""")
-_NO_TYPE = re.compile(r"\]\((https?:|(?![\w .-]{2,}[):]))")
+_LINK_FOLLOWS = re.compile(r"\]\((https?:|(?![\w .-]{2,}[):]))")
+
+# An example's line, the kind of its section (such as `intent`), that section's name, and its text.
+_Example = tuple[int, str, str, str]
 
 
-def fits(sample: str) -> bool:
-    has_markup = _TYPE_FOLLOWS.search(sample) and not _NO_TYPE.search(sample)
-    return bool(has_markup or _YAML.search(sample) or _SECTION.search(sample))
+def matches(source: Source) -> bool:
+    sample = source.sample
+    has_markup = _TYPE_FOLLOWS.search(sample) and not _LINK_FOLLOWS.search(sample)
+    return bool(has_markup or _NLU.search(sample) or _SECTION.search(sample))
 
 
-def read(source: Source, _: None) -> Iterator[Entry]:
-    examples = _yaml_examples if _YAML.search(source.sample) else _line_examples
-    for number, section, name, marked in examples(source):
-        if section != "intent":
-            source.note(f"this belongs to a {section}, is no example, and is left out.", number)
-            continue
-        text, place = _MARKUP.sub(r"\1", marked), Place(source.name, number)
-        record = Record({"intent": name}, "text") if name else None
-        yield Document(text, place=place, record=record), partial(_layers, marked)
+def read(source: Source) -> Iterator[Document]:
+    return labelled(_entries(source), source)
 
 
-def _layers(marked: str) -> list[Layer]:
-    claims, removed = [], 0
+def _entries(source: Source) -> Iterator[Entry]:
+    is_yaml = source.extension in (".yml", ".yaml") or _NLU.search(source.sample)
+    for number, kind, name, marked in (_yaml_examples if is_yaml else _line_examples)(source):
+        if kind != "intent":
+            source.note(f"this belongs to a {kind}, is not an example, and is left out.", number)
+        elif (spans := _spans(marked)) is None:
+            remedy = 'Write [Huế](city) or [Huế]{"entity": "city"}'
+            source.fault(f"this markup is broken. {remedy}.", number)
+        else:
+            text, record = _MARKUP.sub(r"\1", marked), Record({"intent": name}) if name else None
+            document = Document(text, place=Place(source.name, number), record=record)
+            yield single_layer(document, "the markup", Spans(spans), source)
+
+
+def _spans(marked: str) -> list[RawSpan] | None:
+    """Returns the spans in the text without its markup, or None if the markup is broken."""
+    spans, removed = [], 0
     for match in _MARKUP.finditer(marked):
-        start, labels = (
-            match.start() - removed,
-            [match[2]] if match[2] else _ENTITY.findall(match[3]),
-        )
-        claims += [Claim(start, start + len(match[1]), clean_label(n)) for n in labels or [""]]
-        removed += len(match[0]) - len(match[1])
-    if re.search(r"\][({]", _MARKUP.sub("", marked)):
-        raise DataError('this markup is broken. Write [Huế](city) or [Huế]{"entity": "city"}.')
-    return [Layer("the markup", claims, claims=as_given)]
+        text, label, objects = match.groups()
+        try:
+            labels = (
+                [label] if label else [o["entity"] for o in json.loads(f"[{objects.strip('[]')}]")]
+            )
+            start = match.start() - removed
+            spans += [RawSpan(start, start + len(text), clean_label(label)) for label in labels]
+        except (ValueError, LookupError, TypeError, AttributeError):
+            return None
+        removed += len(match[0]) - len(text)
+    return None if re.search(r"\][({]", _MARKUP.sub("", marked)) else spans
 
 
-def _line_examples(source: Source) -> Iterator[tuple[int, str, str, str]]:
-    """Each example's line, its section (such as `intent`), that one's name, and its markup."""
-    section, name = "intent", ""
+def _line_examples(source: Source) -> Iterator[_Example]:
+    kind, name = "intent", ""
     for number, line in source.lines(blanks=False):
         if heading := _SECTION.match(line):
-            section, name = heading[1], heading[2].strip()
+            kind, name = heading[1], heading[2].strip()
         elif line := re.sub(r"^\s*[-*+]\s|<!--[^<]*-->", "", line).strip():
             is_heading = re.match(r"```|#+ ", line)
-            yield number, "heading or code fence" if is_heading else section, name, line
+            yield number, "heading or code fence" if is_heading else kind, name, line
 
 
-def _yaml_examples(source: Source) -> Iterator[tuple[int, str, str, str]]:
+def _yaml_examples(source: Source) -> Iterator[_Example]:
     import yaml
 
-    def fields(node: Any) -> dict[str, Any]:
-        return {key.value: value for key, value in node.value}
+    if not _NLU.search(text := source.text()):
+        yield 0, "file without `nlu`", "", ""
+        return
+    seen = set[yaml.Node]()
+
+    def value(node: yaml.Node, kind: type = object) -> Any:
+        # Aliases can make a few bytes stand for gigabytes.
+        if node in seen or not isinstance(node.value, kind):
+            message = "this is an alias, or is not what Rasa expects here. Write it out."
+            raise source.error(message, node.start_mark.line + 1)
+        seen.add(node)
+        return node.value
+
+    def fields(node: yaml.Node) -> dict[str, yaml.Node]:
+        return {key.value: child for key, child in value(node, list)}
 
     try:
-        # Nodes, unlike loaded values, know their lines.
-        parts = fields(yaml.compose(source.text(), yaml.BaseLoader))
-        if "nlu" not in parts:
-            yield 0, "dialogue", "", ""
-            return
-        for item in map(fields, dict.fromkeys(parts["nlu"].value)):
-            [section] = item.keys() & {"intent", "synonym", "regex", "lookup"}
-            examples = item["examples"].value if "examples" in item else ""
+        # Nodes know their lines, which loaded values do not.
+        for item in map(fields, value(fields(yaml.compose(text, yaml.BaseLoader))["nlu"])):
+            [kind] = item.keys() & {"intent", "synonym", "regex", "lookup"}
+            name, examples = (
+                value(item[kind], str),
+                value(item["examples"]) if "examples" in item else [],
+            )
             if isinstance(examples, str):
-                first = item.get("examples", item[section]).start_mark.line + 2
-                lines = list(enumerate(examples.split("\n"), first))
+                for number, line in enumerate(
+                    examples.split("\n"), item["examples"].start_mark.line + 2
+                ):
+                    # Rasa skips a line without a dash, such as a comment.
+                    dash, example = line.strip()[:1], line.strip()[1:].strip()
+                    if example:
+                        yield number, kind if dash == "-" else "line without a dash", name, example
             else:
-                nodes = [e if isinstance(e.value, str) else fields(e)["text"] for e in examples]
-                lines = [(node.start_mark.line + 1, node.value) for node in nodes]
-            for number, line in lines:
-                if text := re.sub(r"^\s*-\s", "", line).strip():
-                    is_comment = line.lstrip().startswith("# ")
-                    yield (
-                        number,
-                        "comment" if is_comment else section,
-                        str(item[section].value),
-                        text,
-                    )
+                for node in [
+                    e if isinstance(e.value, str) else fields(e)["text"] for e in examples
+                ]:
+                    yield node.start_mark.line + 1, kind, name, value(node, str).strip()
     except (yaml.YAMLError, LookupError, TypeError, ValueError, AttributeError, RuntimeError) as e:
         mark, problem = getattr(e, "problem_mark", None), getattr(e, "problem", "it is not Rasa's")
         message = f"this YAML cannot be read: {problem}. List each `intent` with its `examples`."

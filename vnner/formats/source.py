@@ -1,16 +1,17 @@
-"""A stream of bytes as chunks, lines or paragraphs of text, each with its line number."""
+"""Decodes a stream of bytes, and cuts it into lines or paragraphs with their line numbers."""
 
+import codecs
 import re
-from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import TypeVar
 
 import webencodings
 
+from vnner.document import Document
 from vnner.errors import DataError, Place, UsageError
 from vnner.formats.findings import Findings
-from vnner.formats.options import ReadOptions
+from vnner.formats.options import ReadOptions, Role
 from vnner.formats.unpacking import Stream, readable, refusal
 
 MAX_RECORD = 20_000_000  # characters
@@ -20,25 +21,41 @@ _Item = TypeVar("_Item")
 
 
 class Source:
-    """One stream and how to read it. `first_line` is for a stream that starts inside a file."""
+    """One file or sheet that is being read, with all that a reader needs to know about it."""
 
     def __init__(
-        self, stream: Stream, options: ReadOptions, findings: Findings, first_line: int = 1
+        self,
+        stream: Stream,
+        options: ReadOptions,
+        findings: Findings,
+        first_line: int = 1,
+        role: Role = Role.INPUT,
     ) -> None:
         self.name, self.extension, self.stream = stream.name, stream.extension, stream
-        self.options = options
-        self.findings, self.first_line = findings, first_line
-        # The start of the text, for telling its format. Filled by `look_ahead`.
-        self.sample = ""
-        # Whether this is a pipe or a keyboard, and the record last handed out is all it has sent.
+        self.options, self.findings = options, findings
+        self.first_line, self.role = first_line, role
+        # The start of the text, which `look_ahead` fills, and the key of its reader.
+        self.sample, self.format, self.has_bom = "", "text", False
+        # Whether this is a pipe or a keyboard, and whether all that it has sent has been read.
         self.live = self.drained = False
-        # The file with this text's labels, in a format that has two.
+        # The file with this text's labels, in a format that has two files.
         self.companion: Source | None = None
-        self.has_bom = False
-        # The name of the reader for it.
-        self.format = "text"
+        # Whether --text-field may be meant for other files, and whether a second pass reads the
+        # last layer of labels as predictions.
+        self.shares_options = self.has_predicted_pass = False
+        # Whether a record's own labels will be in the output of `predict`.
+        self.carries_labels: Callable[[Document], bool] = bool
+        # The reader records here how it has read the file.
+        self.layout = self.scheme = ""
+        self.layers_taken: dict[str, None] = {}
         self._decoded = self._decode()
         self._ahead = ""
+
+    def description(self) -> str:
+        """Says how the file was read, such as `conll (tokens in column 1 of 2, BIO tags ...)`."""
+        kind = f"{self.scheme} tags" if self.scheme else "spans"
+        labels = f"{kind} in {', '.join(self.layers_taken)}" if self.layers_taken else "no labels"
+        return f"{self.format} ({', '.join(filter(None, [self.layout, labels]))})"
 
     def with_text(self, text: str) -> "Source":
         """Returns a source of the same name that holds `text`."""
@@ -56,6 +73,7 @@ class Source:
         self.findings.note(message, Place(self.name, line))
 
     def limit(self, size: int, line: int) -> None:
+        """Refuses a record of `size` characters if that is too many."""
         if size > MAX_RECORD:
             raise self.error(
                 f"this record is longer than {MAX_RECORD:,} characters. Cut it into smaller ones.",
@@ -63,7 +81,7 @@ class Source:
             )
 
     def look_ahead(self, enough: Callable[[], bool] = bool) -> None:
-        """Fill `sample` with whole lines. A live source may stop short, once that is `enough`."""
+        """Fills `sample` with whole lines. A pipe is not waited for once they are `enough`."""
         for chunk in self._decoded:
             self._ahead += chunk
             if len(self._ahead) >= _SAMPLE:
@@ -77,7 +95,7 @@ class Source:
         self.sample = _unix(self._ahead)
 
     def text(self) -> str:
-        """All of it, untouched."""
+        """Returns the whole text, with its own line ends."""
         chunks, size = [], 0
         for chunk in self.chunks():
             chunks.append(chunk)
@@ -90,13 +108,13 @@ class Source:
             return b"".join(self.stream.chunks)
 
     def chunks(self) -> Iterator[str]:
-        """The text untouched, cut anywhere."""
+        """Yields the text with its own line ends, in pieces that may end anywhere."""
         if self._ahead:
             yield self._ahead
         yield from self._decoded
 
     def blocks(self, untouched: bool = False) -> Iterator[tuple[int, str]]:
-        """Runs of whole lines. Unless `untouched`, every line ends in a line feed alone."""
+        """Yields runs of whole lines. Unless `untouched`, every line ends in a line feed alone."""
         number, size = self.first_line, 0
         pending: list[str] = []
         for chunk in self.chunks():
@@ -118,9 +136,9 @@ class Source:
             yield from self.paced(lines if blanks else [line for line in lines if line[1].strip()])
 
     def paragraphs(self, filler: str = "") -> Iterator[tuple[int, str, str]]:
-        """For each blank line, the lines since the last one (if any) and the blank line itself.
+        """Yields each paragraph's first line number, its text, and the blank line after it.
 
-        A line is blank if it holds only white space and `filler`.
+        A line is blank if it holds only white space and `filler`. A paragraph may be empty.
         """
         blank_line = re.compile(rf"\n([ \t\f\v\xa0\u3000\ufeff{filler}]*+)(?=\n)")
         number, size = self.first_line, 0
@@ -143,26 +161,27 @@ class Source:
             yield number, last[1:], ""
 
     def paced(self, records: list[_Item]) -> Iterator[_Item]:
-        """The records that have arrived together, with `drained` set at the last."""
+        """Yields records that have arrived together, with `drained` set during the last."""
         yield from records[:-1]
         self.drained = self.live
         yield from records[-1:]
         self.drained = False
 
     def _decode(self) -> Iterator[str]:
-        encoding = "utf-8" if self.stream.converted else self.options.encoding
-        if webencodings.lookup(encoding) is None:
-            examples = "utf-8, utf-16le or windows-1258"
-            raise UsageError(f"--encoding {encoding!r} is unknown. Give a name such as {examples}.")
+        encoding = _encoding_named("utf-8" if self.stream.converted else self.options.encoding)
         line, chunks = self.first_line, self.stream.chunks
         with readable(self.name):
             first = next(chunks, b"")
-            self.has_bom = first.startswith((BOM_UTF8, BOM_UTF16_LE, BOM_UTF16_BE))
+            self.has_bom = first.startswith(
+                (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+            )
             start = first.lstrip(b"\xef\xbb\xbf \r\n")
-            if start.startswith((b"%PDF-", b"%!PS", b"{\\rtf")):  # These may well decode.
+            if start.startswith((b"%PDF-", b"%!PS", b"{\\rtf")):  # These would decode as text.
                 raise self._not_text(start, "is markup", "utf-8", line)
+            # In a later part of a file, U+FEFF is text. The decoder removes this mark in its place.
+            chunks = chain([codecs.BOM_UTF8 * (line > 1) + first], chunks)
             try:
-                for text in webencodings.iter_decode(chain([first], chunks), encoding, "strict")[0]:
+                for text in webencodings.iter_decode(chunks, encoding, "strict")[0]:
                     if text.count("\0") > 1 + len(text) // 5:
                         raise self._not_text(first, "is full of null bytes", "utf-16le", line)
                     yield text
@@ -177,6 +196,24 @@ class Source:
             return error
         remedy = f"save it as UTF-8 or name its encoding with --encoding, such as {example}"
         return self.error(f"this {cause}. If it is text, {remedy}.", line)
+
+
+def _encoding_named(name: str) -> webencodings.Encoding:
+    """Accepts the names that the web uses, and then Python's, such as utf-8-sig."""
+    try:
+        if encoding := webencodings.lookup(name):
+            return encoding
+        "".encode(name)  # This fails for a codec such as base64, which is not for text.
+        return webencodings.Encoding(name, codecs.lookup(name))
+    except (LookupError, ValueError):
+        examples = "utf-8, utf-16le or windows-1258"
+        raise UsageError(
+            f"--encoding {name!r} is unknown. Give a name such as {examples}."
+        ) from None
+
+
+def count_line_ends(text: str) -> int:
+    return _unix(text).count("\n")
 
 
 def _unix(text: str) -> str:

@@ -1,4 +1,4 @@
-"""The records of an export that nobody reached.
+"""Finds the records of an export that no annotator has reached.
 
 They look like records without entities, and a model that learns from them misses entities.
 """

@@ -1,4 +1,4 @@
-"""From documents to a file or a stream."""
+"""Writes documents to a file or a stream, in any format."""
 
 import io
 import logging
@@ -13,13 +13,13 @@ from vnner.errors import DataError, UsageError
 from vnner.files import atomic_text, guarded_output, plain_extension
 from vnner.formats.options import WriteOptions
 from vnner.formats.registry import WRITERS, writer_named
-from vnner.text.escaping import escape_control_characters
+from vnner.text.normal import escape_control_characters
 
 logger = logging.getLogger(__name__)
 
 Output = str | Path | TextIO
 
-# The extensions that no writer has, each with what to do instead.
+# No writer has these extensions. Each comes with what to do instead.
 _NOT_WRITTEN = {
     **dict.fromkeys((".xlsx", ".xls", ".ods"), "Name a .csv file, which spreadsheets open"),
     **dict.fromkeys((".docx", ".pdf"), "Name a .html file for a page with the entities marked"),
@@ -28,7 +28,7 @@ _NOT_WRITTEN = {
 
 
 def output_format(to: str | None, output: Output) -> str | None:
-    """The format that was asked for, by name or by the output's extension."""
+    """Returns the format that `to` names, or else the one that the output's extension names."""
     extension = plain_extension(output) if isinstance(output, str | Path) else ""
     if remedy := _NOT_WRITTEN.get(extension):
         raise UsageError(f"{extension} cannot be written. {remedy}.")
@@ -38,25 +38,24 @@ def output_format(to: str | None, output: Output) -> str | None:
 
 
 def own_format(document: Document) -> str | None:
-    """The format that gives this back as it came, if there is one."""
+    """Returns the format in which this can be written back line for line, if there is one."""
     return document.block.format if document.block else None
 
 
 def carries_labels(to: str | None, document: Document) -> bool:
-    """Whether the labels that a record came with can stay beside the predictions."""
+    """Says whether the labels that a record came with can stay beside the predictions."""
     if document.block:
         return to in (None, document.block.format)
-    in_fields = document.record is not None and document.record.fields.keys() != {"intent"}
-    return in_fields and WRITERS[to or "jsonl"].has_fields
+    return bool(document.record and document.record.labels) and WRITERS[to or "jsonl"].has_fields
 
 
 def is_record(document: Document) -> bool:
-    """Whether this is more than comments and blank lines that are in no sentence."""
+    """Says whether this is more than comments and blank lines outside any sentence."""
     return bool(document.tokens) or not document.block
 
 
 def belongs_in(to: str | None, document: Document) -> bool:
-    """What is no record is written in its own format alone."""
+    """Comments and blank lines outside any sentence are written only in their own format."""
     return is_record(document) or own_format(document) == to
 
 
@@ -69,7 +68,7 @@ def write(
     inputs: Iterable[str | Path] = (),
     is_idle: Callable[[], bool] = bool,
 ) -> int:
-    """Write the documents, and count them. A path is written whole or not at all.
+    """Writes the documents, and returns their count. A path is written whole or not at all.
 
     With no format, columns stay columns, and all else is JSON Lines, or highlighted on a terminal.
     The output is flushed after each document at which `is_idle` holds.
@@ -79,11 +78,13 @@ def write(
 
     def counted(documents: Iterable[Document], to: str, out: TextIO) -> Iterator[Document]:
         nonlocal count, unwritten, document
-        holds = WRITERS[to].holds
         for document in documents:
             if belongs_in(to, document):
                 count += is_record(document)
-                unwritten += not holds(document)
+                if to == "csv":
+                    unwritten += not document.entities
+                elif to in ("conll", "conllu"):
+                    unwritten += not (document.block or document.text.strip())
                 yield document
             if is_idle():
                 out.flush()
@@ -120,7 +121,7 @@ def write(
 
 @contextmanager
 def opened(output: Output, inputs: Iterable[str | Path]) -> Iterator[TextIO]:
-    """The stream to write to, unless `output` is one of `inputs`."""
+    """Opens the stream to write to. An output that is one of `inputs` is refused."""
     if isinstance(output, str | Path):
         with atomic_text(Path(output), inputs) as out:
             yield out
@@ -134,7 +135,7 @@ def screened(out: TextIO) -> TextIO:
 
 
 class _Screen(io.TextIOBase):
-    """A terminal that shows control characters, and does not obey them."""
+    """Wraps a terminal so that control characters are shown and not obeyed."""
 
     def __init__(self, terminal: TextIO) -> None:
         self._terminal = terminal

@@ -1,4 +1,4 @@
-"""A Dask client, of a scheduler that is running or of a cluster started for the purpose."""
+"""Connects to a running Dask scheduler, or starts a local cluster."""
 
 # mypy: allow-untyped-calls
 
@@ -21,14 +21,14 @@ from vnner.errors import VnnerError
 logger = logging.getLogger(__name__)
 
 _LOOPBACK = "127.0.0.1"
-_PATIENCE = 10  # seconds
+_TIMEOUT = 10  # seconds
 _SILENT = logging.CRITICAL + 1
 _RERUN = "The same command again does only the missing shards."
 
 
 @contextmanager
 def connected(workers: int, scheduler: str | None) -> Iterator[Client]:
-    """Without a `scheduler`, `workers` processes are started here. A failure is one error."""
+    """Yields a client. Without a `scheduler`, it starts `workers` local processes."""
     with ExitStack() as stack:
         # Dask logs a traceback for each fault that it also raises.
         for dask_log in map(logging.getLogger, ("distributed", "distributed.client")):
@@ -50,7 +50,7 @@ def connected(workers: int, scheduler: str | None) -> Iterator[Client]:
 def _client(address: str) -> Client:
     try:
         get_address_host_port(address)  # A client with a malformed address hangs as it closes.
-        return Client(address, timeout=_PATIENCE, set_as_default=False)
+        return Client(address, timeout=_TIMEOUT, set_as_default=False)
     except (OSError, ValueError):
         raise VnnerError(
             f"no Dask scheduler answers at {address}. Start one with `dask scheduler`, "
@@ -59,7 +59,7 @@ def _client(address: str) -> Client:
 
 
 def _check_versions(client: Client) -> None:
-    """Otherwise a task fails to unpickle, which looks like a crash or a lost connection."""
+    """With another version, a task fails to unpickle, which looks like a lost connection."""
     versions: Any = client.get_versions(packages=["vnner"])
     nodes = {f"the worker at {address}": each for address, each in versions["workers"].items()}
     for node, found in {"the scheduler": versions["scheduler"], **nodes}.items():
@@ -75,7 +75,7 @@ def _check_versions(client: Client) -> None:
 def _start_cluster(workers: int, stack: ExitStack) -> str:
     stack.enter_context(dask.config.set({"distributed.worker.profile.enabled": False}))
     try:
-        with _children_deaf_to_ctrl_c():
+        with _sigint_blocked_in_children():
             cluster = LocalCluster(
                 n_workers=workers,
                 threads_per_worker=1,
@@ -96,8 +96,8 @@ def _start_cluster(workers: int, stack: ExitStack) -> str:
 
 
 @contextmanager
-def _children_deaf_to_ctrl_c() -> Iterator[None]:
-    """Ctrl-C reaches every process of the terminal. This one alone acts, and stops the others."""
+def _sigint_blocked_in_children() -> Iterator[None]:
+    """Ctrl-C reaches every process of the terminal. Only this one acts, and stops the others."""
     if sys.platform == "win32":
         yield
         return

@@ -1,4 +1,4 @@
-"""The spaCy component `vnner`. spaCy imports this at its own start, so the top stays light."""
+"""The spaCy component `vnner`. spaCy imports this module when it starts, so it imports little."""
 
 from collections.abc import Iterable, Iterator
 from itertools import tee
@@ -30,7 +30,7 @@ class Component:
     def __init__(self, tagger: "Tagger", min_score: float) -> None:
         self.tagger = tagger
         self.min_score = min_score
-        # Here, as with `n_process` only other processes call the component.
+        # This is done here because with `n_process`, only other processes call the component.
         if not Span.has_extension("score"):
             Span.set_extension("score", default=None)
 
@@ -45,13 +45,13 @@ class Component:
         return _annotate(doc, self.tagger(doc.text, min_score=self.min_score))
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 0) -> Iterator[Doc]:
-        """`batch_size` is spaCy's to pass; the tagger batches by length itself."""
+        """`batch_size` is ignored, since the tagger makes its own batches."""
         docs, ahead = tee(docs)
         results = self.tagger.tag_many((doc.text for doc in ahead), min_score=self.min_score)
         return map(_annotate, docs, results)
 
     def score(self, examples: Iterable["Example"], **_: Any) -> dict[str, Any]:
-        """What `nlp.evaluate` reports for spaCy's own recogniser: `ents_f` and its like."""
+        """Returns `ents_f` and the other scores that spaCy's own recogniser reports."""
         return get_ner_prf(examples)
 
 

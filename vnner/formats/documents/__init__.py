@@ -11,7 +11,7 @@ from vnner.document import Document, Record
 from vnner.errors import DataError, Place
 from vnner.formats.documents.pieces import NotWordError, ParsedFile
 from vnner.formats.source import Source
-from vnner.formats.text import documents_in
+from vnner.formats.text import read as read_text
 from vnner.formats.unpacking import readable, zip_refusal
 
 # The module and class of each format. A module is imported on first use, as its library is large.
@@ -54,12 +54,12 @@ def read(source: Source) -> Iterator[Document]:
     file = parse(source)
     report_unread(file, source)
     if source.format != "pdf":
-        yield from documents_in(source, as_lines(piece.text for piece in file.shown_pieces))
+        yield from read_text(source.with_text(as_lines(piece.text for piece in file.shown_pieces)))
         return
     # The lines of a page are mere layout, and often end inside a name.
     for page, piece in enumerate(file.pieces, 1):
         if piece.text.strip():
-            place, record = Place(source.name, page), Record({"page": page}, "text")
+            place, record = Place(source.name, page), Record({"page": page})
             paragraphs = source.options.paragraphs
             yield Document(piece.text, paragraphs=paragraphs, place=place, record=record)
 

@@ -1,1 +1,1 @@
-"""Formats whose records have named fields: the kinds of JSON, and tables of text."""
+"""Formats whose records have named fields: the kinds of JSON, and tables of texts."""

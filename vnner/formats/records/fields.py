@@ -1,15 +1,15 @@
-"""The fields of a record, which a JSON object and a table's row both are."""
+"""Finds values in the fields of a record, which is a JSON object or a table's row."""
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
 import orjson
 
-from vnner.errors import DataError, listed, quoted
-from vnner.formats.headings import ORIGINAL, TEXT_KEYS, matching
+from vnner.errors import DataError, quoted
+from vnner.formats.headings import matching
 
 Fields = Mapping[str, Any]
 
@@ -17,36 +17,34 @@ Fields = Mapping[str, Any]
 _ITEM = re.compile(r"""\s*('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|-?\d++)\s*""")
 
 
-def keys_named(fields: Fields, *names: str) -> tuple[str, ...]:
-    return matching(tuple(fields), names)
-
-
-def text_of(fields: Fields, name: str | None) -> tuple[str, str] | None:
-    """Its key and the text. A dotted `name` reaches into nested objects. A null is empty."""
-    for key in keys_named(fields, *([name] if name else TEXT_KEYS)):
-        if isinstance(fields[key], str) or (fields[key] is None and (name or key == "text")):
+def find_text(fields: Fields, names: tuple[str, ...]) -> tuple[str, str] | None:
+    """Returns the key and the text. A name with dots reaches into nested objects."""
+    for key in matching(tuple(fields), names):
+        if isinstance(fields[key], str) or (
+            fields[key] is None and key.lower() in (names[0].lower(), "text")
+        ):
             return key, fields[key] or ""
-    outer, _, inner = (name or "").partition(".")
-    found = text_of(fields[outer], inner) if inner and isinstance(fields.get(outer), dict) else None
-    return found and (f"{outer}.{found[0]}", found[1])
+    outer, _, inner = names[0].partition(".")
+    found = inner and isinstance(fields.get(outer), dict) and find_text(fields[outer], (inner,))
+    return (f"{outer}.{found[0]}", found[1]) if found else None
 
 
-def no_text(fields: Fields, name: str | None) -> DataError:
-    return DataError(
-        f"this record has no text under {quoted(name or 'text')}. Its keys are {listed(fields)}; "
-        "name one that holds a string with --text-field."
-    )
+def first_of(fields: Fields, keys: Sequence[str]) -> Any:
+    for key in keys:
+        if key in fields:
+            return fields[key]
+    return None
 
 
 def is_list(value: Any) -> bool:
-    """Whether this is a list, or a cell that is plainly one of strings."""
+    """Says whether this is a list, or a cell that is clearly a list of strings."""
     if isinstance(value, str) and value.startswith(("['", '["')):
         return _ITEM.sub("", value).replace(",", "") == "[]"
     return isinstance(value, list)
 
 
 def parse_list(value: Any) -> list[Any] | None:
-    """A list, or a cell that holds one: as JSON, as Python or numpy print it, or with spaces."""
+    """Reads a cell that holds a list: as JSON, as Python or numpy print it, or with spaces."""
     if not isinstance(value, str):
         return value if isinstance(value, list) else None
     cell = value.strip()
@@ -67,28 +65,14 @@ def parse_list(value: Any) -> list[Any] | None:
 
 def as_strings(values: list[Any]) -> list[str]:
     try:
-        "".join(values)  # The quickest test that all are strings.
+        "".join(values)  # This is the quickest test that all are strings.
     except TypeError:
         return ["" if value is None else str(value) for value in values]
     return values
 
 
-def put(fields: dict[str, Any], key: str, value: Any) -> None:
-    """Set a field, and keep under another name what the user had in it."""
-    if fields.get(key, value) != value:
-        set_aside(fields, key)
-    fields[key] = value
-
-
-def set_aside(fields: dict[str, Any], key: str) -> None:
-    name = key
-    while name in fields:
-        name = ORIGINAL + name
-    fields[name] = fields.pop(key)
-
-
 def dumps(value: Any) -> str:
     try:
         return orjson.dumps(value).decode()
-    except TypeError:  # Integers beyond 64 bits, half an emoji and deep nesting are still JSON.
+    except TypeError:  # orjson refuses integers beyond 64 bits, half an emoji and deep nesting.
         return json.dumps(value, default=str)

@@ -1,91 +1,40 @@
-"""The values in JSON Lines, a JSON array or a run of indented objects, one at a time."""
+"""Reads JSON Lines, a JSON array or a run of indented objects, one value at a time.
+
+Python's own parser reads each value. ijson would refuse the NaN that pandas writes, change half
+an emoji and the letter after it, and give neither line numbers nor the text that `mask` keeps.
+"""
 
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from vnner.formats.headings import TEXT_KEYS, TOKEN_KEYS
-from vnner.formats.layers import Entry
-from vnner.formats.records.dialects import entries, is_pair
-from vnner.formats.records.fields import keys_named
+from vnner.document import Document
+from vnner.formats.headings import TOKEN_KEYS, matching
+from vnner.formats.records.reader import documents, is_pair
 from vnner.formats.source import Source
 
-LINES, ARRAY, OBJECTS = "a record a line", "as an array", "indented objects"
-
-# Python's own parser, as it takes what Python's writer gives: NaN, and integers of any size.
+TOO_DEEP = "this JSON nests too deeply. Keep records within 200 levels."
+_EXPORT_AGAIN = "Export it again, or for text give `--from text`."
 _DECODER = json.JSONDecoder(strict=False)
 _SPACE = r"[\s,\ufeff]*+"
 _OPENING = rf"(?:\[{_SPACE}\]{_SPACE})*+(?P<opens>\[{_SPACE})?"
 _BETWEEN_VALUES = re.compile(rf"{_SPACE}(?P<closes>){_OPENING}")
 _BETWEEN_ITEMS = re.compile(rf"{_SPACE}(?:(?P<closes>\]){_SPACE}{_OPENING})?")
-_EXPORT_AGAIN = "Export it again, or for text give `--from text`."
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
-_START = re.compile(
-    rf'\s*(\{{\s*("|\}}\s*$)|\[\s*(\{{|\[\s*"|{_STRING}\s*(,|\]\s*$)|\]\s*$))', re.M
+_RECORD_ON_A_LINE = re.compile(
+    rf'^\ufeff? *(\{{ *"|\[ *{_STRING} *, *\{{).*[}}\]],? *$', re.MULTILINE
 )
-_LATER_LINES = re.compile(r'.*\n\s*(\{".*\},?\s+)++\Z')
-_PAIR_ON_A_LINE = re.compile(rf"\s*\[ *{_STRING} *, *\{{")
-TOO_DEEP = "this JSON nests too deeply. Keep records within 200 levels."
+_START_OF_RECORDS = re.compile(rf'\s*(\[\s*){{0,2}}(\{{\s*"|{_STRING}\s*,)|\s*\[\s*\]\s*\Z')
+# A sample of nothing but JSON's tokens. Its last string or word may be cut off.
+_ONLY_TOKENS = re.compile(
+    rf'(?:[\s,:{{}}\[\]\d.eE+-]++|{_STRING}|true|false|null|NaN|Infinity)*+(".*|[a-zIN]{{0,7}})'
+)
+# The keys that an object may have beside its records, if it only wraps them.
 _ABOUT = {"version", "meta", "metadata", "info"}
-_LARGE = 1 << 20
-
-
-def fits(sample: str) -> bool:
-    """Also where only the first line is broken."""
-    return bool(_START.match(sample) or _LATER_LINES.match(sample + "\n"))
-
-
-def inspect(source: Source) -> str:
-    sample = source.sample.strip()
-    if re.match(r'\[\s*([\[{"\]]|$)', sample) and not _PAIR_ON_A_LINE.match(sample):
-        return ARRAY
-    first, second, *_ = [*filter(None, map(str.strip, sample.split("\n", 20))), "", ""]
-    whole_lines = not second or first.rstrip(",").endswith(("}", "]"))
-    return LINES if whole_lines or (second[:2] == '{"' and first[-1] != "[") else OBJECTS
-
-
-def read(source: Source, syntax: str) -> Iterator[Entry]:
-    found = by_line(source) if syntax == LINES else (v[:2] for v in values(source) if v.raw)
-    first = list(islice(found, 1)) if syntax != ARRAY and source.first_line == 1 else []
-    named = source.options.text_field or source.options.token_column
-    if first and (inner := _records_inside(first[0][1], named)):
-        first += islice(found, 1)
-        if len(first) == 1:
-            first = [(first[0][0], record) for record in inner if record is not None]
-    return entries(chain(first, found), source)
-
-
-def _records_inside(value: Any, named: str | int | None) -> list[Any]:
-    """Some tools put all the records in one object: `{"classes": [...], "annotations": [...]}`.
-
-    An object with an id, or with strings or objects of its own, may itself be a record.
-    """
-    keys = (str(named),) if named else (*TEXT_KEYS, *TOKEN_KEYS)
-    if not isinstance(value, dict):
-        return []
-    if "rasa_nlu_data" in value:
-        return _records_inside(value["rasa_nlu_data"], named)
-    if "id" in value or any(isinstance(value[key], str | dict) for key in value.keys() - _ABOUT):
-        return []
-    lists = [
-        each
-        for each in value.values()
-        if isinstance(each, list) and each
-        if is_pair(each[0]) or (isinstance(each[0], dict) and keys_named(each[0], *keys))
-    ]
-    return lists[0] if len(lists) == 1 and "tokens" not in value else []
-
-
-def by_line(source: Source) -> Iterator[tuple[int, Any]]:
-    for number, line in source.lines(blanks=False):
-        try:
-            value, end = _DECODER.raw_decode(line := line.strip("\ufeff, \t"))
-            yield number, value if end == len(line) else _DECODER.decode(line)
-        except (ValueError, RecursionError) as error:
-            remedy = "Each line must be one whole JSON object; for text, give `--from text`."
-            source.fault(_complaint(error, remedy), number)
+_LARGE = 1 << 20  # characters
 
 
 class JsonValue(NamedTuple):
@@ -96,6 +45,78 @@ class JsonValue(NamedTuple):
     # The white space, commas and brackets since the previous value, and its own text.
     before: str
     raw: str
+
+
+def matches(source: Source) -> bool:
+    """Says whether the sample is JSON throughout, or most of its lines are JSON records."""
+    sample = source.sample
+    if "{" not in sample and not sample.lstrip().startswith("["):
+        return False
+    if (
+        sample.lstrip()[0] != '"'
+        and _START_OF_RECORDS.match(sample)
+        and _ONLY_TOKENS.fullmatch(sample.rstrip())
+    ):
+        return True
+    lines = [line for line in sample.split("\n") if line.strip()]
+    return 2 * sum(_is_valid(m[0]) for m in _RECORD_ON_A_LINE.finditer(sample)) > len(lines)
+
+
+def _is_valid(line: str) -> bool:
+    with suppress(ValueError, RecursionError):
+        return bool(_DECODER.decode(line.strip("\ufeff, ")))
+    return False
+
+
+def has_record_on_each_line(source: Source) -> bool:
+    """Says whether this is JSON Lines, in which reading can go on after a broken line."""
+    first_lines = source.sample.lstrip().split("\n", 2)[:2]
+    is_array = re.match(r"\[\s*([\[{\]]|$)", first_lines[0])
+    return not is_array and any(map(_RECORD_ON_A_LINE.match, first_lines))
+
+
+def read(source: Source) -> Iterator[Document]:
+    if has_record_on_each_line(source):
+        rows = _lines(source)
+    else:
+        rows = ((line, value) for line, value, _, raw in values(source) if raw)
+    first = list(islice(rows, 1))
+    if first and source.first_line == 1 and (inner := _wrapped_records(first[0][1], source)):
+        first += islice(rows, 1)
+        if len(first) == 1:
+            first = [(first[0][0], record) for record in inner if record is not None]
+    return documents(chain(first, rows), source)
+
+
+def _wrapped_records(value: Any, source: Source) -> list[Any]:
+    """Some tools put all records in one object, such as `{"classes": [], "annotations": []}`."""
+    if not isinstance(value, dict):
+        return []
+    value = value["rasa_nlu_data"] if type(value.get("rasa_nlu_data")) is dict else value
+    # An object with an id, tokens, strings or objects of its own may itself be a record.
+    if value.keys() & {"id", "tokens"} or any(
+        type(value[k]) in (str, dict) for k in value.keys() - _ABOUT
+    ):
+        return []
+    keys = (*source.options.text_fields, str(source.options.token_column), *TOKEN_KEYS)
+    lists = [
+        each
+        for each in value.values()
+        if isinstance(each, list) and each
+        if is_pair(each[0]) or (isinstance(each[0], dict) and matching(tuple(each[0]), keys))
+    ]
+    return lists[0] if len(lists) == 1 else []
+
+
+def _lines(source: Source) -> Iterator[tuple[int, Any]]:
+    for number, line in source.lines(blanks=False):
+        try:
+            value, end = _DECODER.raw_decode(line := line.strip("\ufeff, \t"))
+            # Decoding all of a line that has more after its value gives the right error.
+            yield number, value if end == len(line) else _DECODER.decode(line)
+        except (ValueError, RecursionError) as error:
+            remedy = "Each line must be one whole JSON object; for text, give `--from text`."
+            source.fault(_complaint(error, remedy), number)
 
 
 def values(source: Source) -> Iterator[JsonValue]:

@@ -1,19 +1,16 @@
-"""Label Studio's tasks, in its JSON export and in the flat rows of JSON-MIN and CSV."""
+"""Reads Label Studio's tasks, in its JSON export and in the flat rows of JSON-MIN and CSV."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from vnner.document import Document, Record
-from vnner.errors import DataError, Place, listed, quoted
-from vnner.formats.layers import Author
-from vnner.formats.options import ReadOptions
-from vnner.formats.records.fields import Fields, no_text, text_of
+from vnner.errors import DataError, listed, quoted
+from vnner.formats.records.fields import Fields, find_text
 from vnner.formats.source import Source
 
-# The model that is named where `convert` hands Label Studio the labels of people.
+# `convert` gives this as the model's name when it hands gold labels to Label Studio.
 CONVERTED = "converted labels"
-SEVERAL = "of several annotations, the ground truth or else the last is taken."
+_SEVERAL = "of several annotations, the ground truth or else the last is taken."
 _PATH = re.compile(r"(/data/|s3://|gs://|azure-blob://)\S+|\S+/\S+\.txt(\?\S*)?")
 
 
@@ -23,42 +20,62 @@ def is_task(fields: Fields) -> bool:
     )
 
 
-def read(fields: Fields, options: ReadOptions, place: Place) -> Document | None:
-    if not is_task(fields):
-        return None
-    data, name = fields["data"], options.text_field and options.text_field.removeprefix("data.")
-    strings = [key for key, value in data.items() if isinstance(value, str)]
-    shown = strings if len(strings) == 1 else [result.get("to_name") for result in results(fields)]
-    found = text_of(data, name)
-    if not (
-        found := found or next(((k, data[k]) for k in strings if k in shown and not name), None)
-    ):
-        raise no_text(data, name)
-    record = Record(fields, f"data.{found[0]}", options.tag_column)
-    return Document(checked(found[1]), (), None, None, options.paragraphs, place, None, record)
+def is_converted(task: Fields) -> bool:
+    models = [answer.get("model_version") for answer in _objects(task.get("predictions"))]
+    return models == [CONVERTED] and "annotations" not in task
 
 
-def checked(text: str) -> str:
+def task_text(task: Fields, names: tuple[str, ...]) -> tuple[str, str] | None:
+    """Returns the key and the text: the named one, the only one, or the one that is labelled."""
+    data = task["data"]
+    keys = [key for key, value in data.items() if isinstance(value, str)]
+    shown = keys if len(keys) == 1 else [result.get("to_name") for result in results(task)]
+    fallbacks = [key for key in keys if key in shown] if len(names) > 1 else []
+    found = find_text(data, (names[0].removeprefix("data."), *names[1:], *fallbacks))
+    return found and (f"data.{found[0]}", found[1])
+
+
+def check_text(text: str) -> None:
     if _PATH.fullmatch(text):
-        raise DataError(
-            f"this task has the path {quoted(text)} for a text. Put the file's text in."
-        )
-    return text
+        raise DataError(f"this task has the path {quoted(text)} for a text. Put the text in.")
 
 
-def answers(task: Fields) -> Iterator[tuple[str, Sequence[Any] | None, Author]]:
-    """Of several annotations, the ground truth or else the last. None if nobody finished one."""
-    key = "completions" if "completions" in task and "annotations" not in task else "annotations"
-    for name, author in ((key, Author.PEOPLE), ("predictions", Author.MODEL)):
-        if done := finished(task.get(name)):
-            answer = max(reversed(done), key=lambda answer: bool(answer.get("ground_truth")))
-            converted = answer.get("model_version") == CONVERTED and key not in task
-            yield name, _spans(answer), Author.PEOPLE if converted else author
-        elif name == key and (key in task or not task.get("predictions")):
-            yield name, None, author
+def labels(task: Fields) -> dict[str, Sequence[Any] | None]:
+    """Returns the spans of a task's annotation and prediction. They are None if unfinished."""
+    found: dict[str, Sequence[Any] | None] = {}
+    for key in task.keys() & {"annotations", "completions", "predictions"}:
+        answers = reversed(_finished(task[key]))
+        answer = max(answers, key=lambda answer: bool(answer.get("ground_truth")), default=None)
+        found[key] = None if answer is None else _spans(answer)
+    return found
 
 
-def finished(answers: Any) -> list[Fields]:
+def results(task: Fields) -> Iterable[Fields]:
+    answers = _objects(task.get("annotations")) + _objects(task.get("predictions"))
+    found = (result for answer in answers for result in _objects(answer.get("result")))
+    return (result for result in found if result.get("type") == "labels")
+
+
+def one_row_for_each_task(
+    rows: Iterable[tuple[int, Any]], source: Source
+) -> Iterator[tuple[int, Any]]:
+    """JSON-MIN and CSV have a row for each annotation. The last is taken, as in the JSON export."""
+    held = None
+    for line, row in rows:
+        fields = row if isinstance(row, dict) else {}
+        task_id = fields.get("id") if fields.get("annotation_id") else None
+        is_repeat = held is not None and task_id == held[1]["id"]
+        if is_repeat or ("data" in fields and len(_finished(fields.get("annotations"))) > 1):
+            source.note(_SEVERAL, line)
+        if held and not is_repeat:
+            yield held
+        held = None if task_id is None else (line, row)
+        if task_id is None:
+            yield line, row
+    yield from filter(None, [held])
+
+
+def _finished(answers: Any) -> list[Fields]:
     return [a for a in _objects(answers) if not (a.get("was_cancelled") or a.get("skipped"))]
 
 
@@ -74,24 +91,3 @@ def _spans(answer: Fields) -> list[Fields]:
 
 def _objects(value: Any) -> list[Fields]:
     return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
-
-
-def results(task: Fields) -> Iterable[Fields]:
-    given = _objects(task.get("annotations")) + _objects(task.get("predictions"))
-    found = (result for answer in given for result in _objects(answer.get("result")))
-    return (result for result in found if result.get("type") == "labels")
-
-
-def one_for_each_task(rows: Iterable[tuple[int, Any]], source: Source) -> Iterator[tuple[int, Any]]:
-    """JSON-MIN and CSV have a row for each annotation. The last is taken, as in the JSON export."""
-    held = None
-    for line, row in rows:
-        task = row.get("id") if isinstance(row, dict) and row.get("annotation_id") else None
-        if held and (task is None or task != held[1]["id"]):
-            yield held
-        elif held:
-            source.note(SEVERAL, line)
-        held = None if task is None else (line, row)
-        if task is None:
-            yield line, row
-    yield from filter(None, [held])

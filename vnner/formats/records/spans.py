@@ -1,14 +1,13 @@
-"""Records of text with a list of spans: vnner's own, doccano's, spaCy's and Prodigy's."""
+"""Reads a record's list of spans, as vnner, doccano, spaCy, Prodigy and GLiNER write them."""
 
 import re
 from collections.abc import Sequence
 from typing import Any
 
-from vnner.document import Document, Record
-from vnner.errors import DataError, Place, quoted
-from vnner.formats.offsets import UTF16, Claim, recounted
-from vnner.formats.options import ReadOptions
-from vnner.formats.records.fields import Fields, text_of
+from vnner.document import Document
+from vnner.errors import DataError, quoted
+from vnner.formats.offsets import CODE_POINTS, UTF16, RawSpan, Spans
+from vnner.formats.records.fields import Fields, first_of
 from vnner.formats.tags import clean_label
 from vnner.text.normal import normalised
 from vnner.text.spans import token_entities
@@ -20,112 +19,101 @@ _NAMES = ("text", "name", "mention", "word", "value", "entity")
 _POSITION = re.compile("start|begin|offset", re.IGNORECASE)
 
 
-def read(fields: Fields, options: ReadOptions, place: Place) -> Document | None:
-    if found := text_of(fields, options.text_field):
-        record = Record(fields, found[0], options.tag_column)
-        return Document(found[1], (), None, None, options.paragraphs, place, None, record)
-    return None
+def read_spans(key: str, values: Sequence[Any], document: Document, types: Sequence[str]) -> Spans:
+    """Reads the spans in the field `key`. `types` are the names of types that are numbers."""
+    assert document.record
+    spans, names = list[RawSpan](), list[tuple[str, str]]()
+    for value in values:
+        start, end, labels, quote, score = _parts(value)
+        for label in (labels or [None]) if isinstance(labels, list) else [labels]:
+            if start is None and end is None and quote and quote != label:
+                names.append((quote, label))
+            else:
+                start, end = _offset(start, value), _offset(end, value)
+                spans.append(RawSpan(start, end, _label(label, types), quote, score))
+    if names:
+        return Spans(spans + _occurrences(names, document.text, types))
+    if "tokenized_text" in document.record.fields and key.endswith("ner"):
+        return Spans(_from_token_numbers(spans, document))
+    if document.tokens is not None and document.text not in document.record.fields.values():
+        starts, ends = map(set, document.token_offsets())
+        if not all(span.start in starts and span.end in ends for span in spans):
+            raise DataError("a span cuts a token. If spans count tokens, give tags instead.")
+    has_doccano_keys = bool(values) and isinstance(values[0], dict) and "start_offset" in values[0]
+    return Spans(
+        spans, UTF16 if has_doccano_keys or key.endswith(("label", "labels")) else CODE_POINTS
+    )
 
 
-def fits(value: Any) -> bool:
-    """Whether this is plainly a list of labelled spans."""
-    span = value[0] if isinstance(value, list) and value else None
+def _parts(span: Any) -> tuple[Any, Any, Any, str | None, float | None]:
+    """Returns the start, end, label, text and score of a span, with None for what it lacks."""
+    start = end = label = quote = score = None
     if isinstance(span, dict):
-        span = [_first(span, keys) for keys in (_STARTS, _ENDS, _LABELS)]
-    return isinstance(span, list) and list(map(type, span)) == [int, int, str]
+        start, end, label = first_of(span, _STARTS), first_of(span, _ENDS), first_of(span, _LABELS)
+        quote, label = (span.get("text"), label) if start is not None else _name(span, label)
+        score = span.get("score")
+        score = float(score) if isinstance(score, float) or score in (0, 1) else None
+    elif isinstance(span, list | tuple) and len(span) > 2:
+        start, end, label = span[:3]
+    elif isinstance(span, list | tuple) and len(span) == 2:
+        quote, label = span
+    return start, end, label, quote if isinstance(quote, str) else None, score
 
 
-def claims(names: Sequence[str], spans: Sequence[Any], document: Document) -> list[Claim]:
-    """From `[start, end, label]`, an object with such keys, or a name and a label alone."""
-    found = []
-    for span in spans:
-        start = end = label = quote = score = None
-        if isinstance(span, dict):
-            start, end, label = _first(span, _STARTS), _first(span, _ENDS), _first(span, _LABELS)
-            quote = span.get("text")
-            if start is None:
-                quote, label = _name_and_type(span, label)
-            score = span.get("score")
-            score = float(score) if isinstance(score, float) or score in (0, 1) else None
-        elif isinstance(span, (list, tuple)) and len(span) > 2:
-            start, end, label = span[:3]
-        elif isinstance(span, (list, tuple)) and len(span) == 2:
-            quote, label = span
-        quote = quote if isinstance(quote, str) else None
-        if type(start) is int and type(end) is int and type(label) is str:
-            found.append(Claim(start, end, clean_label(label), quote, score))
-            continue
-        if start is None and end is None and quote and quote != label:
-            if isinstance(label, str) and quote not in document.text and label in document.text:
-                quote, label = label, quote
-            offsets, quote = _occurrences(quote, document.text), None
-        else:
-            offsets = [(_offset(start, span), _offset(end, span))]
-        for each in (label or [None]) if isinstance(label, list) else [label]:
-            found += [Claim(a, b, _label(each, names), quote, score) for a, b in offsets]
-    return found
-
-
-def _name_and_type(span: Fields, label: Any) -> tuple[Any, Any]:
-    """Under the usual keys, or as its only two strings. Offsets must not go unread."""
-    strings = [value for value in span.values() if isinstance(value, str)]
+def _name(span: Fields, label: Any) -> tuple[Any, Any]:
+    """Returns the name and the type of an object: under the usual keys, or its only two strings."""
     if any(map(_POSITION.search, map(str, span))):
-        return None, None
+        return None, None  # It has offsets under another key, which must not go unread.
+    strings = [value for value in span.values() if isinstance(value, str)]
     if len(strings) == 2 and (label is None or label in strings):
         return (strings[1], strings[0]) if label == strings[0] else (strings[0], strings[1])
-    return _first(span, _NAMES), label
+    return first_of(span, _NAMES), label
 
 
-def utf16_claims(names: Sequence[str], spans: Sequence[Any], document: Document) -> list[Claim]:
-    return recounted(document.text, claims(names, spans, document), UTF16)
+def _occurrences(
+    names: Sequence[tuple[str, Any]], text: str, types: Sequence[str]
+) -> list[RawSpan]:
+    """Finds each name in the text. Inside a longer name, it counts only if it is nowhere else."""
+    pairs = [(b, a) if type(b) is str and a not in text and b in text else (a, b) for a, b in names]
+    spans, covering_length = list[RawSpan](), [0] * len(text)
+    for name, label in sorted(
+        dict.fromkeys((a, _label(b, types)) for a, b in pairs), key=lambda p: -len(p[0])
+    ):
+        forms = {name, normalised("NFC", name), normalised("NFD", name)}
+        spelled = "|".join(r"[\s_]+".join(map(re.escape, form.split())) for form in sorted(forms))
+        whole_words = rf"(?<![^\W_])(?<![\u0300-\u036f])(?:{spelled})(?![^\W_]|[\u0300-\u036f])"
+        if not (found := [match.span() for match in re.finditer(whole_words, text) if match[0]]):
+            raise DataError(f"{quoted(name)} is not in the text as whole words. Correct it.")
+        for start, end in [
+            s for s in found if max(covering_length[s[0] : s[1]]) <= len(name)
+        ] or found:
+            spans.append(RawSpan(start, end, label))
+            covering_length[start:end] = [max(n, len(name)) for n in covering_length[start:end]]
+    return spans
 
 
-def token_claims(names: Sequence[str], spans: Sequence[Any], document: Document) -> list[Claim]:
+def _from_token_numbers(spans: Sequence[RawSpan], document: Document) -> list[RawSpan]:
     """GLiNER gives the numbers of an entity's first and last tokens."""
-    found = [(c.start, c.end + 1, c.label) for c in claims(names, spans, document)]
+    found = sorted((span.start, span.end + 1, span.label) for span in spans)
     if not all(0 <= first < stop <= len(document.tokens or ()) for first, stop, _ in found):
         raise DataError("a span is not within the tokens. Give its first and last, from 0.")
-    return [Claim(*entity.identity) for entity in token_entities(document, sorted(found))]
-
-
-def joined_claims(names: Sequence[str], spans: Sequence[Any], document: Document) -> list[Claim]:
-    """Where the text is only its tokens joined, a span that cuts one must count something else."""
-    found, (starts, ends) = claims(names, spans, document), map(set, document.token_offsets())
-    if not all(claim.start in starts and claim.end in ends for claim in found):
-        raise DataError("a span cuts a token. If spans count tokens, give a tag for each instead.")
-    return found
-
-
-def _occurrences(name: str, text: str) -> list[tuple[int, int]]:
-    forms = {name, normalised("NFC", name), normalised("NFD", name)}
-    spelled = "|".join(r"[\s_]+".join(map(re.escape, form.split())) for form in sorted(forms))
-    whole_words = rf"(?<![^\W_])(?<![\u0300-\u036f])(?:{spelled})(?![^\W_]|[\u0300-\u036f])"
-    if name.strip() and (found := [match.span() for match in re.finditer(whole_words, text)]):
-        return found
-    raise DataError(f"{quoted(name)} is not in the text as whole words. Spell it as the text does.")
-
-
-def _first(span: Fields, keys: tuple[str, ...]) -> Any:
-    for key in keys:
-        if key in span:
-            return span[key]
-    return None
+    return [RawSpan(*entity.identity) for entity in token_entities(document, found)]
 
 
 def _offset(value: Any, span: Any) -> int:
-    if type(value) is int or (isinstance(value, float) and value.is_integer()):
-        return int(value)
-    if isinstance(value, str) and value.isdecimal() and len(value) < 10:
-        return int(value)
+    if type(value) is int:
+        return value
+    if str(value).removesuffix(".0").isdecimal() and len(str(value)) < 12:
+        return int(float(value))
     example = '[start, end, "LOC"] or {"start": 6, "end": 9, "label": "LOC"}'
     raise DataError(f"{quoted(span)} is not a span. Write {example}.")
 
 
-def _label(value: Any, names: Sequence[str]) -> str:
+def _label(value: Any, types: Sequence[str]) -> str:
     if type(value) is int:
-        if not 0 <= value < len(names):
+        if not 0 <= value < len(types):
             raise DataError(f"type {value} has no name. Give the names in order with --labels.")
-        value = names[value]
+        value = types[value]
     if not isinstance(value, str):
         raise DataError(f"{quoted(value)} is not a type. Give each span a name such as LOC.")
     return clean_label(value)

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
+from vnner.document import Document
 from vnner.errors import listed, quoted
-from vnner.formats.headings import TEXT_KEYS, TOKEN_KEYS, column_index, is_number, matching
-from vnner.formats.layers import Entry
-from vnner.formats.records.dialects import entries
+from vnner.formats.headings import TEXT_KEYS, TOKEN_KEYS, column_index, is_number
+from vnner.formats.records.reader import documents
 from vnner.formats.source import Source
 from vnner.formats.tables.delimited import body_rows, preview_table, read_table
 from vnner.formats.tables.table import Row, Table
@@ -29,28 +28,12 @@ def _named_column(source: Source) -> str:
     return str(source.options.text_field or source.options.token_column or "")
 
 
-class Headed(NamedTuple):
-    names: list[str]
-    has_tokens: bool
-
-    def __str__(self) -> str:
-        return f"a table of {len(self.names)} columns"
-
-
-def find_heading(source: Source) -> Headed | None:
-    row = text_heading(preview_table(source), source)
-    return row and Headed(row.cells, bool(matching(tuple(row.cells), TOKEN_KEYS)))
-
-
-def inspect(source: Source) -> None:
-    if source.stream.sheet:
-        _heading(preview_table(source), source)
-
-
-def read(source: Source, _: None = None) -> Iterator[Entry]:
+def read(source: Source) -> Iterator[Document]:
     if parquet := source.stream.parquet:
         records = parquet.records(name_tags=not source.options.labels)
-        return entries(enumerate(records, 1), source)
+        return documents(enumerate(records, 1), source)
+    if source.shares_options and not has_text_column(source):
+        source.options = replace(source.options, text_field=None)
     table, given = read_table(source), source.options
     heading = _heading(table, source)
     names = _distinct_names(heading.cells)
@@ -61,7 +44,7 @@ def read(source: Source, _: None = None) -> Iterator[Entry]:
     tag_column = ",".join(filter(None, tags)) or None
     source.options = replace(given, text_field=text, token_column=tokens, tag_column=tag_column)
     rows = body_rows(table, heading, source)
-    return entries(((line, _fields(names, cells)) for line, cells in rows), source)
+    return documents(((line, _fields(names, cells)) for line, cells in rows), source)
 
 
 def _heading(table: Table, source: Source) -> Row:

@@ -12,8 +12,8 @@ from typing import IO, Any
 
 import orjson
 
+from vnner.document import ORIGINAL
 from vnner.errors import DataError, missing_extra
-from vnner.formats.headings import ORIGINAL
 from vnner.formats.progress import Progress
 from vnner.formats.records.fields import Fields, dumps
 from vnner.formats.unpacking import check_unpacked_size, readable, unpacked_limit

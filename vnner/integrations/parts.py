@@ -1,4 +1,4 @@
-"""The output folder: a part for each finished shard, and a manifest of what they were made from."""
+"""Manages the output folder of a run on workers, so that a rerun can finish it."""
 
 import json
 import os
@@ -12,8 +12,9 @@ from typing import TextIO
 
 from vnner.errors import DataError, Place
 from vnner.files import atomic_text
+from vnner.formats import Findings
 
-# Hidden, as scratch files are, so that `cat DIR/*` gives the parts alone.
+# The manifest is hidden, so that `cat DIR/*` gives the parts alone.
 MANIFEST = ".vnner.json"
 _SCRATCH = re.compile(r"\.part-\d+\.\w+\.\w+\.tmp")
 _REMEDY = "Give -o a new or empty folder."
@@ -34,7 +35,7 @@ class Folder:
         return self.path / f"part-{number:0{max(5, len(str(self.parts)))}}{self.extension}"
 
     def missing(self) -> list[int]:
-        """The parts still to write. Fails if the folder holds anything but this run's parts."""
+        """Returns the parts still to write. It fails if the folder holds any other files."""
         if self.path.exists() and not self.path.is_dir():
             raise self._error(f"this is a file, and workers write a folder. {_REMEDY}")
         entries = self.path.iterdir() if self.path.exists() else ()
@@ -46,22 +47,34 @@ class Folder:
         names = [self.part(number).name for number in range(self.parts)]
         if foreign := present.difference(names if stored else ()):
             raise self._error(f"this holds {min(foreign)}, which is not from this run. {_REMEDY}")
-        return [number for number, name in enumerate(names) if name not in present]
+        return [
+            number
+            for number, name in enumerate(names)
+            if name not in present or self._incomplete(number).exists()
+        ]
 
     def claim(self) -> None:
         with _durable(self.path / MANIFEST) as out:
             out.write(json.dumps(self.manifest, indent=2) + "\n")
 
     @contextmanager
-    def writing(self, number: int) -> Iterator[TextIO]:
+    def writing(self, number: int, findings: Findings) -> Iterator[TextIO]:
         """A part appears whole or not at all, and only in the folder that this run has claimed."""
         self._check_claim()
         with _durable(self.part(number)) as out:
             yield out
             self._check_claim()
+            # A rerun must name the unreadable files again, and not report success.
+            if findings.unreadable:
+                self._incomplete(number).touch()
+        if not findings.unreadable:
+            self._incomplete(number).unlink(missing_ok=True)
+
+    def _incomplete(self, number: int) -> Path:
+        return self.path / f".incomplete-{number}"
 
     def remove_scratch(self) -> None:
-        """What workers that were killed had half written."""
+        """Removes what killed workers have left half written."""
         for entry in self.path.glob(".part-*"):
             if _SCRATCH.fullmatch(entry.name):
                 shutil.rmtree(entry, ignore_errors=True)

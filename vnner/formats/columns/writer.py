@@ -1,13 +1,13 @@
-"""Columns from documents. What `predict` read as columns comes back with one more."""
+"""Writes CoNLL columns. What `predict` read as columns comes back with one more column."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TextIO
 
 from vnner.document import Document
 from vnner.formats.columns.cells import is_document_mark, split
-from vnner.formats.columns.shape import ColumnShape
+from vnner.formats.columns.layout import Layout
 from vnner.formats.options import WriteOptions
-from vnner.formats.tagged import as_cells, tagged
+from vnner.formats.rendering import as_cells, tagged
 
 
 class Lines(NamedTuple):
@@ -19,31 +19,31 @@ class Lines(NamedTuple):
     # The line number of its first line and of each token.
     first: int
     rows: Sequence[int]
-    shape: ColumnShape
+    layout: Layout
     format: str = "conll"
 
     def with_tags(self, tags: Sequence[str]) -> str:
-        separator = self.shape.separator
-        if isinstance(self.rows, range):
+        separator = self.layout.separator
+        if isinstance(self.rows, range):  # Every line is a row, so one template does them all.
             template = (self.text.replace("%", "%%") + "\n").replace("\n", f"{separator}%s\n")
             text = template % tuple(tags)
-            if separator != " " or text.count(" ") == len(tags) * self.shape.width:
+            if separator != " " or text.count(" ") == len(tags) * self.layout.width:
                 return text + self.blank
-        added = dict(zip(self.rows, tags, strict=True)) | {self.shape.heading: "predicted"}
+        added = dict(zip(self.rows, tags, strict=True)) | {self.layout.heading: "predicted"}
         parts = []
         for number, line in enumerate(self.text.split("\n") if self.text else (), self.first):
             tag = "O" if is_document_mark(line) else added.get(number)
-            parts.append((_extended(line, tag, self.shape) if tag else line) + "\n")
+            parts.append((_extended(line, tag, self.layout) if tag else line) + "\n")
         return "".join(parts) + self.blank
 
 
-def _extended(line: str, tag: str, shape: ColumnShape) -> str:
-    """The line with the tag just past the last column, also where its last cells are empty."""
-    separator, line = shape.separator, line.rstrip(" \t")
+def _extended(line: str, tag: str, layout: Layout) -> str:
+    """Returns the line with the tag after the last column, also where its last cells are empty."""
+    separator, line = layout.separator, line.rstrip(" \t")
     missing = (
-        0 if is_document_mark(line) else shape.width - len(split(line, separator, shape.quoted))
+        0 if is_document_mark(line) else layout.width - len(split(line, separator, layout.quoted))
     )
-    if separator in " \t" and shape.width > 1 and " " in line.lstrip().replace("\t", " "):
+    if separator in " \t" and layout.width > 1 and " " in line.lstrip().replace("\t", " "):
         separator = "\t" if "\t" in line.lstrip() else " "  # A file may mix the two.
     if separator == " ":
         return f"{line}{' _' * missing} {tag.replace(' ', '_')}"

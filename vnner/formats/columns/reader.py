@@ -1,0 +1,139 @@
+"""Reads sentences from CoNLL columns."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from vnner.document import Document
+from vnner.errors import Place
+from vnner.formats.columns.cells import fitted, is_mark, split
+from vnner.formats.columns.layout import Layout, find_layout
+from vnner.formats.columns.writer import Lines
+from vnner.formats.headings import column_index
+from vnner.formats.labels import Entry, has_entities, labelled
+from vnner.formats.options import Role
+from vnner.formats.source import Source
+from vnner.formats.tags import is_tag, split_tag
+
+# A sentence's lines, and its cells column by column.
+_Sentence = tuple[Lines, Sequence[Sequence[str]]]
+
+
+def read(source: Source) -> Iterator[Document]:
+    return labelled(_entries(source, find_layout(source)), source)
+
+
+def input_columns(source: Source, names: Sequence[str], tags: Sequence[int]) -> dict[str, int]:
+    """Returns the index of each column that --column names. None may hold the `tags` to learn."""
+    indexes = {name: column_index(name, names, source) for name in source.options.columns}
+    for name in [name for name, index in indexes.items() if index in tags]:
+        raise source.error(
+            f"column {name} holds the tags, so it cannot be a further input. "
+            "--column is for one such as POS, and --tag-column for the tags."
+        )
+    return indexes
+
+
+def _entries(source: Source, layout: Layout) -> Iterator[Entry]:
+    chosen = {f"column {index + 1}": index for index in layout.chosen(source)}
+    inputs = input_columns(source, layout.names, list(chosen.values()))
+    others = {f"column {i + 1}": i for i in layout.tags if i not in chosen.values()}
+    source.layout = f"tokens in column {layout.token + 1} of {layout.width}"
+    for lines, columns in _sentences(source, layout):
+        tokens, rows = columns[layout.token], lines.rows
+        # Lines outside any sentence come as documents without tokens, for `predict` to write back.
+        if not tokens and source.role is not Role.INPUT:
+            continue
+        if layout.language:
+            tokens = [token.removeprefix(layout.language) or token for token in tokens]
+        values = {name: columns[index] for name, index in inputs.items()} if inputs else None
+        for name in [name for name in inputs if "" in columns[inputs[name]]]:
+            line = rows[columns[inputs[name]].index("")]
+            source.fault(f"column {name} is missing. Give it a value on every line.", line)
+        place = Place(source.name, rows[0] if rows else lines.first)
+        yield Entry(
+            Document(" ".join(tokens), (), tokens, values, False, place, rows, None, lines),
+            {name: columns[index] for name, index in chosen.items()},
+            [name for name, index in others.items() if has_entities(columns[index])],
+        )
+
+
+def _sentences(source: Source, layout: Layout) -> Iterator[_Sentence]:
+    if layout.ignores_blank_lines:
+        yield from _line_by_line(source.lines(), "", source.first_line, source, layout)
+        return
+    separator, width = layout.separator, layout.width
+    # A sentence without any of these signs is cut into cells all at once, which is much faster.
+    signs = ["#", "<", "-DOCSTART-", *(["\t"] if separator != "\t" else []), *'"' * layout.quoted]
+    if separator != " ":
+        signs += [f" {separator}", f"{separator} "]
+    line_end_as_cell = f"{separator}\n{separator}"
+    for first, text, blank in source.paragraphs("" if separator in " \t" else separator):
+        if first > layout.preamble and layout.sentence is None:
+            marked = text.replace("\n", line_end_as_cell)
+            cells = marked.split(separator)
+            count = text.count("\n") + 1
+            if (
+                len(cells) == count * (width + 1) - 1
+                and cells[width :: width + 1].count("\n") == count - 1
+                and all(cells)
+                and not any(map(marked.__contains__, signs))
+                and text[0] != " " != text[-1]
+            ):
+                lines = Lines(text, blank, first, range(first, first + count), layout)
+                yield lines, [cells[index :: width + 1] for index in range(width)]
+                continue
+        numbered = enumerate(text.split("\n") if text else (), first)
+        yield from _line_by_line(numbered, blank, first, source, layout)
+
+
+def _line_by_line(
+    numbered: Iterable[tuple[int, str]], blank: str, first: int, source: Source, layout: Layout
+) -> Iterator[_Sentence]:
+    lines: list[str] = []
+    rows: dict[int, Sequence[str]] = {}
+    sentence_id = ""
+
+    def sentence(blank: str) -> _Sentence:
+        columns = [[row[index] for row in rows.values()] for index in range(layout.width)]
+        return Lines("\n".join(lines), blank, first, list(rows), layout), columns
+
+    for number, line in numbered:
+        cells = split(line, layout.separator, layout.quoted)
+        row, starts_sentence = None, False
+        if number == layout.heading or not any(cells):
+            pass
+        elif number <= layout.preamble:
+            source.note("this line is a title, and holds no token.", number)
+        elif is_mark(line, cells, layout.width):
+            starts_sentence = not line.startswith("#")
+        elif (row := _row(line, cells, number, source, layout)) and layout.sentence is not None:
+            starts_sentence = row[layout.sentence] not in ("", sentence_id)
+            sentence_id = "" if layout.first_rows_only else row[layout.sentence] or sentence_id
+        if starts_sentence and rows:
+            yield sentence("")
+            first, lines, rows = number, [], {}
+        lines.append(line)
+        if row:
+            rows[number] = row
+    yield sentence(blank)
+
+
+def _row(
+    line: str, cells: list[str], number: int, source: Source, layout: Layout
+) -> list[str] | None:
+    """Returns exactly `layout.width` cells, or None for a line that holds no token."""
+    width = layout.width
+    if len(cells) == width - 1 and line[0] == " " and is_tag(cells[-1]):
+        cells = ["", *cells]  # The token is itself a space.
+    row = fitted(line, cells, width, layout.separator, layout.token)
+    row += [""] * (width - len(row))
+    if len(row) > width:
+        remedy = "If a token or a type holds a space, separate the columns with tabs"
+        cause = f"this line has {len(cells)} columns, and the others have {width}"
+        source.fault(f"{cause}. {remedy}; for text, give `--from text`.", number)
+    elif row[layout.token]:
+        return row
+    elif any(split_tag(row[index]) for index in layout.tags):
+        source.fault("the token is missing. Add it, or remove the line.", number)
+    else:
+        source.note("this line has no token, and is left out.", number)
+    return None

@@ -1,1 +1,0 @@
-"""A run of `predict` as shards that can be tagged in any order, anywhere."""
