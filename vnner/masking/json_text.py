@@ -121,10 +121,10 @@ def _scan(raw: str, outer_keys: Keys, fields: Fields) -> list[_Value]:
             paths.pop()
             containers = containers[:-1]
         elif kind == "key":
-            paths[-1] = (*paths[-2], key := _decoded(token["string"]))
-            passage = Passage(key, is_prose=False) if _is_chosen(paths[-2], fields) else None
+            paths[-1] = (*paths[-2], _decoded(token["string"]))
+            passage = _key_passage(paths[-1], fields)
             end = token.end("string")
-            found.append(_Value(kind, start, end, paths[-1], containers, key, passage))
+            found.append(_Value(kind, start, end, paths[-1], containers, paths[-1][-1], passage))
         elif kind == "string" and found and _continues_sentence(found[-1], raw, start):
             found[-1].end = token.end()
         else:
@@ -133,6 +133,11 @@ def _scan(raw: str, outer_keys: Keys, fields: Fields) -> list[_Value]:
         if value.kind != "key":
             _read(value, raw, fields)
     return found
+
+
+@lru_cache(1024)
+def _key_passage(keys: Keys, fields: Fields) -> Passage | None:
+    return Passage(keys[-1], is_prose=False) if _is_chosen(keys[:-1], fields) else None
 
 
 def _continues_sentence(previous: _Value, raw: str, start: int) -> bool:

@@ -16,7 +16,14 @@ from pypdfium2 import raw
 
 from vnner.errors import DataError
 from vnner.formats.documents import OCR_ADVICE
-from vnner.formats.documents.pdf import UNKNOWN, PdfFile, bounds, characters, is_garbled
+from vnner.formats.documents.pdf import (
+    PDFIUM_LOCK,
+    UNKNOWN,
+    PdfFile,
+    bounds,
+    characters,
+    is_garbled,
+)
 from vnner.formats.documents.pieces import Edit
 
 Box = tuple[float, float, float, float]  # The left, bottom, right and top, in points.
@@ -31,7 +38,7 @@ _MIN_PICTURE_SIDE = 20  # points. Smaller drawings, such as bullets, are covered
 
 def drawn_pages(file: PdfFile, removed: Counter[str]) -> bytes:
     """Returns the new file, and adds the pictures that it covers to `removed`."""
-    with closing(pdfium.PdfDocument.new()) as output, closing(file.pages()) as pages:
+    with PDFIUM_LOCK, closing(pdfium.PdfDocument.new()) as output, closing(file.pages()) as pages:
         for number, (page, piece) in enumerate(zip(pages, file.pieces, strict=True), 1):
             _refuse_scan(page, number, piece.text, number in file.scanned_pages)
             finds = list(_boxes_to_paint(page.get_textpage(), piece.edits))
@@ -79,9 +86,16 @@ def _box_around(page: pdfium.PdfTextPage, indexes: Iterable[int]) -> Box:
 def _hide_pictures(page: pdfium.PdfPage) -> Iterator[Box]:
     """Switches off pictures and drawings, which may be signatures or letters drawn as outlines."""
     for item in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_PATH], max_depth=100):
-        if item.type == raw.FPDF_PAGEOBJ_IMAGE or not _is_ruling(item):
+        if item.type == raw.FPDF_PAGEOBJ_IMAGE or not _is_ruling(item) or _is_tiled(item):
             raw.FPDFPageObj_SetIsActive(item, False)
             yield bounds(item)
+
+
+def _is_tiled(path: pdfium.PdfObject) -> bool:
+    """Says whether a path is filled with a pattern, which is how browsers print some pictures."""
+    if tile := raw.FPDFPageObj_GetRenderedFillPattern(path.pdf, path):
+        raw.FPDFBitmap_Destroy(tile)
+    return bool(tile)
 
 
 def _is_ruling(path: pdfium.PdfObject) -> bool:

@@ -9,6 +9,7 @@ import pytest
 import vnner
 
 PICTURE = "BI /W 1 /H 1 /BPC 8 /CS /RGB /F /AHx ID ff0000> EI"
+TILING = "/PatternType 1 /PaintType 1 /TilingType 1 /XStep 300 /YStep 200"
 SCAN = f"300 0 0 200 0 0 cm {PICTURE}"
 BLACK, WHITE, GREY = (0, 0, 0), (255, 255, 255), (200, 200, 200)
 
@@ -26,16 +27,17 @@ def pdf(*pages, font="Courier", extra="", form=""):
         return f"<< {entries} /Length {len(content)} >> stream\n{content}\nendstream"
 
     fonts = f"/Font << /F << /Subtype /Type1 /BaseFont /{font} /Encoding /WinAnsiEncoding >> >>"
+    uses = "/XObject << /X 3 0 R >> /Pattern << /X 3 0 R >>"
     kids = " ".join(f"{4 + 2 * number} 0 R" for number in range(len(pages)))
     objects = [
         "<< /Type /Catalog /Pages 2 0 R >>",
         f"<< /Type /Pages /Count {len(pages)} /Kids [{kids}] >>",
-        stream(form, "/Subtype /Form /BBox [0 0 300 200]"),
+        stream(form, f"/Subtype /Form /BBox [0 0 300 200] {TILING}"),
     ]
     for content in pages:
         objects += [
             f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 300 200] {extra} /Contents "
-            f"{len(objects) + 2} 0 R /Resources << {fonts} /XObject << /X 3 0 R >> >> >>",
+            f"{len(objects) + 2} 0 R /Resources << {fonts} {uses} >> >>",
             stream(content),
         ]
     body = "".join(f"{n} 0 obj {each} endobj\n" for n, each in enumerate(objects, 1))
@@ -99,6 +101,12 @@ def test_pictures_drawings_and_comments_are_left_out_but_borders_stay(masked_byt
     assert is_all(BLACK, colours(result, (72, 143, 78, 177)))
     assert "(and 1 more): this has a picture" in caplog.text
     assert "a comment" in caplog.text
+
+
+def test_a_picture_that_fills_a_shape_is_covered(masked_bytes):
+    file = pdf(text("Lan") + "/Pattern cs /X scn 20 20 40 40 re f", form=SCAN)
+    assert is_all((255, 0, 0), colours(file, box := (23, 143, 57, 177)))
+    assert is_all(GREY, colours(masked_bytes("a.pdf", file), box))
 
 
 @pytest.mark.parametrize("scan", [SCAN, text("Lan", mode=3) + SCAN, "0 0 m 9 9 20 5 30 30 c S"])

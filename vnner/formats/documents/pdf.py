@@ -2,6 +2,7 @@
 
 import ctypes
 import re
+import threading
 from collections.abc import Generator, Iterator
 from contextlib import closing
 
@@ -12,7 +13,9 @@ from vnner.errors import DataError
 from vnner.formats.documents import legacy_fonts
 from vnner.formats.documents.pieces import ParsedFile, Piece
 
+PDFIUM_LOCK = threading.RLock()  # PDFium crashes if two threads use it at once.
 UNKNOWN = "\ufffd"  # Stands for a glyph whose font does not say which character it is.
+_UNREADABLE = re.compile(f"[{UNKNOWN}\ue000-\uf8ff]")  # Private-use characters say as little.
 _MAX_UNKNOWN = 0.1  # With a larger share of such glyphs, a page's text cannot be trusted.
 _MAX_STAMP = 300  # A scanner or a digital signature adds up to this many characters to a scan.
 # PDFium ends a line with CR LF, and gives a hyphen that ends a line as U+0002.
@@ -27,31 +30,36 @@ class PdfFile(ParsedFile):
     def __init__(self, data: bytes, encoding: str | None = None) -> None:
         super().__init__()
         self._data = data
-        for number, page in enumerate(self.pages(), 1):
-            text = "".join(characters(page.get_textpage()))
-            visible = len("".join(text.split()))
-            if is_garbled(text) or (visible < _MAX_STAMP and _is_scan(page, has_text=visible > 0)):
-                self.scanned_pages.append(number)
-            self.pieces.append(Piece([(text, None)]))
-            if annotations := len(list(written_annotations(page))):
-                self.unread["a comment or form field"] += annotations
+        with closing(self.pages()) as pages:
+            for page in pages:
+                self._read(page)
+
+    def _read(self, page: pdfium.PdfPage) -> None:
+        text = "".join(characters(page.get_textpage()))
+        self.pieces.append(Piece([(text, None)]))
+        visible = len("".join(text.split()))
+        if is_garbled(text) or (visible < _MAX_STAMP and _is_scan(page, has_text=visible > 0)):
+            self.scanned_pages.append(len(self.pieces))
+        self.unread["a comment or form field"] += sum(1 for _ in _written_annotations(page))
 
     def pages(self) -> Generator[pdfium.PdfPage]:
         """Yields each page, and closes it before the next."""
-        try:
-            document = pdfium.PdfDocument(self._data)
-        except pdfium.PdfiumError as error:
-            if error.err_code == raw.FPDF_ERR_PASSWORD:
-                raise DataError("this PDF needs a password. Save a copy without one.") from None
-            raise
-        with closing(document):
+        with PDFIUM_LOCK, closing(self._open()) as document:
             for page in document:
                 with closing(page):
                     yield page
 
+    def _open(self) -> pdfium.PdfDocument:
+        try:
+            return pdfium.PdfDocument(self._data)
+        except pdfium.PdfiumError as error:
+            if error.err_code == raw.FPDF_ERR_PASSWORD:
+                raise DataError("this PDF needs a password. Save a copy without one.") from None
+            raise
+
 
 def is_garbled(text: str) -> bool:
-    return text.count(UNKNOWN) > _MAX_UNKNOWN * len(text)
+    return len(_UNREADABLE.findall(text)) > _MAX_UNKNOWN * len(text)
 
 
 def characters(text_page: pdfium.PdfTextPage) -> list[str]:
@@ -69,7 +77,7 @@ def characters(text_page: pdfium.PdfTextPage) -> list[str]:
     return result
 
 
-def written_annotations(page: pdfium.PdfPage) -> Iterator[int]:
+def _written_annotations(page: pdfium.PdfPage) -> Iterator[int]:
     """Yields the type of each annotation that is no mere link."""
     for index in range(raw.FPDFPage_GetAnnotCount(page)):
         annotation = raw.FPDFPage_GetAnnot(page, index)
