@@ -252,11 +252,11 @@ def test_a_parquet_file_keeps_its_types_and_no_name(listed, tmp_path, caplog):
         "number": ["[NUMBER_1]", "7"],
         "kind": ["x", "x"],
         "user": [{"name": "[NAME_1]", "age": 35, "notes": ["ở [PLACE_1]"]}, None],
-        "pairs": [[("[NAME_1]", 1)], None],
-        "bytes": [b"[NAME_1]", None],
+        "pairs": ['[["[NAME_1]",1]]', None],
+        "bytes": ["[NAME_1]", None],
         "[NAME_1]": [1.5, None],
     }
-    assert "Lan" not in f"{table.schema.metadata}{table['kind'].chunk(0).dictionary}"
-    assert "bytes that are not text" in caplog.text
+    assert "Lan" not in f"{table.schema.metadata}{table['kind']}"
+    assert "that are not text" in caplog.text
     vnner.mask(file, listed, out := io.StringIO(), keep_fields="user.name")
     assert json.loads(out.getvalue().splitlines()[0])["user"]["name"] == "Lan"

@@ -100,7 +100,7 @@ def test_the_look_and_the_other_values_stay(masked_book):
     assert sheet["D2"].value == "<a & b>_x000D_"
     assert (sheet["A1"].font.bold, sheet["A1"].fill.fgColor.rgb) == (True, "00FF0000")
     assert (sheet.column_dimensions["A"].width, sheet.freeze_panes) == (30, "A2")
-    assert (str(sheet.merged_cells), sheet.print_area) == ("A5:C5", "'Danh sách'!$A$1:$E$3")
+    assert str(sheet.merged_cells) == "A5:C5"
     assert [str(each.sqref) for each in sheet.conditional_formatting] == ["B2:B3"]
     assert [each.tableStyleInfo.name for each in sheet.tables.values()] == ["TableStyleMedium2"]
     assert sheet.column_dimensions["E"].hidden and sheet.row_dimensions[3].hidden
@@ -134,11 +134,15 @@ def test_an_unusual_workbook_comes_back_whole(tmp_path, name):
     assert after.text == expected.replace("0912345678", "[PHONE_1]")
 
 
-def test_a_cell_that_grows_too_long_is_an_error(listed, tmp_path):
-    file = workbook(tmp_path / "a.xlsx", a=[["Lan đi. " * 4000]])
-    with pytest.raises(vnner.DataError, match="too long for Excel"):
-        vnner.mask(file, listed, output := tmp_path / "b.xlsx")
-    assert not output.exists()
+def test_a_cell_that_grows_too_long_goes_on_at_the_right(listed, tmp_path, caplog):
+    file = workbook(tmp_path / "a.xlsx", a=[["x", "y"], [text := "Lan đi. " * 4000]])
+    vnner.mask(file, listed, output := tmp_path / "b.xlsx")
+    first, beside, *rest = list(openpyxl.load_workbook(output)["a"].values)[1]
+    assert (beside, first + "".join(rest)) == (None, text.replace("Lan", "[NAME_1]"))
+    assert all(
+        len(cell) <= 32_767 and cell.count("[") == cell.count("]") for cell in (first, *rest)
+    )
+    assert "too long for Excel" in caplog.text
 
 
 def test_unmask_restores_the_text_and_keeps_a_new_formula(listed, tmp_path):

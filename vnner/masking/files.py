@@ -103,13 +103,14 @@ class FileRewriter:
     def _parquet(
         self, file: "ParquetFile", source: Source, extension: str | None
     ) -> Iterator[Chunk]:
-        from vnner.formats.tables.parquet import json_lines, parquet_bytes
-        from vnner.masking.parquet import rewrite_parquet
+        from vnner.masking.parquet import rewritten_parquet
 
         is_parquet = extension in (".parquet", plain_extension(source.name))
         check_extension(extension, "parquet" if is_parquet else "json", source)
-        table = rewrite_parquet(file, source, self.rewriter, self.fields, self.is_only_file)
-        yield from [parquet_bytes(table)] if is_parquet else json_lines(table)
+        if "binary" in str(file.schema.types):
+            source.note("any bytes in this that are not text are left out.")
+        lines = rewrite_json(source, self.rewriter, self.fields)
+        yield from [rewritten_parquet(file, lines, source)] if is_parquet else lines
 
     def _text(self, source: Source, extension: str | None) -> Iterator[str]:
         if source.format in _TOKEN_FORMATS and isinstance(self.rewriter, Masker):

@@ -20,14 +20,14 @@ def cell_passages(
     return (passages for _, passages in TableReader(table, rewriter, fields))
 
 
-def is_named(names: Sequence[str], heading: str, index: int) -> bool:
+def _is_named(names: Sequence[str], heading: str, index: int) -> bool:
     """Tells whether any of `names` is a column's heading, or its number counted from 1."""
     return str(index + 1) in names or bool(matching((heading,), tuple(names)))
 
 
-def is_masked(fields: Fields, headings: Sequence[str], index: int) -> bool:
+def _is_masked(fields: Fields, headings: Sequence[str], index: int) -> bool:
     """Tells whether the user's choice of fields has a column masked, by any of its names."""
-    only, keep, hide = (any(is_named(names, h, index) for h in headings) for names in fields)
+    only, keep, hide = (any(_is_named(names, h, index) for h in headings) for names in fields)
     return hide or (not keep and (only or not fields.only))
 
 
@@ -54,7 +54,7 @@ class TableReader:
         )
         known = labels if self._is_form else self._heading.cells
         named = [(name, n) for n, name in enumerate(known + [""] * (max(widths) - len(known)))]
-        self.missing = [n for n in chosen if not any(is_named([n], *each) for each in named)]
+        self.missing = [n for n in chosen if not any(_is_named([n], *each) for each in named)]
         has_all = set(self.missing).isdisjoint(fields.only)
         self._fields = fields if has_all else fields._replace(only=())
         self._start_columns([self._heading.cells])
@@ -115,9 +115,9 @@ class TableReader:
         for index, cells in enumerate(zip_longest(*(row.cells for row in rows), fillvalue="")):
             headings = self._headings(index)
             if index == len(self._columns):
-                hide = any(is_named(self._fields.hide, each, index) for each in headings)
+                hide = any(_is_named(self._fields.hide, each, index) for each in headings)
                 self._columns.append(Column(headings[0], cells, self._rewriter, hide))
-            is_chosen = is_masked(self._fields, headings, index)
+            is_chosen = _is_masked(self._fields, headings, index)
             by_column.append(
                 self._columns[index].passages(cells) if is_chosen else [None] * len(rows)
             )
@@ -131,6 +131,6 @@ class TableReader:
 
     def _chosen(self, passages: Passages) -> Passages:
         return [
-            each if is_masked(self._fields, self._headings(index), index) else None
+            each if _is_masked(self._fields, self._headings(index), index) else None
             for index, each in enumerate(passages)
         ]

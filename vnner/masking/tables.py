@@ -53,19 +53,11 @@ def as_csv(reader: Iterable[tuple[Row, Passages]], rewriter: Rewriter) -> Iterat
 def readers_of(
     tables: Sequence[Table], source: Source, rewriter: Rewriter, fields: Fields, needs_fields: bool
 ) -> list[TableReader]:
-    """Returns a reader for each table of a file. If `needs_fields`, some table must have each."""
+    """Returns a reader for each table, and reports missing fields, as a misspelt one could leak."""
     readers = [TableReader(table, rewriter, fields) for table in tables]
     missing = [
         set(each.missing) for each, table in zip(readers, tables, strict=True) if table.sample
     ]
-    check_fields(missing, source, fields, needs_fields)
-    return readers
-
-
-def check_fields(
-    missing: list[set[str]], source: Source, fields: Fields, needs_fields: bool
-) -> None:
-    """Reports the fields that each table of a file lacks, because a misspelt one could leak."""
     for name in sorted(set.intersection(*missing)) if missing else ():
         if needs_fields:
             remedy = "Give a heading, or a column's number from 1."
@@ -74,6 +66,7 @@ def check_fields(
             source.note(f"this has no column {quoted(name)} to hide.")
     for _ in filter(set(fields.only).intersection, missing):
         source.note("a table here lacks a column of --text-field, so all of it is masked.")
+    return readers
 
 
 def changed_cells(

@@ -18,17 +18,19 @@ from vnner.formats.tables.excel_writing import (
     row_xml,
     with_rows,
 )
-from vnner.formats.tables.table import Table
+from vnner.formats.tables.table import Row, Table
 from vnner.formats.unpacking import readable
 from vnner.masking.headings import heading_passages
 from vnner.masking.passages import Fields, Passage, Rewriter
-from vnner.masking.tables import as_csv, changed_cells, readers_of
+from vnner.masking.tables import Changes, as_csv, changed_cells, readers_of
 
-_MAX_CELL, _MAX_TITLE = 32_767, 31  # Excel's limits, in characters.
+_MAX_CELL, _MAX_TITLE = 32_767, 31  # Excel's limits, in UTF-16 units.
+_SAFE_LENGTH = _MAX_CELL // 2
+_PART_OF_CELL = re.compile(rf"(?s).{{1,{_SAFE_LENGTH}}}(?![\w\]])(?<!\[)|.{{1,{_SAFE_LENGTH}}}")
 # For each element that could hold free text, the children that are kept.
 _KEPT_CHILDREN = {
-    "workbook": "workbookPr bookViews sheets definedNames",
-    "worksheet": "sheetPr dimension sheetViews sheetFormatPr cols sheetData autoFilter mergeCells "
+    "workbook": "workbookPr bookViews sheets",
+    "worksheet": "sheetPr sheetViews sheetFormatPr cols sheetData autoFilter mergeCells "
     "conditionalFormatting printOptions pageMargins pageSetup rowBreaks colBreaks tableParts",
     "sheetView": "pane selection",
     "autoFilter": "",
@@ -40,7 +42,7 @@ _KEPT_CHILDREN = {
 _KEPT_ATTRIBUTES = {
     "workbookPr": "date1904",
     "sheetPr": "",
-    "definedName": "name localSheetId",
+    "autoFilter": "ref",
     "table": "id name displayName ref",
     "tableColumn": "id name",
     "tableStyles": "",
@@ -94,9 +96,8 @@ def mask_workbook(
     changed: list[set[int]] = [set() for _ in book.sheets]
     for (number, row), changes in changed_cells(rows, rewriter):
         if changes:
-            if max(map(len, changes.values())) > _MAX_CELL:
-                message = f"a cell of sheet {number + 1} would be too long for Excel once masked."
-                raise source.error(f"{message} Split it, or give -o NAME.csv.", row.line)
+            if max(map(len, changes.values())) > _SAFE_LENGTH:
+                _continue_long_cells(row, changes, tables[number], book.sheets[number], source)
             changed[number].add(row.line)
         written[number].append(row_xml(row, changes, book))
 
@@ -122,12 +123,31 @@ def mask_workbook(
         return package.write()
 
 
+def _continue_long_cells(
+    row: Row, changes: Changes, table: Table, sheet: Sheet, source: Source
+) -> None:
+    """Moves the end of a cell that has grown too long into new cells to the right of the table."""
+    free = max(row.stored.cells[-1][0] + 1, *(len(each.cells) for each in table.sample))
+    for column, text in list(changes.items()):
+        if len(text.encode("utf-16-le")) > 2 * _MAX_CELL:
+            if column in sheet.hidden_columns:
+                raise source.error("a hidden cell would be too long for Excel. Split it.", row.line)
+            source.note("a cell has grown too long for Excel, and goes on at the right.", row.line)
+            changes[column], *rest = _PART_OF_CELL.findall(text)
+            for part in rest:
+                row.stored.cells.append((free, "0", "str", part))
+                changes[free], free = part, free + 1
+
+
 def _prune(root: Element) -> None:
     """Removes what is not listed as kept, and gives styles, themes and tables neutral names."""
     for number, element in enumerate(list(root.iter("{*}*"))):
         name = local_name(element.tag)
-        if name in ("extLst", "AlternateContent", "blipFill", "custClrLst"):
+        if name in ("extLst", "AlternateContent"):
             remove(element)
+        elif name == "blipFill":  # A theme must keep its number of fills, but not their pictures.
+            element.clear()
+            element.tag = element.tag.replace("blipFill", "noFill")
         for child in list(element) if name in _KEPT_CHILDREN else ():
             if local_name(child.tag) not in _KEPT_CHILDREN[name].split():
                 remove(child)
@@ -180,7 +200,6 @@ def _kept_tables(sheet: Sheet, xml: Element, changed_lines: set[int]) -> Iterato
 
 
 def _mask_titles(book: Workbook, rewriter: Rewriter) -> None:
-    """Masks the titles of sheets, and removes the defined names other than their print areas."""
     titles = [sheet.title for sheet in book.sheets]
     [(_, changes)] = changed_cells([(None, heading_passages(titles, rewriter))], rewriter)
     for number, masked in changes.items():
@@ -189,16 +208,6 @@ def _mask_titles(book: Workbook, rewriter: Rewriter) -> None:
         choices = chain([title] if len(title) <= _MAX_TITLE else [], spare)
         titles[number] = next(each for each in choices if each.lower() not in taken)
         book.sheets[number].entry.set("name", titles[number])
-    for names in book.xml.findall("{*}definedNames"):
-        for name in list(names):
-            number = int(name.get("localSheetId", -1))
-            own = book.sheets[number].title.replace("'", "''")
-            ranges = rf"(?:'?{re.escape(own)}'?![$A-Z\d:]+,?)+"
-            is_print_area = name.get("name") in ("_xlnm.Print_Area", "_xlnm.Print_Titles")
-            if number in changes or not (is_print_area and re.fullmatch(ranges, name.text or "")):
-                remove(name)
-        if not len(names):
-            remove(names)
 
 
 def _mask_number_formats(styles: Element, rewriter: Rewriter) -> None:

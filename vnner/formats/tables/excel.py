@@ -126,18 +126,18 @@ class Sheet:
                     self.progress(file.tell() / (self.size + 1))
                 yield Row(line, cells, StoredRow(dict(element.attrib), stored))
 
+    @cached_property
+    def hidden_columns(self) -> set[int]:
+        """The hidden columns, which are known once a row has been read."""
+        hidden = (c for c in self.xml.iterfind("{*}cols/{*}col") if _is_hidden(c.attrib, "width"))
+        spans = (range(int(c.get("min")) - 1, min(int(c.get("max")), 2**14)) for c in hidden)
+        return set().union(*spans)
+
     def visible_rows(self, note: Callable[[str, int], object]) -> Iterator[Row]:
         """Yields the rows without what is hidden, which is reported."""
-        is_hidden, hidden_columns = self.entry.get("state", "visible") != "visible", None
+        is_hidden = self.entry.get("state", "visible") != "visible"
         for row in self.rows(note):
-            if hidden_columns is None:
-                hidden_columns = {
-                    column
-                    for each in self.xml.iterfind("{*}cols/{*}col")
-                    if _is_hidden(each.attrib, "width")
-                    for column in range(int(each.get("min")) - 1, min(int(each.get("max")), 2**14))
-                }
-            shown = [cell for column, cell in enumerate(row.cells) if column not in hidden_columns]
+            shown = [cell for n, cell in enumerate(row.cells) if n not in self.hidden_columns]
             shown = [] if is_hidden or _is_hidden(row.stored.attributes, "ht") else shown
             if sum(map(bool, shown)) < sum(map(bool, row.cells)):
                 note("this row has hidden cells, which the output leaves out.", row.line)

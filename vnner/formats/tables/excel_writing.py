@@ -32,7 +32,7 @@ def row_xml(row: Row, changes: Mapping[int, str], book: Workbook) -> str:
         elif column not in changes and kind in ("n", "d", "b", "e"):
             parts.append(f'{start} t="{kind}"><v>{escape(value)}</v></c>')
         else:
-            text = changes.get(column, row.cells[column])
+            text = changes[column] if column in changes else row.cells[column]
             text = escape(text if text.isprintable() and "_x" not in text else escaped(text), False)
             runs = kind == "s" and column not in changes and book.styled_strings.get(int(value))
             content = runs or f'<t xml:space="preserve">{text}</t>'

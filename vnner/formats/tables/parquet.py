@@ -1,9 +1,9 @@
 """Reading Parquet as records, and writing records with the column types that they came with."""
 
 import base64
-import io
 import json
 import pickle
+import re
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -25,6 +25,7 @@ except ImportError:
     raise missing_extra("parquet") from None
 
 _BATCH_ROWS, _ROW_GROUP = 1024, 10_000
+_BYTES = re.compile(rb'\{"base64":"[^"]*"\}')
 _ARROW_TYPES = {str: pa.string(), bool: pa.bool_(), int: pa.int64(), float: pa.float64()}
 _ENTITY_FIELDS = {"start": int, "end": int, "label": str, "text": str, "score": float}
 
@@ -78,7 +79,9 @@ class ParquetFile:
                 yield record
 
     def as_json_lines(self) -> Iterator[bytes]:
-        return (orjson.dumps(record) + b"\n" for record in self.records(name_tags=False))
+        """Yields the rows for `mask`, with a null for bytes that are not text."""
+        for record in self.records(name_tags=False):
+            yield _BYTES.sub(b"null", orjson.dumps(record)) + b"\n"
 
 
 def _features(schema: Any) -> dict[str, Any]:
@@ -101,17 +104,6 @@ def tag_metadata(schema: Any, columns: Sequence[str]) -> dict[str, str] | None:
 
 def _metadata(features: dict[str, Any]) -> dict[str, str] | None:
     return {"huggingface": dumps({"info": {"features": features}})} if features else None
-
-
-def json_lines(table: Any) -> Iterator[str]:
-    for batch in table.to_batches(_BATCH_ROWS):
-        for values in zip(*map(json_values, batch.columns), strict=True):
-            yield dumps(dict(zip(table.column_names, values, strict=True))) + "\n"
-
-
-def parquet_bytes(table: Any) -> bytes:
-    pq.write_table(table, file := io.BytesIO())
-    return file.getvalue()
 
 
 def json_values(column: Any) -> list[Any]:
