@@ -3,7 +3,6 @@
 `base` is pretrained to predict its tags, and it picks hard sentences for the teacher of `general`.
 """
 
-import logging
 import random
 from dataclasses import replace
 from pathlib import Path
@@ -28,7 +27,6 @@ def _document(record: Record) -> Document:
 
 
 def main(data: Path, lexicon: Path, output: Path) -> None:
-    logging.basicConfig(level="INFO", format="%(message)s")
     model = fit(
         list(map(_document, real_text(data, random.Random(0)))),
         init=Model(empty_vocabulary(lexicon), labels=(), weights={}),

@@ -66,9 +66,11 @@ print(own(np.array([4, 6])), gc.isenabled())"""
     assert run_with_cache(tmp_path, script)[1:] == ["True", "9.0", "True"]
 
 
-def test_the_plainest_processor_finds_the_same(tmp_path, data, model_folder, tagger):
+@pytest.mark.parametrize("is_arm", [False, True])
+def test_the_plainest_processor_finds_the_same(is_arm, tmp_path, data, model_folder, tagger):
     text = (data / "questions.txt").read_text("utf-8")
-    script = f"""import vnner
+    script = f"""import vnner, vnner.kernels.lanes
+vnner.kernels.lanes._IS_ARM = {is_arm}
 for entity in vnner.load({str(model_folder)!r})({text!a}).entities:
     print(entity.start, entity.end, entity.score)"""
     found = run_with_cache(tmp_path, script, NUMBA_CPU_NAME="generic")

@@ -51,12 +51,15 @@ def test_init_adds_a_type_and_keeps_the_others(tmp_path, caplog):
         vnner.evaluate(WRITTEN / "dev-news.jsonl", model, types="PER,ORG,LOC").micro.f1
         for model in ("general", tagger)
     )
-    assert after > before - 0.03
+    assert after > before - 0.025
 
 
-def test_data_that_shares_no_type_is_a_new_task():
+def test_data_that_shares_no_type_is_a_new_task_unless_its_types_are_named():
     documents = [document(f"uống {drug} nhé", DRUG=drug) for drug in DRUGS]
-    assert fit(documents, init=load_model("general"), epochs=1).labels == ("DRUG",)
+    general = load_model("general")
+    assert fit(documents, init=general, epochs=1).labels == ("DRUG",)
+    extended = fit(documents, init=general, types=["DRUG"], epochs=1)
+    assert set(extended.labels) == {"DRUG", *general.labels}
 
 
 def test_a_type_that_was_looked_for_is_not_filled_in():

@@ -1,4 +1,4 @@
-"""The per-token arithmetic: Python that numba compiles, called here without importing numba."""
+"""Compiled kernels. numba compiles each on first use, and later calls do not import numba."""
 
 from vnner.kernels.machine_code import Kernel
 
@@ -15,7 +15,6 @@ ALONE, FIRST, INSIDE, LAST = PLACES = range(4)  # where a unit stands in its phr
 
 assign_rows = Kernel("words", "assign_rows")
 hash_spans = Kernel("words", "hash_spans")
-find_rows = Kernel("words", "find_rows")
 index_keys = Kernel("phrases", "index_keys")
 segment = Kernel("phrases", "segment")
 key_prefixes = Kernel("phrases", "key_prefixes")

@@ -1,10 +1,10 @@
-"""From a kernel's Python source to machine code that needs neither numba nor Python to run.
+"""Compiling a kernel's Python source to machine code that runs without numba or Python.
 
-numba only translates each function to LLVM's IR. `numba.njit` would also optimise it and write its
-machine code, and again within each caller, which takes longer than all the rest together.
+numba only translates each function to LLVM's IR. That takes two parts of its private API,
+`compile_extra` and the hooks in `_Unoptimised`. The public `njit` and `register_jitable` also
+optimise each function, and again inside each caller, which doubles the wait on the first run.
 """
 
-import gc
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, wraps
@@ -31,9 +31,10 @@ Array = NDArray[Any]
 Signature = Sequence[tuple[np.dtype[Any], int]]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
-# Where the C interfaces have a tuple's items and an array's fields, in words from its start.
+# The offsets, in machine words, of a tuple's items and a numpy array's fields in the C API.
 _ITEMS, _DATA = (each.__basicsize__ // np.dtype(np.intp).itemsize for each in (tuple, object))
 _SHAPE = _DATA + 2
+_SETTINGS = ("DISABLE_JIT", "BOUNDSCHECK", "DEBUGINFO_DEFAULT", "JIT_COVERAGE")
 
 
 def compiled(function: _Function) -> _Function:
@@ -54,14 +55,7 @@ def compiled(function: _Function) -> _Function:
 
 
 def compile_kernel(module: str, name: str, signature: Signature, symbol: str) -> bytes:
-    """Object code whose C function `symbol` takes a tuple of arrays, as Python holds it.
-
-    Args:
-        module: The module that holds the kernel. It is imported here.
-        name: The kernel's name in it.
-        signature: The arrays that it will be called with.
-        symbol: The name to export it under.
-    """
+    """Returns object code whose C function `symbol` calls the kernel on a tuple of arrays."""
     arrays = tuple(types.Array(numba.from_dtype(dtype), axes, "C") for dtype, axes in signature)
     with global_compiler_lock, _default_settings():
         kernel = _translate(getattr(import_module(module), name), arrays)
@@ -85,7 +79,7 @@ def compile_kernel(module: str, name: str, signature: Signature, symbol: str) ->
 
 
 class _Unoptimised(CPUCodeLibrary):
-    """IR that is only to be linked into other IR."""
+    """A library that skips numba's optimisation. `compile_kernel` optimises once, after linking."""
 
     def _optimize_functions(self, module: llvm.ModuleRef) -> None:
         pass
@@ -102,7 +96,7 @@ def _translate(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
     flags = compiler.Flags()
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
     flags.no_rewrites, flags.enable_ssa, flags.nrt, flags.error_model = True, True, False, "numpy"
-    # Not the approximate reciprocal of full fastmath, which differs between makes of processor.
+    # Full fastmath would add approximate reciprocals, which differ between makes of processor.
     flags.fastmath = {"contract", "reassoc", "nnan", "ninf", "nsz"}
     contexts = cpu_target.typing_context, cpu_target.target_context
     library = _Unoptimised(cpu_target.target_context.codegen(), function.__name__)
@@ -110,7 +104,7 @@ def _translate(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
 
 
 def _c_entry(module: ir.Module, kernel: Any) -> ir.Module:
-    """Adds a function, named as the module is, that unpacks the arrays and calls the kernel."""
+    """Adds a function with the module's name that unpacks the arrays and calls the kernel."""
     context, word = cpu_target.target_context, cgutils.intp_t
     entry = ir.Function(module, ir.FunctionType(word, [word.as_pointer()]), module.name)
     builder = ir.IRBuilder(entry.append_basic_block())
@@ -138,17 +132,11 @@ def _c_entry(module: ir.Module, kernel: Any) -> ir.Module:
 
 @contextmanager
 def _default_settings() -> Iterator[None]:
-    """NUMBA_DISABLE_JIT and its like are meant for the user's own code, and would break ours."""
-    # numba chooses its processor once and for all, so it must do so as the user says.
+    """Settings such as NUMBA_DISABLE_JIT are for the user's own code, and would break kernels."""
     numba.config.reload_config()
-    cpu_target.target_context.codegen()
-    users, collects = dict(vars(numba.config)), gc.isenabled()
-    # The one setting that may not change once numba's threads run.
-    numba.config._env_reloader.process_environ({"NUMBA_NUM_THREADS": users["NUMBA_NUM_THREADS"]})
-    gc.disable()  # It would take a tenth of the time.
+    users = {name: getattr(numba.config, name) for name in _SETTINGS}
+    vars(numba.config).update(dict.fromkeys(_SETTINGS, 0))
     try:
         yield
     finally:
         vars(numba.config).update(users)
-        if collects:
-            gc.enable()

@@ -1,4 +1,4 @@
-"""The CRF: best tags, the probability of each entity, and the expectations that training needs.
+"""The CRF: Viterbi decoding, span probabilities, and the forward-backward algorithm for training.
 
 A path's score is the sum of emissions[t, tag] and of transitions[previous tag, tag]. Illegal
 transitions are never visited. Two kinds remain:
@@ -32,8 +32,8 @@ from vnner.kernels.tags import types_among
 f32, f64 = np.float32, np.float64
 
 _FORBIDDEN = -1e4  # an emission that no path takes, but whose sums stay finite
-# A boundary transition is skipped if its source has less than this share of its rivals' weight, as
-# most have. The error that this makes in any odds is relative, and as small as the shares skipped.
+# Beam pruning: a boundary transition is skipped if its source has less than this share of the
+# closing tags' weight. The relative error in any odds is as small as the shares that are skipped.
 _NEGLIGIBLE_IN_COUNTS, _NEGLIGIBLE_IN_SCORES = 1e-8, 1e-4
 _FORWARD, _BACKWARD = 0, 1
 _BEGIN_END, _BEGIN_INSIDE, _INSIDE_END, _INSIDE_INSIDE = range(4)  # rows of entity transitions
@@ -43,7 +43,7 @@ compiled(types_among)
 
 @compiled
 def _exp(x: Vector) -> Vector:
-    """e to the x for x ≤ 0, as a polynomial squared eight times, the last in float64."""
+    """Computes exp(x) for x ≤ 0, as a polynomial squared eight times, the last in float64."""
     x = max(x, -100) * (1 / 256)
     y = 1 + x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120)))))
     y = y * y
@@ -67,7 +67,7 @@ def _append_slots(lanes: int, first: int, slots: Array, row: int, count: int) ->
 
 @compiled
 def _copy_scores(emissions: Array, first: int, length: int, scores: Array) -> None:
-    """From the order of tags to that of slots. The run of S is one longer, as O ends it."""
+    """Copies a sentence's emissions into slots. The run of S is one longer, as O ends it."""
     types, width = types_among(emissions.shape[1]), scores.shape[1] // 4
     for t in range(length):
         for run in range(4):
@@ -87,7 +87,7 @@ def _receive(
     betas: Array,
     beliefs: Array,
 ) -> Vector:
-    """Notes and returns the belief that a message gives."""
+    """Stores and returns belief = message × potential."""
     belief = message * load(potentials, t, slot)
     store(belief, beliefs, direction, t, slot)
     if direction == _BACKWARD:
@@ -111,7 +111,7 @@ def _sweep(
     beliefs: Array,  # out: [directions, rows, slots]
     totals: Array,  # out: [directions, rows]
 ) -> None:
-    """The first `steps` of one half of the forward-backward algorithm, with W = exp(transitions):
+    """Runs `steps` steps of one half of the forward-backward algorithm, with W = exp(transitions):
 
         message[t] = belief[t - 1] @ W / total[t - 1]
         belief[t]  = message[t] · potential[t]
@@ -173,7 +173,7 @@ def _fill_potentials(scores: Array, length: int, potentials: Array) -> None:
 
 @compiled
 def _all_paths(beliefs: Array, betas: Array, t: int) -> float:
-    """Σ α[t] · β[t]: the weight of all paths, in the scale of row t."""
+    """Returns Σ α[t] · β[t], which is the weight of all paths in the scale of row t."""
     weights = full(f64(0))
     for k in range(0, beliefs.shape[2], LANES):
         weights = weights + load(beliefs, _FORWARD, t, k) * load(betas, t, k)
@@ -187,14 +187,14 @@ def _viterbi(
     types: int,
     boundary: Array,  # [closing, opening]
     entity: Array,  # [4, width]
-    margins: Array,  # [2, closing]: the least and the most that each one's transitions gain on O's
+    margins: Array,  # [2, closing]: bounds on each tag's transitions minus those of O
     best: Array,  # scratch: [rows, slots]
-    rivals: Array,  # scratch: [rows, closing + 1]: each row's closing tags, and last how many
+    beam: Array,  # scratch: [rows, closing + 1]: the surviving closing tags, then their count
     path: Array,  # out: [rows]
 ) -> None:
     """best[t, tag] = scores[t, tag] + max over i of (best[t - 1, i] + transitions[i, tag])
 
-    A closing tag that at its most is behind another at its least is on no best path.
+    Pruning is exact: a closing tag is dropped if its upper bound is below another's lower bound.
     """
     width = entity.shape[1]
     single, end, inside = width, 2 * width, 3 * width
@@ -208,12 +208,12 @@ def _viterbi(
         floor = max_of(floors)
         for k in range(0, 2 * width, LANES):
             most = load(best, t, single + k) + load(margins, 1, k)
-            count = _append_slots(lanes_above(most - floor, -1e-2), single + k, rivals, t, count)
-        rivals[t, 2 * width] = count
+            count = _append_slots(lanes_above(most - floor, -1e-2), single + k, beam, t, count)
+        beam[t, 2 * width] = count
         for k in range(0, width, LANES):
             to_begin = to_single = full(f32(IMPOSSIBLE))
             for i in range(count):
-                score, source = best[t, rivals[t, i]], rivals[t, i] - single
+                score, source = best[t, beam[t, i]], beam[t, i] - single
                 to_begin = max(to_begin, score + load(boundary, source, k))
                 to_single = max(to_single, score + load(boundary, source, single + k))
             begun, continued = load(best, t, k), load(best, t, inside + k)
@@ -226,15 +226,15 @@ def _viterbi(
             store(to_end + load(scores, t + 1, end + k), best, t + 1, end + k)
             store(to_inside + load(scores, t + 1, inside + k), best, t + 1, inside + k)
 
-    # Finding the back pointers again for one path is cheaper than noting them for every tag.
+    # Recomputing the back pointers of one path is cheaper than storing them for every tag.
     t, following = length, types
     while t:
         if following < end:
             tag, top = single + types, f32(IMPOSSIBLE)
-            for i in range(rivals[t, 2 * width]):
-                score = best[t, rivals[t, i]] + boundary[rivals[t, i] - single, following]
+            for i in range(beam[t, 2 * width]):
+                score = best[t, beam[t, i]] + boundary[beam[t, i] - single, following]
                 if score > top:
-                    tag, top = rivals[t, i], score
+                    tag, top = beam[t, i], score
         else:
             goes_on = following >= inside
             k = following - end - width * goes_on
@@ -267,7 +267,7 @@ def best_spans(
     entity: Array,
     margins: Array,
     best: Array,
-    rivals: Array,
+    beam: Array,
     path: Array,
     spans: Array,  # out: [units, (first, stop, type)]
 ) -> int:
@@ -277,7 +277,7 @@ def best_spans(
         first, length = bounds[sentence], bounds[sentence + 1] - bounds[sentence]
         _copy_scores(emissions, first, length, scores)
         _keep_tokens_whole(tokens, first, length, types, scores)
-        _viterbi(scores, length, types, boundary, entity, margins, best, rivals, path)
+        _viterbi(scores, length, types, boundary, entity, margins, best, beam, path)
         start, type_ = first, 0
         for t in range(length):
             tag = path[t + 1]
@@ -306,11 +306,12 @@ def span_probabilities(
     spans: Array,  # [entities, (first, stop, type)], in order
     probabilities: Array,  # out: [entities]
 ) -> int:
-    """The share of all paths' weight that is on those with each exact span and type:
+    """Computes the marginal probability of each exact span and type, which is 1 / Z times:
 
     α[first, B] · Π over first < t ≤ last of (W[tag before, tag] · potential[t, tag]) · β[last, E]
     """
     types, width, span = types_among(emissions.shape[1]), entity.shape[2], 0
+    lattice = potentials, boundary, entity, active, shares, betas, beliefs, totals
     for sentence in range(len(bounds) - 1):
         first, length = bounds[sentence], bounds[sentence + 1] - bounds[sentence]
         stop = span
@@ -324,21 +325,7 @@ def span_probabilities(
         for direction in range(2):
             # Each sweep stops at the last entity that it comes to.
             steps = first + length + 1 - spans[span, 1] if direction else spans[stop - 1, 1] - first
-            _sweep(
-                direction,
-                length,
-                steps,
-                types,
-                _NEGLIGIBLE_IN_SCORES,
-                potentials,
-                boundary,
-                entity,
-                active,
-                shares,
-                betas,
-                beliefs,
-                totals,
-            )
+            _sweep(direction, length, steps, types, _NEGLIGIBLE_IN_SCORES, *lattice)
         while span < stop:
             t, last, k = spans[span, 0] - first + 1, spans[span, 1] - first, spans[span, 2]
             tag, before = width + k if t == last else k, _BEGIN_END
@@ -374,32 +361,19 @@ def forward_backward(
     entity_counts: Array,  # out, added to: [4, width]
     unit_totals: Array,  # out: [units]; log Z is the sum of their logs and of each unit's top score
 ) -> int:
-    """The expected count of each tag at each unit, and of each transition before its weight W:
+    """Computes the expected counts of tags and transitions. The caller multiplies `counts` by W:
 
     marginals[t, i] = α[t, i] · β[t, i] / Z
     counts[i, j]    = Σ over t of  α[t - 1, i] · potential[t, j] · β[t, j] / Z
     """
     types, width = types_among(emissions.shape[1]), entity.shape[2]
+    lattice = potentials, boundary, entity, active, shares, betas, beliefs, totals
     for sentence in range(len(bounds) - 1):
         first, length = bounds[sentence], bounds[sentence + 1] - bounds[sentence]
         _copy_scores(emissions, first, length, scores)
         _fill_potentials(scores, length, potentials)
         for direction in range(2):
-            _sweep(
-                direction,
-                length,
-                length,
-                types,
-                _NEGLIGIBLE_IN_COUNTS,
-                potentials,
-                boundary,
-                entity,
-                active,
-                shares,
-                betas,
-                beliefs,
-                totals,
-            )
+            _sweep(direction, length, length, types, _NEGLIGIBLE_IN_COUNTS, *lattice)
         for t in range(1, length + 1):
             unit, scale = first + t - 1, 1 / _all_paths(beliefs, betas, t)
             unit_totals[unit] = totals[_FORWARD, t]

@@ -1,4 +1,4 @@
-"""Vectors for kernels: `LANES` numbers that one operation works on together.
+"""SIMD vectors for kernels: `LANES` numbers that one operation works on together.
 
 numba's own vectoriser keeps no sums in registers, and gains little on loops as short as ours. LLVM
 maps these onto whatever the processor has: SSE, AVX2, AVX-512 or NEON.
@@ -12,7 +12,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
@@ -21,6 +21,7 @@ from vnner.kernels import LANES, PANEL
 
 Vector = Any
 _I32 = ir.IntType(32)
+_IS_ARM = binding.get_process_triple().startswith(("aarch64", "arm64"))
 
 
 class _VectorType(types.Type):
@@ -40,7 +41,7 @@ def _pick(builder: Any, vector: Any, lanes: Sequence[int]) -> Any:
 
 
 def _converted(context: Any, builder: Any, value: Any, source: Any, target: _VectorType) -> Any:
-    """A number in every lane, or a vector in another type. Floats round to the nearest integer."""
+    """Broadcasts a number, or casts a vector. Floats are rounded to the nearest integer."""
     vector = context.get_value_type(target)
     if not isinstance(source, _VectorType):
         number = context.cast(builder, value, source, target.dtype)
@@ -116,14 +117,14 @@ for _function, _operation in _OPERATIONS.items():
 
 @intrinsic
 def full(_: Any, number: Any) -> Any:
-    """The number, of its own type, in every lane."""
+    """Broadcasts a number to every lane."""
     result = _VectorType(number)
     return result(number), lambda c, b, _, values: _converted(c, b, values[0], number, result)
 
 
 @intrinsic
 def astype(_: Any, vector: Any, dtype: Any) -> Any:
-    """The vector in a wider type, or its floats rounded to integers."""
+    """Casts the vector to a wider type, or rounds its floats to integers."""
     result = _VectorType(dtype.instance_type, vector.count)
     return result(vector, dtype), lambda c, b, _, v: _converted(c, b, v[0], vector, result)
 
@@ -206,7 +207,7 @@ def max_of(_: Any, vector: Any) -> Any:
 
 @intrinsic
 def lanes_above(_: Any, vector: Any, floor: Any) -> Any:
-    """An integer whose bit i says if vector[i] > floor."""
+    """Returns a bit mask, whose bit i is set if vector[i] > floor."""
 
     def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
         floors = _converted(context, builder, values[1], floor, vector)
@@ -221,6 +222,11 @@ def lowest_bit(_: Any, bits: Any) -> Any:
     return bits(bits), lambda _, builder, __, values: builder.cttz(values[0], cgutils.true_bit)
 
 
+def _widened_product(builder: Any, left: Any, right: Any) -> Any:
+    wide = ir.VectorType(_I32, left.type.count)
+    return builder.mul(builder.sext(left, wide), builder.sext(right, wide))
+
+
 @intrinsic
 def pair_products(_: Any, inputs: Any, row: Any, matrix: Any, panel: Any, pair: Any) -> Any:
     """matrix[panel, pair] @ inputs[row, 2 × pair : 2 × pair + 2]: `PANEL` int32, from int16."""
@@ -233,9 +239,12 @@ def pair_products(_: Any, inputs: Any, row: Any, matrix: Any, panel: Any, pair: 
             builder, _address(context, builder, matrix, values[2], values[3:]), 2 * PANEL
         )
         repeated = builder.bitcast(_pick(builder, both, [0] * PANEL), weights.type)
-        wide = ir.VectorType(_I32, 2 * PANEL)
-        products = builder.mul(builder.sext(repeated, wide), builder.sext(weights, wide))
-        return builder.add(*(_pick(builder, products, range(i, 2 * PANEL, 2)) for i in (0, 1)))
+        halves = range(0, 2 * PANEL, 2), range(1, 2 * PANEL, 2)
+        if _IS_ARM:  # NEON's multiply-add widens lane by lane, and x86's adds neighbouring lanes.
+            pairs = ([_pick(builder, each, h) for each in (repeated, weights)] for h in halves)
+            return builder.add(*(_widened_product(builder, *pair) for pair in pairs))
+        products = _widened_product(builder, repeated, weights)
+        return builder.add(*(_pick(builder, products, half) for half in halves))
 
     signature = _VectorType(types.int32, PANEL)(inputs, types.intp, matrix, types.intp, types.intp)
     return signature, generate
@@ -243,5 +252,5 @@ def pair_products(_: Any, inputs: Any, row: Any, matrix: Any, panel: Any, pair: 
 
 @intrinsic
 def zero_sums(_: Any) -> Any:
-    """What `pair_products` are added to."""
+    """Returns the accumulator that `pair_products` are added to."""
     return _VectorType(types.int32, PANEL)(), lambda *_: ir.VectorType(_I32, PANEL)(None)

@@ -1,6 +1,6 @@
 """Calling kernels from cached machine code.
 
-numba's own cache would serve, but importing numba and waking it takes 0.6 s in every
+numba's own cache would work, but importing and initialising numba takes 0.6 s in every
 process. So numba runs once on each machine, and later processes load its output with llvmlite.
 """
 
@@ -85,7 +85,7 @@ def _write_private(file: Path, code: bytes) -> None:
 
 
 def _read_trusted(file: Path) -> bytes | None:
-    """The cached code, unless another user could have put it there or a power cut cut it off."""
+    """Returns the cached code, unless it is damaged or another user could have written it."""
     try:
         with file.open("rb") as stream:
             if not (_is_ours(os.fstat(stream.fileno())) and _is_ours(file.parent.stat())):
@@ -97,7 +97,7 @@ def _read_trusted(file: Path) -> bytes | None:
 
 
 def _is_ours(status: os.stat_result) -> bool:
-    """Whether nobody else may write it. Windows keeps each user's cache folder private itself."""
+    """Checks that nobody else may write it. On Windows the cache folder is already private."""
     return os.name != "posix" or (status.st_uid == os.geteuid() and not status.st_mode & 0o022)
 
 

@@ -1,4 +1,4 @@
-"""Arrays as kernels read them fastest: in whole vectors, none across two cache lines."""
+"""Arrays that are padded to whole SIMD vectors and aligned to cache lines."""
 
 import ctypes
 import math
@@ -29,7 +29,7 @@ def aligned(array: NDArray[Any]) -> NDArray[Any]:
 
 
 def padded(array: NDArray[Any], *multiples: int) -> NDArray[Any]:
-    """With zeros after each of its last axes, up to a multiple of that axis's number."""
+    """Pads each of the last axes with zeros, up to a multiple of the number given for it."""
     whole = array.shape[: array.ndim - len(multiples)]
     result = np.zeros((*whole, *map(rounded_up, array.shape[len(whole) :], multiples)), array.dtype)
     result[tuple(map(slice, array.shape))] = array

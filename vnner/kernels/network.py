@@ -1,5 +1,5 @@
-"""The forward pass. Matrix products are in 16-bit integers, which are fast and exact, so a
-sentence's result is the same to the last bit whatever else is in the batch.
+"""The forward pass for tagging. Matrix products are in 16-bit integers, which are fast and exact,
+so a sentence's result is the same to the last bit whatever else is in the batch.
 
 Widths are padded with zeros to whole vectors, and the columns of a matrix to whole panels.
 """
@@ -28,7 +28,7 @@ _TILE_ROWS = 2 if "+avx512bw" in processor()[1] else 1
 
 @compiled
 def tanh(x: Vector) -> Vector:
-    """A Padé approximation, good to 1e-4, of a vector or of one number."""
+    """Computes tanh of a vector or a number, by a Padé approximation that is good to 1e-4."""
     x = min(max(x, f32(-4.97)), f32(4.97))
     square = x * x
     above = x * (f32(135135) + square * (f32(17325) + square * (f32(378) + square)))
@@ -62,7 +62,7 @@ def convolve(
     out: Array,  # [words, filters], in units of 1 / scale[0]
     scale: Array,
 ) -> int:
-    """The character CNN, with the filters of every height side by side:
+    """Runs the character CNN, with the filters of every height side by side:
 
     out[word] = tanh(max over positions p of  Σ over rows r of  table[characters[word, p + r], r])
 
@@ -92,7 +92,7 @@ def input_gates(
     sums: Array,  # scratch: [group, columns]
     out: Array,  # [values, gates], in units of 1 / GATE_SCALE
 ) -> int:
-    """Rows of a gate table, a group at a time:  out = vectors @ matrix + bias"""
+    """Computes rows of a gate table, a group at a time:  out = vectors @ matrix + bias"""
     first = 0
     while first < len(vectors):
         count = len(sums) if first + len(sums) < len(vectors) else len(vectors) - first
@@ -140,7 +140,7 @@ def run_lstm(
     squashed: Array,  # scratch: [4 × hidden]
     emissions: Array,  # out: [units + LANES, tags]
 ) -> int:
-    """The LSTMs, over a group of sentences at a time. Odd directions read backward.
+    """Runs the LSTMs over a group of sentences at a time. Odd directions read backward.
 
         z[t]         = word[t] + phrase[t] + place[t] + state[t - 1] @ W_hh
         cell[t]      = σ(z_forget) · cell[t - 1] + σ(z_input) · tanh(z_candidate)

@@ -9,21 +9,21 @@ _MULTIPLIER = np.uint64(KEY_MULTIPLIER)
 
 
 @compiled
-def _part(key: np.uint64, parts: int) -> np.int64:
-    """Which of so many equal parts of all 64-bit numbers a key lies in."""
+def _bucket(key: np.uint64, parts: int) -> np.int64:
+    """Returns the key's bucket, when the 64-bit range is cut into `parts` equal buckets."""
     return np.int64((key >> np.uint64(32)) * np.uint64(parts) >> np.uint64(32))
 
 
 @compiled
 def index_keys(
     keys: Array,  # [entries], sorted, and spread evenly as hashes are
-    occupied: Array,  # out, zeros: a bit for each equal part of all numbers, set if it has a key
-    buckets: Array,  # out, zeros: for each of fewer parts and one more, where it starts in `keys`
+    occupied: Array,  # out, zeros: a Bloom filter with one hash function
+    buckets: Array,  # out, zeros: [buckets + 1], where each bucket starts in `keys`
 ) -> int:
     for position in range(len(keys)):
-        bit = _part(keys[position], 8 * len(occupied))
+        bit = _bucket(keys[position], 8 * len(occupied))
         occupied[bit >> 3] |= 1 << (bit & 7)
-        buckets[_part(keys[position], len(buckets) - 1) + 1] += 1
+        buckets[_bucket(keys[position], len(buckets) - 1) + 1] += 1
     for bucket in range(1, len(buckets)):
         buckets[bucket] += buckets[bucket - 1]
     return 0
@@ -31,14 +31,14 @@ def index_keys(
 
 @compiled
 def _find(key: np.uint64, keys: Array, occupied: Array, buckets: Array) -> int:
-    """The position of `key` among the sorted `keys`, or -1.
+    """Returns the position of `key` among the sorted `keys`, or -1.
 
-    Most keys are absent, which one bit shows without a wait for memory.
+    Most keys are absent, and the Bloom filter shows that without a cache miss.
     """
-    bit = _part(key, 8 * len(occupied))
+    bit = _bucket(key, 8 * len(occupied))
     if not occupied[bit >> 3] >> (bit & 7) & 1:
         return -1
-    bucket = _part(key, len(buckets) - 1)
+    bucket = _bucket(key, len(buckets) - 1)
     for position in range(buckets[bucket], buckets[bucket + 1]):
         if keys[position] == key:
             return position
@@ -90,7 +90,7 @@ def segment(
 
 @compiled
 def key_prefixes(unit_keys: Array, bounds: Array, keys: Array) -> int:
-    """For each unit, the key of the phrase from the last of `bounds` up to and with that unit."""
+    """Computes the key of every prefix of the phrases that `bounds` marks."""
     for phrase in range(len(bounds) - 1):
         key = np.uint64(0)
         for unit in range(bounds[phrase], bounds[phrase + 1]):

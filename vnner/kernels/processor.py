@@ -6,7 +6,7 @@ import llvmlite.binding as llvm
 
 
 def processor() -> tuple[str, str]:
-    """LLVM's name for it, and its features. numba's own variables can name another than this."""
+    """Returns LLVM's name and features for it. numba's environment variables can override them."""
     name = os.environ.get("NUMBA_CPU_NAME") or llvm.get_host_cpu_name()
     features = "" if name == "generic" else llvm.get_host_cpu_features().flatten()
     return name, os.environ.get("NUMBA_CPU_FEATURES", features)

@@ -1,4 +1,4 @@
-"""The part of an LSTM that must go step by step, and its gradient, in floats for training.
+"""The LSTM's recurrence and its gradient, in float32 for training.
 
 With z[t] = W_ih x[t] + bias + W_hh h[t - 1], cut into four:
 

@@ -33,7 +33,7 @@ def tags_for(types: int) -> Tags:
 
 
 def types_among(total: int) -> int:
-    """The number of entity types that have `total` tags."""
+    """Returns the number of entity types that have `total` tags."""
     return total // 4
 
 
@@ -65,7 +65,7 @@ def tag_names(labels: Sequence[str]) -> list[str]:
 
 
 def encode_spans(spans: NDArray[np.int64], length: int, types: int) -> NDArray[np.int64]:
-    """The tags of `length` units that hold `spans`, rows of (first, stop, type)."""
+    """Returns the tags of `length` units that hold `spans`, rows of (first, stop, type)."""
     tags = tags_for(types)
     first, stop, type_ = spans.T
     steps = np.zeros(length + 1, np.int64)

@@ -1,4 +1,4 @@
-"""Finding each unit's word type without making a Python string of it."""
+"""Hashing and looking up words without making Python strings of them."""
 
 import numpy as np
 
@@ -50,21 +50,3 @@ def assign_rows(
         rows[position] = slots[slot]
         uses[slots[slot]] += 1
     return count
-
-
-@compiled
-def find_rows(
-    keys: Array,  # [tables, words]
-    known: Array,  # the sorted keys of each table, end to end
-    bounds: Array,  # [tables + 1]
-    rows: Array,  # out: [words, tables]
-) -> int:
-    """Binary search. A table's key i has row i + 1, and a key that it lacks has row 0."""
-    for table in range(len(keys)):
-        for word in range(len(rows)):
-            key, low, size = keys[table, word], bounds[table], bounds[table + 1] - bounds[table]
-            while size > 1:
-                half = size >> 1
-                low, size = low + half * (known[low + half] <= key), size - half
-            rows[word, table] = low - bounds[table] + 1 if size and known[low] == key else 0
-    return 0

@@ -119,7 +119,9 @@ class Recipe:
         if dropout is None:
             dropout = max(0.35 + 0.15 * math.log10(200_000 / units), 0.2)
             dropout = round(min(dropout, self.most_dropout), 2)
-        return Schedule(self.epochs or epochs, batch_units, dropout, round(min(scale, 1), 2))
+        # Slower lower layers forget less, which matters most where a few records extend a model.
+        lower_rate = round(min(scale, 1) ** (3 if self.rehearsal else 1), 2)
+        return Schedule(self.epochs or epochs, batch_units, dropout, lower_rate)
 
 
 PRESETS: dict[Preset, dict[str, Any]] = {

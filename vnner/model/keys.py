@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vnner import kernels
-from vnner.text.units import Offsets, code_points
+from vnner.text.units import code_points
 
 Keys = NDArray[np.uint64]
 Rows = NDArray[np.int32]
@@ -24,11 +24,7 @@ def keys_of(values: Sequence[str]) -> Keys:
 
 def rows_of(keys: Keys, table: Keys) -> Rows:
     """Returns the row of each key in a sorted table, whose key i has row i + 1."""
-    return rows_in_tables(keys[None], table, np.array([0, len(table)]))[:, 0]
-
-
-def rows_in_tables(keys: Keys, tables: Keys, bounds: Offsets) -> Rows:
-    """Returns the rows [words, tables] of keys [tables, words], in concatenated `tables`."""
-    rows = np.empty(keys.shape[::-1], np.int32)
-    kernels.find_rows(np.ascontiguousarray(keys, np.uint64), tables, bounds, rows)
+    rows = table.searchsorted(keys, "right").astype(np.int32)
+    if len(table):
+        rows[table[rows - 1] != keys] = UNKNOWN
     return rows

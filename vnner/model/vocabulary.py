@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from vnner.model.config import Architecture
 from vnner.model.features import FEATURES
-from vnner.model.keys import Keys, Rows, keys_of, rows_in_tables
+from vnner.model.keys import Keys, Rows, keys_of, rows_of
 from vnner.model.lexicon import Lexicon, Segmentation
 from vnner.text.normal import spelling
 from vnner.text.units import Offsets, code_points
@@ -69,8 +69,7 @@ class Vocabulary:
     ) -> None:
         self.architecture, self.lexicon = architecture, lexicon
         self.tables = {name: tables[name] for name in table_names(architecture)}
-        *hashed, alphabet = self.tables.values()
-        self._known = np.concatenate(hashed), np.cumsum([0, *map(len, hashed)])
+        alphabet = self.tables[CHARACTERS]
         # The last entry stands for every higher code point.
         self._character_rows = np.zeros(int(alphabet.max(initial=0)) + 2, np.int32)
         self._character_rows[alphabet] = np.arange(1, len(alphabet) + 1)
@@ -91,7 +90,7 @@ class Vocabulary:
         return sizes
 
     def encode(self, words: KeyedWords) -> EncodedWords:
-        rows = rows_in_tables(words.keys, *self._known)
+        rows = np.stack(list(map(rows_of, words.keys, self.tables.values())), axis=1)
         characters = self._character_rows.take(words.characters, mode="clip")
         return EncodedWords(rows, characters, words.lengths, words.keys[0])
 

@@ -1,6 +1,6 @@
 """Training on documents in memory."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from vnner.document import Document
@@ -15,7 +15,7 @@ def fit(
     documents: Sequence[Document],
     *,
     init: Model | None = None,
-    types: Iterable[str] = (),
+    types: Collection[str] = (),
     word_list: Iterable[tuple[str, str]] = (),
     threads: int = 1,
     progress: Progress = lambda done: None,

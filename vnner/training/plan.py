@@ -1,7 +1,7 @@
 """Everything that a run needs before its first step. None of it imports torch, which is slow."""
 
 import random
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -34,6 +34,7 @@ class Plan:
         init: A model to fine-tune, in place of `base`.
         vectors: A file of pretrained word vectors.
         types: The types that the documents were labelled for, besides those that occur.
+            With these, `init` is always extended.
         word_list: Pairs of a phrase and its type, for mention replacement.
     """
 
@@ -44,7 +45,7 @@ class Plan:
         recipe: Recipe,
         init: Model | None = None,
         vectors: Path | None = None,
-        types: Iterable[str] = (),
+        types: Collection[str] = (),
         word_list: Iterable[tuple[str, str]] = (),
     ) -> None:
         self.data, self.index = data, WordIndex()
@@ -54,7 +55,7 @@ class Plan:
         documents: Iterable[Document] = data.train
         labels, self.labelled_types = labels_in(data.train), labels_in(data.train) | set(types)
         self.extended = None
-        if init and recipe.rehearsal and self.labelled_types.intersection(init.labels):
+        if init and recipe.rehearsal and (types or labels.intersection(init.labels)):
             self.extended, labels = init, labels.union(init.labels)
             documents = with_missing_types(data.train, init, self.labelled_types)
         self.labels = tuple(sorted(labels))

@@ -141,7 +141,10 @@ class Run:
             total = self._teacher_epochs + self._schedule.epochs
             who = " (teachers)" if stage == "teachers" else ""
             score = "" if f1 is None else f", dev F1 {100 * f1:.2f}{' (kept)' * is_best}"
-            logger.info(f"Epoch {number}/{total}{who}: loss {loss:.4f}{score}, {seconds:.1f} s")
+            level = logging.INFO if self.checkpoint.path else logging.DEBUG  # `fit` is quiet.
+            logger.log(
+                level, f"Epoch {number}/{total}{who}: loss {loss:.4f}{score}, {seconds:.1f} s"
+            )
 
     def _best_epoch(self) -> int:
         """Returns the last epoch with the best dev F1.
