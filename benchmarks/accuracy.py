@@ -110,9 +110,34 @@ def peer(corpora: Corpora) -> None:
     _scores("phoner, the same 200, default", test, trained_on(corpora, "phoner", sample, 0))
 
 
+def teacher(corpora: Corpora) -> None:
+    """200 labels, with the other training sentences as raw text. An interrupted run resumes."""
+    for corpus in ("vietbioner", "phoner", "phoatis"):
+        sample, raw = corpora.sample(corpus, 200), corpora.file(corpus, "train")
+        variants: dict[str, dict[str, Any]] = {
+            "": {},
+            "-raw": {"raw": raw},
+            "-teacher": {"raw": raw, "teacher": "FacebookAI/xlm-roberta-large"},
+        }
+        for variant, settings in variants.items():
+            model = trained_on(corpora, corpus, sample, 0, variant, **settings)
+            _scores(f"{corpus}, 200 sentences{variant}", corpora.file(corpus, "test"), model)
+
+
 TABLES: dict[str, Callable[[Corpora], None]] = {
     table.__name__: table
-    for table in (defaults, words, ablation, small, peer, best, selection, suspects, nested)
+    for table in (
+        defaults,
+        words,
+        ablation,
+        small,
+        peer,
+        teacher,
+        best,
+        selection,
+        suspects,
+        nested,
+    )
 }
 
 

@@ -6,13 +6,13 @@ import logging
 import sys
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from vnner.arguments import as_list
 from vnner.document import Document, Entity
-from vnner.errors import DataError, Place, UsageError
+from vnner.errors import DataError, Place, UsageError, VnnerError
 from vnner.formats import Paths, Reading, ReadOptions, Role
 from vnner.rules.keys import fingerprints
 from vnner.text.layout import syllable_layouts
@@ -40,11 +40,11 @@ def load_data(files: Paths, dev: Paths | None, raw: Paths | None, options: ReadO
     files, dev_files, raw_files = (as_list(each or ()) for each in (files, dev, raw))
     if not files:
         raise UsageError("give at least one file to train on.")
-    unused = ["text_field"] if raw_files else []  # It may be meant for the raw text alone.
-    documents, source = read_gold(files, options, unused)
+    gold_options = _gold_options(files, options) if raw_files else options
+    documents, source = read_gold(files, gold_options)
     sources: dict[str, Any] = {"train": source, "dev": None, "held_out": 0}
     if dev_files:
-        dev_documents, sources["dev"] = read_gold(dev_files, options, unused)
+        dev_documents, sources["dev"] = read_gold(dev_files, gold_options)
         _check_dev(dev_documents, documents, _place(dev_files))
     else:
         documents, dev_documents = _hold_out(documents)
@@ -52,7 +52,7 @@ def load_data(files: Paths, dev: Paths | None, raw: Paths | None, options: ReadO
     unlabelled: list[Document] = []
     if raw_files:
         labelled = [*documents, *dev_documents]
-        unlabelled, sources["raw"] = _read_raw(raw_files, options, labelled)
+        unlabelled, sources["raw"] = _read_raw(raw_files, options, gold_options, labelled)
     return Data(documents, dev_documents, unlabelled, _place(files), sources)
 
 
@@ -60,15 +60,23 @@ def labels_in(documents: Iterable[Document]) -> set[str]:
     return {entity.label for document in documents for entity in document.entities}
 
 
-def read_gold(
-    files: Paths, options: ReadOptions, unused: Sequence[str] = ()
-) -> tuple[list[Document], dict[str, Any]]:
-    reading = Reading(files, Role.GOLD, options, allow_unused=unused, drop_copies=True)
+def read_gold(files: Paths, options: ReadOptions) -> tuple[list[Document], dict[str, Any]]:
+    reading = Reading(files, Role.GOLD, options, drop_copies=True)
     documents = [_compact(document) for document in reading if document.text.strip()]
     if not labels_in(documents):
         message = "there are no entities here. See with `vnner check` how the file is read."
         raise DataError(message, _place(files))
     return documents, _describe_data(reading.files, documents)
+
+
+def _gold_options(files: list[Any], options: ReadOptions) -> ReadOptions:
+    """Drops --text-field if the labelled files lack that field: it is then meant for --raw."""
+    if options.text_field and all(Path(each).is_file() or Path(each).is_dir() for each in files):
+        try:
+            next(iter(Reading(files, Role.INPUT, options)), None)
+        except VnnerError:
+            return replace(options, text_field=None)
+    return options
 
 
 def _hold_out(documents: list[Document]) -> tuple[list[Document], list[Document]]:
@@ -101,12 +109,14 @@ def _check_dev(dev: list[Document], train: list[Document], place: Place) -> None
 
 
 def _read_raw(
-    files: Paths, options: ReadOptions, labelled: Iterable[Document]
+    files: Paths, options: ReadOptions, gold_options: ReadOptions, labelled: Iterable[Document]
 ) -> tuple[list[Document], dict[str, Any]]:
     """Reads the distinct texts that are not labelled, or a uniform sample if they are too many."""
     # The other options describe the layout of the labelled files.
-    own = ReadOptions(None, options.encoding, options.text_field, columns=options.columns)
-    reading = Reading(files, Role.INPUT, own, allow_unused=True)
+    own = ReadOptions(encoding=options.encoding, text_field=options.text_field)
+    own = replace(own, columns=options.columns)
+    unused = ["encoding", "text_field"] if gold_options.text_field else ["encoding"]
+    reading = Reading(files, Role.INPUT, own, allow_unused=unused)
     seen = {key for key, _ in _fingerprinted(labelled)} | {0}
     sample: list[tuple[int, int, Document]] = []  # a heap, which keeps the highest hashes
     size = dropped = 0

@@ -141,10 +141,8 @@ class Run:
             total = self._teacher_epochs + self._schedule.epochs
             who = " (teachers)" if stage == "teachers" else ""
             score = "" if f1 is None else f", dev F1 {100 * f1:.2f}{' (kept)' * is_best}"
-            level = logging.INFO if self.checkpoint.path else logging.DEBUG  # `fit` is quiet.
-            logger.log(
-                level, f"Epoch {number}/{total}{who}: loss {loss:.4f}{score}, {seconds:.1f} s"
-            )
+            log = logger.info if self.checkpoint.path else logger.debug  # `fit` is quiet.
+            log(f"Epoch {number}/{total}{who}: loss {loss:.4f}{score}, {seconds:.1f} s")
 
     def _best_epoch(self) -> int:
         """Returns the last epoch with the best dev F1.
