@@ -62,14 +62,15 @@ base: $(FIRST)/model.json
 	.teacher/bin/pip install --quiet -c requirements.txt -e . openpyxl transformers==5.27.1
 	touch $@
 
+# After an interruption, `make general` resumes each step from its last finished part.
 $(GENERAL)/teacher/config.json: $(FIRST)/model.json | .teacher/installed
-	test -d $(data)/general || $(RECIPE).texts $(data)
+	test -d $(data)/general || $(RECIPE).public $(data)
 	$(RECIPE).general.teacher $(data) $(FIRST) $(@D)
 
-$(GENERAL)/lessons/done: $(GENERAL)/teacher/config.json
-	$(RECIPE).general.lessons $(data) $(FIRST) $(<D) $(@D)
+$(GENERAL)/pseudo_labels/done: $(GENERAL)/teacher/config.json
+	$(RECIPE).general.pseudo_labels $(data) $(FIRST) $(<D) $(@D)
 	touch $@
 
-general: $(GENERAL)/lessons/done
+general: $(GENERAL)/pseudo_labels/done
 	$(RECIPE).general.student $(data) $(FIRST) $(<D) $(GENERAL) vnner/general
 	$(RECIPE).score $(data)

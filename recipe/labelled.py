@@ -1,4 +1,4 @@
-"""The labelled training text, fit for a model to learn from."""
+"""Loads the labelled training text, with the details of private people pseudonymised."""
 
 import random
 from collections.abc import Container, Iterable
@@ -6,52 +6,54 @@ from pathlib import Path
 
 from recipe.names import Names
 from recipe.personal import Pseudonyms
-from recipe.records import HERE, PATTERNS, Record, load, rewritten
-from recipe.sources import SOURCES
+from recipe.records import HERE, PATTERNS, Record, load, rewrite
+from recipe.sources import source_of
 from vnner import Tagger
 
-KINDS = ("news", "papers", "listings", "comments", "forums", "contacts", "scans", "recent")
+TRAINING_GENRES = sorted(
+    file.stem.removeprefix("train-") for file in HERE.glob("labels/real/train-*")
+)
 
 
 def real_text(
-    data: Path, chance: random.Random, kinds: Iterable[str] = KINDS, famous: Container[str] = ()
+    data: Path,
+    rng: random.Random,
+    genres: Iterable[str] = TRAINING_GENRES,
+    public_names: Container[str] = (),
 ) -> list[Record]:
-    """With all twelve types. Private people get other names and numbers at each call."""
-    records = load(*(data / f"real/train-{kind}.jsonl" for kind in kinds))
-    return disguised(data, records, chance, famous)
+    """Returns real text with all twelve types. Each call draws new pseudonyms."""
+    records = load(*(data / f"real/train-{genre}.jsonl" for genre in genres))
+    return pseudonymise(data, records, rng, public_names)
 
 
-def disguised(
-    data: Path, records: list[Record], chance: random.Random, famous: Container[str] = ()
+def pseudonymise(
+    data: Path, records: list[Record], rng: random.Random, public_names: Container[str] = ()
 ) -> list[Record]:
-    """`famous` has, in lower case, the names that stay since public text has them too."""
-    pseudonyms = Pseudonyms(Names(data / "names", chance), chance)
+    """Replaces the personal details in personal sources, apart from lower-cased `public_names`."""
+    pseudonyms = Pseudonyms(Names(data / "names", rng), rng)
 
-    def disguise(text: str, label: str | None) -> str:
-        stays = label == "PER" and text.lower() in famous
-        return text if stays else pseudonyms.for_mention(text, label)
+    def replace(text: str, label: str | None) -> str:
+        is_public = label == "PER" and text.lower() in public_names
+        return text if is_public else pseudonyms.for_mention(text, label)
 
-    return [
-        rewritten(record, disguise) if SOURCES[record["id"].partition("/")[0]].personal else record
-        for record in records
-    ]
+    return [rewrite(each, replace) if source_of(each["id"]).personal else each for each in records]
 
 
 def written_text() -> list[Record]:
-    """Fiction with all twelve types, of the kinds that are too private to be found in public."""
+    """Returns invented records with all twelve types, of genres that are too private to crawl."""
     return load(*sorted((HERE / "written" / "all-types").glob("*.jsonl")))
 
 
 def public_sentences(data: Path, tagger: Tagger) -> list[Record]:
-    return _completed(load(data / "general" / "train.jsonl"), tagger)
+    return _add_other_types(load(data / "general" / "train.jsonl"), tagger)
 
 
 def written_sentences(tagger: Tagger) -> list[Record]:
-    return _completed(load(*sorted((HERE / "written").glob("train-*.jsonl"))), tagger)
+    return _add_other_types(load(*sorted((HERE / "written").glob("train-*.jsonl"))), tagger)
 
 
-def _completed(records: list[Record], tagger: Tagger) -> list[Record]:
-    """Only names are labelled in these, so `tagger` adds the nine other types between them."""
+def _add_other_types(records: list[Record], tagger: Tagger) -> list[Record]:
+    """Has `tagger` add the nine other types to records in which only names are labelled."""
     for record, tagged in zip(records, tagger.tag_many(r["text"] for r in records), strict=True):
         record["label"] += [
             [start, end, label]

@@ -1,4 +1,4 @@
-"""Swapping the names and contacts of private people for invented ones, before any training."""
+"""Replaces the names and contacts of private people with invented ones before any training."""
 
 import random
 import re
@@ -15,20 +15,25 @@ _FULL_NAME = re.compile(rf"\b({_NAME})")
 
 
 class Pseudonyms:
-    def __init__(self, names: Names, chance: random.Random) -> None:
-        self._names, self._chance = names, chance
+    """Pseudonymises unlabelled text by patterns, and labelled mentions by their types."""
+
+    def __init__(self, names: Names, rng: random.Random) -> None:
+        self._names, self._rng = names, rng
 
     def __call__(self, text: str, *, streets: bool) -> str:
-        """With `streets`, a full name that addresses nobody stays: it is a street's."""
-        text = _EMAIL.sub(lambda _: f"user{self._chance.randrange(1000)}", text)
+        """Pseudonymises unlabelled text.
+
+        With `streets`, a full name with no title before it is kept, as it likely names a street.
+        """
+        text = _EMAIL.sub(lambda _: f"user{self._rng.randrange(1000)}", text)
         text = _LONG_NUMBER.sub(lambda number: re.sub(r"\d", self._digit, number[0]), text)
         text = _ADDRESSED.sub(lambda found: found[1] + self._person(found[2]), text)
         return text if streets else _FULL_NAME.sub(self._full_name, text)
 
     def for_mention(self, text: str, label: str | None) -> str:
-        """Where labels say what is personal, no pattern has to guess."""
+        """Pseudonymises one labelled mention. Types that are not personal are left as they are."""
         if label == "PER":
-            return self._names.respelled(text)
+            return self._names.replace_syllables(text)
         if label == "EMAIL":
             return _EMAIL.sub(lambda _: self._account(), text)
         if label in ("PHONE", "ID"):
@@ -36,11 +41,11 @@ class Pseudonyms:
         return text
 
     def _account(self) -> str:
-        name = self._chance.choice(["", "", ".", "_"]).join(self._names.invented(2).split())
-        return unaccented(name).lower() + self._chance.choice(["", str(self._chance.randrange(99))])
+        name = self._rng.choice(["", "", ".", "_"]).join(self._names.invented(2).split())
+        return unaccented(name).lower() + self._rng.choice(["", str(self._rng.randrange(99))])
 
     def _digit(self, _: re.Match[str]) -> str:
-        return str(self._chance.randrange(10))
+        return str(self._rng.randrange(10))
 
     def _person(self, name: str) -> str:
         return self._names.invented(len(name.split()))

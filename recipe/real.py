@@ -1,12 +1,12 @@
-"""Joins the offsets in `labels/real/` to their documents, giving `real/` in the data folder."""
+"""Writes `real/` in the data folder: the labels of `labels/real/` with their text."""
 
 from pathlib import Path
 
 import typer
 
+from recipe.public import with_text
 from recipe.records import HERE, load, save
 from recipe.sources import read_source
-from recipe.texts import joined
 
 
 def main(data: Path) -> None:
@@ -19,11 +19,11 @@ def main(data: Path) -> None:
         if document.id in ids
     }
     for name, records in sets.items():
-        # Reserved documents measure a model, and only the others train one.
+        # Dev and test sets may use only reserved documents, and training sets only the others.
         keys = [(record["id"], not name.startswith("train")) for record in records]
         if missing := set(keys) - documents.keys():
-            raise SystemExit(f"{min(missing)[0]} is not for {name}. See the source's commit.")
-        save(map(joined, records, map(documents.__getitem__, keys)), data / "real" / name)
+            raise SystemExit(f"{min(missing)[0]} is missing for {name}. Check its source's commit.")
+        save(map(with_text, records, map(documents.__getitem__, keys)), data / "real" / name)
 
 
 if __name__ == "__main__":

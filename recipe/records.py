@@ -1,4 +1,4 @@
-"""The recipe's one file format: JSON Lines of {"text", "label": [[start, end, type]]}."""
+"""Reads, writes and edits records: JSON Lines of {"text", "label": [[start, end, type]]}."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator
@@ -14,7 +14,7 @@ Record = dict[str, Any]
 HERE = Path(__file__).parent
 NAMES = ("PER", "ORG", "LOC")
 PATTERNS = ("DATE", "TIME", "MONEY", "PHONE", "EMAIL", "URL", "ID", "DOC", "HOUSE")
-LABELS = tuple(sorted(NAMES + PATTERNS))  # in the order that a model has them
+LABELS = tuple(sorted(NAMES + PATTERNS))  # A model numbers its types in this order.
 
 
 def load(*paths: Path) -> list[Record]:
@@ -30,21 +30,22 @@ def save(records: Iterable[Record], path: Path) -> None:
         out.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
 
 
-def rewritten(record: Record, rewrite: Callable[[str, str | None], str]) -> Record:
-    """Each entity and each gap goes through `rewrite(text, type)`. A gap's type is None."""
+def rewrite(record: Record, change: Callable[[str, str | None], str]) -> Record:
+    """Applies `change(text, type)` to each entity, and with no type to the text between them."""
     text, done, spans = "", 0, []
     for start, end, label in sorted(record["label"]):
-        text += rewrite(record["text"][done:start], None)
-        mention = rewrite(record["text"][start:end], label)
+        text += change(record["text"][done:start], None)
+        mention = change(record["text"][start:end], label)
         spans.append([len(text), len(text) + len(mention), label])
         text, done = text + mention, end
-    return record | {"text": text + rewrite(record["text"][done:], None), "label": spans}
+    return record | {"text": text + change(record["text"][done:], None), "label": spans}
 
 
-def sentences(record: Record) -> Iterator[Record]:
-    """The record cut as the tagger cuts it, but never inside an entity."""
+def sentences(record: Record, paragraphs: bool = False) -> Iterator[Record]:
+    """Splits a record into sentences as the tagger does, but never inside an entity."""
     text, spans = record["text"], record.get("label", [])
-    cuts = {cut for cut in sentence_starts(text) if not any(a < cut < b for a, b, _ in spans)}
+    starts = sentence_starts(text, paragraphs=paragraphs)
+    cuts = {cut for cut in starts if not any(a < cut < b for a, b, _ in spans)}
     for start, stop in pairwise(sorted({0, *cuts, len(text)})):
         if any(map(str.isalnum, sentence := text[start:stop].rstrip())):
             own = [[a - start, b - start, label] for a, b, label in spans if start <= a < stop]

@@ -1,4 +1,4 @@
-"""Scores a model from raw text on each kind of real text, for the model card."""
+"""Scores a model on each genre of real text, and prints the tables of the model card."""
 
 import re
 from collections import Counter
@@ -10,10 +10,10 @@ import typer
 
 import vnner
 from benchmarks.table import heading, row
-from recipe.labelled import KINDS
-from recipe.records import LABELS, NAMES, PATTERNS, Record, load, save
+from recipe.records import HERE, LABELS, NAMES, Record, load, save
 from vnner.masking.passages import Passage
 
+GENRES = sorted(file.stem.removeprefix("dev-") for file in HERE.glob("labels/real/dev-*"))
 PERSONAL = ("PER", "PHONE", "EMAIL", "ID", "HOUSE")
 _WORD = re.compile(r"\w+")
 
@@ -36,23 +36,28 @@ def _joined(records: list[Record]) -> Record:
     return {"text": text, "label": spans}
 
 
-def _figures(tagger: vnner.Tagger, records: list[Record], types: tuple[str, ...]) -> list[str]:
-    """The count of these types, their micro F1, its interval, and each name's F1."""
+def _evaluate(tagger: vnner.Tagger, records: list[Record], types: tuple[str, ...]) -> Record:
     with TemporaryDirectory() as scratch:
         save(records, gold := Path(scratch, "gold.jsonl"))
         options = vnner.ReadOptions(unlabelled="keep")
-        result = vnner.evaluate(gold, tagger, types=types, options=options).to_dict()
-    named = {name: own["f1"] for name, own in result["types"].items() if len(types) > 1}
-    return [
-        f"{sum(label in types for record in records for *_, label in record['label']):,}",
-        f"{100 * result['micro']['f1']:.1f}",
-        " to ".join(f"{100 * end:.1f}" for end in result["micro"]["interval"]),
-        *(f"{100 * named[name]:.1f}" if name in named else "" for name in NAMES),
-    ]
+        return vnner.evaluate(gold, tagger, types=types, options=options).to_dict()
+
+
+def _count(records: list[Record], types: tuple[str, ...]) -> str:
+    return f"{sum(label in types for record in records for *_, label in record['label']):,}"
+
+
+def _print_scores(
+    name: str, tagger: vnner.Tagger, records: list[Record], types: tuple[str, ...] = LABELS
+) -> None:
+    micro, names = (_evaluate(tagger, records, each)["micro"] for each in (types, NAMES))
+    interval = " to ".join(f"{100 * end:.1f}" for end in micro["interval"])
+    f1, names_f1 = (f"{100 * each['f1']:.1f}" for each in (micro, names))
+    row(name, _count(records, types), f1, interval, names_f1)
 
 
 def masking_counts(tagger: vnner.Tagger, records: list[Record]) -> Counter[str]:
-    """Of personal mentions and those wholly hidden, and of ordinary words and those lost."""
+    """Counts the personal mentions that `mask` hides fully, and the ordinary words it hides."""
     counts: Counter[str] = Counter()
     for record in records:
         text = record["text"]
@@ -78,23 +83,22 @@ def _masking_row(name: str, counts: Counter[str]) -> None:
 
 
 def main(data: Path, model: str = "general", split: str = "test") -> None:
-    """`python -m recipe.real` makes the sets of real text in the data folder."""
-    sets = {kind: load(data / "real" / f"{split}-{kind}.jsonl") for kind in KINDS}
+    """Scores MODEL on the sets that `python -m recipe.real` has written in the data folder."""
+    sets = {genre: load(data / "real" / f"{split}-{genre}.jsonl") for genre in GENRES}
     everything = [record for records in sets.values() for record in records]
     tagger = vnner.load(model)
-    heading("Set", "Entities", "Micro F1", "95% interval", *NAMES)
-    for name, records, types in [
-        *((kind, records, NAMES) for kind, records in sets.items()),
-        ("news, lower-cased", _lowered(sets["news"]), NAMES),
-        ("papers and listings", sets["papers"] + sets["listings"], NAMES),
-        ("public sentences", load(data / "general" / f"{split}.jsonl"), NAMES),
-        ("all eight, the nine other types", everything, PATTERNS),
-        *((f"all eight, {label}", everything, (label,)) for label in LABELS),
-    ]:
-        row(name, *_figures(tagger, records, types))
+    heading("Set", "Entities", "F1", "95% interval", "F1 of PER, ORG and LOC")
+    for genre, records in (sets | {"news, lower-cased": _lowered(sets["news"])}).items():
+        _print_scores(genre, tagger, records)
+    _print_scores("public sentences", tagger, load(data / "general" / f"{split}.jsonl"), NAMES)
+
+    by_type = _evaluate(tagger, everything, LABELS)["types"]
+    heading("", *LABELS)
+    row("Entities", *(_count(everything, (label,)) for label in LABELS))
+    row("F1", *(f"{100 * by_type[label]['f1']:.1f}" for label in LABELS))
 
     heading("Masked", "Personal mentions", "Wholly hidden", "Ordinary words lost")
-    counts = {kind: masking_counts(tagger, records) for kind, records in sets.items()}
+    counts = {genre: masking_counts(tagger, records) for genre, records in sets.items()}
     total = sum(counts.values(), Counter[str]())
     for name, own in (counts | {"all": total}).items():
         _masking_row(name, own)

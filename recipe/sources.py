@@ -216,11 +216,13 @@ class Source(NamedTuple):
         read: Reads its documents from the data folder.
         reserved_percent: The share of its documents that is held out for dev and test sets.
         personal: Whether it holds the names and numbers of private people.
+        wrapped: Whether its lines break in mid-sentence, as in text from a PDF.
     """
 
     read: Callable[[Path], Texts]
     reserved_percent: int
     personal: bool = False
+    wrapped: bool = False
 
 
 SOURCES = {
@@ -242,7 +244,7 @@ SOURCES = {
         Source(adverts, 15, personal=True),
         Source(recent_news, 15),
         Source(directory, 15, personal=True),
-        Source(judgments, 30, personal=True),
+        Source(judgments, 30, personal=True, wrapped=True),
         Source(stories, 25),
         Source(transfers, 100, personal=True),
         Source(messages, 100, personal=True),
@@ -251,6 +253,10 @@ SOURCES = {
         Source(products, 15),
     )
 }
+
+
+def source_of(document_id: str) -> Source:
+    return SOURCES[document_id.partition("/")[0]]
 
 
 class Text(NamedTuple):

@@ -1,1 +1,1 @@
-"""The recipe of the bundled model: a teacher, the text that it labels, and its student."""
+"""Trains the bundled model: a transformer teacher, its pseudo-labels, and then the student."""

@@ -1,4 +1,4 @@
-"""Step 3: the bundled model, trained from `base` on everything and then on the labels alone."""
+"""Step 3: trains the bundled model on all the data, and fine-tunes it without the pseudo-labels."""
 
 import logging
 import random
@@ -11,38 +11,54 @@ import typer
 import vnner
 from recipe.general.cells import Cells
 from recipe.general.contacts import Contacts
-from recipe.general.noise import as_chat, as_scan
-from recipe.labelled import disguised, public_sentences, real_text, written_sentences, written_text
+from recipe.general.noise import as_chat, as_judgment, as_scan, as_wrapped
+from recipe.general.templates import Templates
+from recipe.labelled import (
+    pseudonymise,
+    public_sentences,
+    real_text,
+    written_sentences,
+    written_text,
+)
 from recipe.names import Names
 from recipe.personal import Pseudonyms
-from recipe.records import Record, load, rewritten, save
-from recipe.sources import SOURCES
+from recipe.records import Record, load, rewrite, save
+from recipe.sources import source_of
 from vnner.model.folder import load_model, save_model
 
 LICENCE = "CC-BY-SA-4.0"
-_INFORMAL, _OFFICIAL = (
-    ("comments", "forums", "listings", "contacts"),
-    ("papers", "scans", "contacts"),
-)
+_INFORMAL = ("comments", "forums", "listings", "contacts")
+_OFFICIAL = ("papers", "scans", "contacts", "judgments")
+_PROSE = ("news", "recent", "papers", "stories")
+# This is how many records the templates generate for each genre.
+_GENERATED = {
+    "transfers": 4000,
+    "messages": 3000,
+    "addresses": 4000,
+    "receipts": 900,
+    "official": 1500,
+    "reports": 1200,
+}
 
-_train = partial(
+train = partial(
     vnner.train,
     overwrite=True,
     licence=LICENCE,
     options=vnner.ReadOptions(unlabelled="keep"),
     threads=1,
     flat=True,
+    unit="syllable+newline",
     noise=0.3,
     swap=0.15,
     batch_units=2048,
 )
 
 
-def _people_in_public_text(records: list[Record]) -> list[str]:
+def people_in_public_text(records: list[Record]) -> list[str]:
     names = {
         record["text"][start:end]
         for record in records
-        if not SOURCES[record["id"].partition("/")[0]].personal
+        if not source_of(record["id"]).personal
         for start, end, label in record["label"]
         if label == "PER"
     }
@@ -50,58 +66,67 @@ def _people_in_public_text(records: list[Record]) -> list[str]:
 
 
 def labelled_mix(
-    data: Path, first: vnner.Tagger, people: list[str], chance: random.Random
+    data: Path, first: vnner.Tagger, people: list[str], rng: random.Random
 ) -> list[Record]:
-    """The labelled text, with copies of some of it that are typed otherwise or name others."""
-    names = Names(data / "names", chance)
-    pseudonyms = Pseudonyms(names, chance)
+    """Returns the labelled and the generated text, with augmented copies of some of it."""
+    names = Names(data / "names", rng)
+    pseudonyms, templates = Pseudonyms(names, rng), Templates(names, rng)
 
     def copies(change: Callable[[Record], Record], share: float, of: list[Record]) -> list[Record]:
-        changed = ((record, change(record)) for record in of if chance.random() < share)
+        changed = ((record, change(record)) for record in of if rng.random() < share)
         return [copy for record, copy in changed if copy["text"] != record["text"]]
 
     def written() -> list[Record]:
-        return [rewritten(record, pseudonyms.for_mention) for record in written_text()]
+        return [rewrite(record, pseudonyms.for_mention) for record in written_text()]
 
     def another_person(text: str, label: str | None) -> str:
-        name = chance.choice([chance.choice(people), names.invented(chance.randint(1, 3))])
-        return text if label != "PER" else name.lower() if chance.random() < 0.7 else name
+        name = rng.choice([rng.choice(people), names.invented(rng.randint(1, 3))])
+        return text if label != "PER" else name.lower() if rng.random() < 0.7 else name
 
-    real = real_text(data, chance, famous=set(map(str.lower, people)))
+    real = real_text(data, rng, public_names=set(map(str.lower, people)))
     public = public_sentences(data, first)
-    informal = real_text(data, chance, _INFORMAL) + written()
-    official = real_text(data, chance, _OFFICIAL) + written()
+    informal = real_text(data, rng, _INFORMAL) + written()
+    official = real_text(data, rng, _OFFICIAL) + written()
+    prose = real_text(data, rng, _PROSE) + public
+    generated = {
+        genre: [templates.generate(genre) for _ in range(count)]
+        for genre, count in _GENERATED.items()
+    }
     return [
         *real,
+        *real_text(data, rng, ["judgments", "stories", "products"]),  # These sets are small.
         *public,
         *written_text(),
         *written(),
-        *copies(names.swapped, 0.3, public + written_text()),
-        *copies(partial(as_chat, chance=chance), 0.25, informal),
-        *copies(partial(as_scan, chance=chance), 0.6, official),
-        *copies(partial(as_scan, chance=chance), 0.05, real),
-        *copies(partial(rewritten, rewrite=another_person), 0.5, informal),
-        *copies(Contacts(names, chance).replaced, 0.6, informal),
-        *Cells(real + written(), chance)(5000),
+        *(record for records in generated.values() for record in records),
+        *copies(names.swap, 0.3, public + written_text()),
+        *copies(partial(as_chat, rng=rng), 0.25, informal),
+        *copies(partial(as_scan, rng=rng), 0.6, official + generated["receipts"]),
+        *copies(partial(as_scan, rng=rng), 0.05, real),
+        *copies(partial(as_wrapped, rng=rng), 0.25, prose + generated["official"]),
+        *copies(partial(as_judgment, rng=rng), 0.2, real_text(data, rng, ["news"])),
+        *copies(partial(rewrite, change=another_person), 0.5, informal),
+        *copies(Contacts(names, rng).swap, 0.6, informal),
+        *Cells(real + written(), rng).generate(5000),
     ]
 
 
-def main(data: Path, first: Path, lessons: Path, work: Path, output: Path) -> None:
-    """`lessons` is the folder of what the teacher labelled."""
+def main(data: Path, first: Path, pseudo_labels: Path, work: Path, output: Path) -> None:
+    """Trains on DATA and the files in the folder PSEUDO_LABELS, and saves the model as OUTPUT."""
     logging.basicConfig(level="INFO", format="%(message)s")
-    chance, tagger = random.Random(0), vnner.load(first)
-    taught = load(*sorted(lessons.glob("*.jsonl")))
-    people = _people_in_public_text(taught)
-    taught = disguised(data, taught, chance, set(map(str.lower, people)))
-    mix = partial(labelled_mix, data, tagger, people, chance)
-    save(taught + written_sentences(tagger) + mix(), everything := work / "everything.jsonl")
+    rng, tagger = random.Random(0), vnner.load(first)
+    pseudo = load(*sorted(pseudo_labels.glob("*.jsonl")))
+    people = people_in_public_text(pseudo)
+    pseudo = pseudonymise(data, pseudo, rng, set(map(str.lower, people)))
+    pseudo = [as_wrapped(record, rng) if rng.random() < 0.1 else record for record in pseudo]
+    mix = partial(labelled_mix, data, tagger, people, rng)
+    save(pseudo + written_sentences(tagger) + mix(), everything := work / "everything.jsonl")
     save(mix(), labelled := work / "labelled.jsonl")
     save(load(*sorted(data.glob("real/dev-*"))), dev := work / "dev.jsonl")
-    _train(everything, work / "taught", dev=dev, epochs=8, dropout=0.1, max_words=24_000)
-    going_on = partial(
-        _train, init=work / "taught", rehearsal=0, learning_rate=0.001, top_rate=1, max_words=1
-    )
-    going_on(labelled, work / "tuned", dev=dev, epochs=2, dropout=0.15)
+    if not (work / "distilled" / "model.json").exists():
+        train(everything, work / "distilled", dev=dev, epochs=8, dropout=0.1, max_words=24_000)
+    fine_tune = partial(train, init=work / "distilled", rehearsal=0, top_rate=1, max_words=1)
+    fine_tune(labelled, work / "tuned", dev=dev, epochs=2, dropout=0.15, learning_rate=0.001)
     save_model(load_model(work / "tuned"), output)
 
 

@@ -1,133 +1,83 @@
-"""Step 1: the teacher, which is XLM-R fine-tuned on the labelled text."""
+"""Step 1: fine-tunes the teacher, XLM-R large, on the labelled text."""
 
 import random
-from collections.abc import Iterator, Sequence
+import shutil
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import torch
 import typer
-from transformers import (
-    AutoModelForTokenClassification,
-    AutoTokenizer,
-    get_linear_schedule_with_warmup,
-)
+from numpy.typing import NDArray
 
 import vnner
-from recipe.labelled import KINDS, public_sentences, real_text, written_text
+from recipe.labelled import TRAINING_GENRES, public_sentences, real_text, written_text
 from recipe.records import LABELS, Record, sentences
+from recipe.sources import source_of
 from vnner.kernels.tags import encode_spans, tags_for
 from vnner.text.units import unit_offsets, units
+from vnner.training.encoder import Encoder
 
-DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
-LONGEST = 150  # units
+TAGS = tags_for(len(LABELS)).total
+MAX_UNITS = 150  # Longer sentences are mostly tables and lists.
 
-_PRETRAINED = "FacebookAI/xlm-roberta-base"
-_LAYERS, _FROZEN_LAYERS = 9, 2  # of its 12; the last three mostly serve its own task
-_BATCH_SUBWORDS = 768
-_PADDING = 4  # torch compiles bfloat16 code anew for each shape, so lengths go in steps of this
-_EMPTY_SHARE = 0.35  # of the sentences without an entity, which teach the least
-
-
-class Batch:
-    """Sentences in subwords. A unit's scores are those of its first subword."""
-
-    def __init__(self, records: Sequence[Record], tokenizer: Any) -> None:
-        words = [units(record["text"]) for record in records]
-        encoded = tokenizer(
-            words,
-            is_split_into_words=True,
-            padding=True,
-            truncation=True,
-            pad_to_multiple_of=_PADDING,
-        )
-        self.inputs = {key: torch.from_numpy(np.array(encoded[key])).to(DEVICE) for key in encoded}
-        self._firsts = []
-        for row, sentence in enumerate(words):
-            owners = encoded.word_ids(row)
-            first = {owner: at for at, owner in reversed(list(enumerate(owners)))}
-            self._firsts += [row * len(owners) + first.get(n, 0) for n in range(len(sentence))]
-
-    def log_probabilities(self, model: Any) -> torch.Tensor:
-        """[units, tags]"""
-        with torch.autocast(DEVICE, torch.bfloat16):
-            logits: torch.Tensor = model(**self.inputs).logits
-        return logits.flatten(0, 1)[torch.tensor(self._firsts)].float().log_softmax(1)
+_LEARNING_RATE = 4e-5
+_SHARDS = 8  # The teacher is saved after each shard, so an interrupted run loses at most one.
+_EMPTY_SHARE = 0.35  # This share is kept of the sentences without an entity, which teach the least.
 
 
-def by_length(records: Sequence[Record], tokenizer: Any, subwords: int) -> Iterator[list[Record]]:
-    """Batches of about this many subwords, with next to no padding."""
-    encoded = tokenizer([units(record["text"]) for record in records], is_split_into_words=True)
-    groups: dict[int, list[Record]] = {}
-    for record, ids in zip(records, encoded["input_ids"], strict=True):
-        groups.setdefault(-(-len(ids) // _PADDING) * _PADDING, []).append(record)
-    for length, group in groups.items():
-        size = max(subwords // length, 1)
-        yield from (group[start : start + size] for start in range(0, len(group), size))
-
-
-def _gold(record: Record) -> torch.Tensor:
+def _tags(record: Record) -> NDArray[np.int64]:
     starts, ends = unit_offsets(record["text"])
     spans, done = [], 0
     for start, end, label in sorted(record["label"]):
         first, stop = max(ends.searchsorted(start, "right"), done), starts.searchsorted(end)
         if first < stop:
             spans.append((first, done := stop, LABELS.index(label)))
-    rows = np.array(spans, np.int64).reshape(-1, 3)
-    return torch.from_numpy(encode_spans(rows, len(starts), len(LABELS)))
+    return encode_spans(np.array(spans, np.int64).reshape(-1, 3), len(starts), len(LABELS))
 
 
-def _examples(data: Path, first: Path, chance: random.Random) -> list[Record]:
-    # Lists of addresses are long and regular, and the teacher will label none.
-    records = real_text(data, chance, [kind for kind in KINDS if kind != "contacts"])
-    records += written_text() + public_sentences(data, vnner.load(first))
-    distinct = {each["text"]: each for record in records for each in sentences(record)}
+def _training_sentences(data: Path, first: Path, rng: random.Random) -> list[Record]:
+    # Directory entries are long and regular, and the teacher will label none.
+    real = real_text(data, rng, [genre for genre in TRAINING_GENRES if genre != "contacts"])
+    found = [each for r in real for each in sentences(r, source_of(r["id"]).wrapped)]
+    for record in written_text() + public_sentences(data, vnner.load(first)):
+        found += sentences(record)
     kept = [
         sentence
-        for text, sentence in distinct.items()
-        if len(units(text)) <= LONGEST and (sentence["label"] or chance.random() < _EMPTY_SHARE)
+        for text, sentence in {each["text"]: each for each in found}.items()
+        if len(units(text)) <= MAX_UNITS and (sentence["label"] or rng.random() < _EMPTY_SHARE)
     ]
-    return chance.sample(kept, len(kept))
+    return rng.sample(kept, len(kept))
 
 
-def main(data: Path, first: Path, output: Path) -> None:
-    chance = random.Random(0)
-    torch.manual_seed(0)
-    tokenizer = AutoTokenizer.from_pretrained(_PRETRAINED)
-    model = AutoModelForTokenClassification.from_pretrained(
-        _PRETRAINED,
-        num_labels=tags_for(len(LABELS)).total,
-        num_hidden_layers=_LAYERS,
-        # One pass cannot overfit.
-        hidden_dropout_prob=0.0,
-        attention_probs_dropout_prob=0.0,
-    ).to(DEVICE)
-    model.base_model.embeddings.requires_grad_(False)
-    model.base_model.encoder.layer[:_FROZEN_LAYERS].requires_grad_(False)
-    plan = list(by_length(_examples(data, first, chance), tokenizer, _BATCH_SUBWORDS))
-    chance.shuffle(plan)
-    layers = [p for p in model.base_model.parameters() if p.requires_grad]
-    optimiser = torch.optim.AdamW(
-        [{"params": layers, "lr": 1.2e-4}, {"params": model.classifier.parameters(), "lr": 1e-3}],
-        fused=True,
-    )
-    schedule = get_linear_schedule_with_warmup(optimiser, len(plan) // 15, len(plan))
-    losses = []
-    for step, group in enumerate(plan, 1):
-        gold = torch.cat([_gold(record) for record in group]).to(DEVICE)
-        scores = Batch(group, tokenizer).log_probabilities(model.train())
-        loss: Any = torch.nn.functional.nll_loss(scores, gold, reduction="sum") / _BATCH_SUBWORDS
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0, foreach=True)
-        optimiser.step()
-        schedule.step()
-        optimiser.zero_grad()
-        losses.append(loss.item())
-        if step % 20 == 0:
-            print(f"Step {step}/{len(plan)}: loss {np.mean(losses[-20:]):.4f}", flush=True)
-    model.save_pretrained(output)
-    tokenizer.save_pretrained(output)
+def fine_tune(examples: list[Record], pretrained: str, output: Path) -> None:
+    """Makes one pass over `examples`, and resumes from a checkpoint beside `output` if any."""
+    checkpoints = [output.with_name(f"{output.name}-{shard}") for shard in range(_SHARDS)]
+    done = max((n + 1 for n, folder in enumerate(checkpoints) if folder.exists()), default=0)
+    # One pass cannot overfit, so dropout would only slow it down.
+    no_dropout = {"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0}
+    encoder = Encoder(checkpoints[done - 1] if done else pretrained, TAGS, None, **no_dropout)
+    for shard in range(done, _SHARDS):
+        part = examples[shard::_SHARDS]
+        encoder.fine_tune(
+            [units(record["text"]) for record in part],
+            list(map(_tags, part)),
+            epochs=1,
+            learning_rate=_LEARNING_RATE * (1 - shard / _SHARDS),
+            batch_subwords=768,
+            seed=shard,
+        )
+        encoder.save(unfinished := output.with_name(f"{output.name}-unfinished"))
+        unfinished.rename(checkpoints[shard])
+        if shard:
+            shutil.rmtree(checkpoints[shard - 1])
+        print(f"Trained on shard {shard + 1} of {_SHARDS}.", flush=True)
+    shutil.rmtree(output, ignore_errors=True)
+    checkpoints[-1].rename(output)
+
+
+def main(
+    data: Path, first: Path, output: Path, pretrained: str = "FacebookAI/xlm-roberta-large"
+) -> None:
+    fine_tune(_training_sentences(data, first, random.Random(0)), pretrained, output)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Joins the offsets in `labels/` to their public texts, giving `general/` in the data folder."""
+"""Writes `general/` in the data folder: the labels of `labels/` with their public sentences."""
 
 import re
 import unicodedata
@@ -21,12 +21,12 @@ def _treebank(path: Path) -> dict[str, str]:
     return dict(re.findall(r"# sent_id = (\S+)\s+# text =(.*)", _read(path)))
 
 
-def joined(record: Record, source: str) -> Record:
-    """A record of `labels/` with its text, which is a stretch of `source`."""
+def with_text(record: Record, source: str) -> Record:
+    """Returns a record of `labels/` with its text, which is cut from `source` and checked."""
     text = source[record.get("start", 0) :][: record["length"]]
     if zlib.crc32(text.encode()) != record["crc32"]:
         raise SystemExit(
-            f"{record['id']} has another text than was labelled. See the source's commit."
+            f"{record['id']} is not the text that was labelled. Check its source's commit."
         )
     return {"id": record["id"], "text": text, "label": record["label"]}
 
@@ -47,7 +47,7 @@ def _source(data: Path, record: Record) -> str:
 
 def main(data: Path) -> None:
     for labels in (HERE / "labels").glob("*.jsonl"):
-        records = (joined(record, _source(data, record)) for record in load(labels))
+        records = (with_text(record, _source(data, record)) for record in load(labels))
         save(records, data / "general" / labels.name)
 
 

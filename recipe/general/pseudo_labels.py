@@ -1,0 +1,125 @@
+"""Step 2: has the teacher label the raw sentences that the first tagger is least sure of."""
+
+import random
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import typer
+
+from recipe.general.teacher import MAX_UNITS, TAGS
+from recipe.records import LABELS, Record, load, save, sentences
+from recipe.sources import SOURCES, read_source
+from vnner.model.folder import load_model
+from vnner.tagging.decoder import Decoder, Scores
+from vnner.tagging.network import Network
+from vnner.text.layout import Layout
+from vnner.text.spans import from_tokens
+from vnner.text.units import Offsets, unit_offsets, units
+from vnner.training.encoder import Encoder
+
+# This is how many units of each source the teacher labels.
+_UNITS = {
+    "news": 1_150_000,
+    "recent_news": 230_000,
+    "wikipedia": 260_000,
+    "web": 130_000,
+    "laws": 40_000,
+    "reviews": 130_000,
+    "comments": 90_000,
+    "forum": 110_000,
+    "customers": 20_000,
+    "jobs": 40_000,
+    "judgments": 150_000,
+    "stories": 200_000,
+    "products": 150_000,
+    "addresses": 25_000,
+}
+_POOL_FACTOR = 9  # The sentences are chosen from a pool that is this many times larger.
+_MARKUP = re.compile(r"[=|{}<>^]|ISBN")
+_TEACHER_WEIGHT = 0.7  # The first tagger's log probabilities get the rest of the weight.
+_MIN_CONFIDENCE = 0.4  # A sentence with a less likely entity is left out.
+_CHUNK_SENTENCES = 4000
+
+
+def _marginals(network: Network, records: Sequence[Record]) -> tuple[Scores, Offsets]:
+    """Returns the tags' probabilities, [units, tags], and the bounds of the sentences."""
+    layout = Layout([from_tokens(units(record["text"])) for record in records], "syllable")
+    return np.concatenate(list(network.marginals(layout))), layout.bounds
+
+
+def _chunks(records: Sequence[Record]) -> Iterator[Sequence[Record]]:
+    return (records[at : at + _CHUNK_SENTENCES] for at in range(0, len(records), _CHUNK_SENTENCES))
+
+
+def _pool(data: Path, source: str, held_out: set[str]) -> list[Record]:
+    documents = [each for each in read_source(data, source) if not each.reserved]
+    random.Random(0).shuffle(documents)
+    pool: dict[str, Record] = {}
+    size = 0
+    for document in documents:
+        for each in sentences({"id": document.id, "text": document.text}, SOURCES[source].wrapped):
+            text, length = each["text"], len(units(each["text"]))
+            is_new = text not in held_out and text not in pool
+            if is_new and length <= MAX_UNITS and not _MARKUP.search(text):
+                pool[text] = each
+                size += length
+        if size > _POOL_FACTOR * _UNITS[source]:
+            break
+    return list(pool.values())
+
+
+def _most_uncertain(pool: list[Record], network: Network, total_units: int) -> list[Record]:
+    """Samples by uncertainty per unit, since the teacher's time goes with a sentence's length."""
+    uncertainties, lengths = [], []
+    for chunk in _chunks(pool):
+        marginals, bounds = _marginals(network, chunk)
+        by_unit = np.sqrt((1 - marginals.max(axis=1)).clip(0))
+        uncertainties.append(np.add.reduceat(by_unit, bounds[:-1]))
+        lengths.append(np.diff(bounds))
+    length = np.concatenate(lengths)
+    order = (-np.concatenate(uncertainties) / (length + 15)).argsort()
+    # The most uncertain of all are mostly in other languages, or are not sentences.
+    order = order[len(order) // 200 :]
+    return [pool[number] for number in order[: length[order].cumsum().searchsorted(total_units)]]
+
+
+def label(records: Sequence[Record], teacher: Encoder, first: Network) -> Iterator[Record]:
+    """Yields the sentences that the two models label with confidence.
+
+    They are combined because the teacher knows more names, and the first tagger our conventions.
+    """
+    decoder = Decoder(np.zeros((TAGS, TAGS), np.float32))
+    for chunk in _chunks(records):
+        taught = np.concatenate(teacher.log_probabilities([units(r["text"]) for r in chunk]))
+        marginals, bounds = _marginals(first, chunk)
+        scores = _TEACHER_WEIGHT * taught + (1 - _TEACHER_WEIGHT) * np.log(marginals + 1e-6)
+        spans, confidences = decoder.decode(scores, bounds, np.arange(len(scores) + 2), True)
+        owners = bounds.searchsorted(spans[:, 0], "right") - 1
+        for number, (record, offset) in enumerate(zip(chunk, bounds, strict=False)):
+            if confidences[owners == number].min(initial=1) >= _MIN_CONFIDENCE:
+                starts, ends = unit_offsets(record["text"])
+                labels = [
+                    [int(starts[start - offset]), int(ends[stop - offset - 1]), LABELS[type_]]
+                    for start, stop, type_ in spans[owners == number]
+                ]
+                yield record | {"label": labels}
+
+
+def main(data: Path, first: Path, teacher: Path, output: Path) -> None:
+    """Writes a file for each source in OUTPUT. Files that are there already are kept."""
+    network, encoder = Network(load_model(first)), Encoder(teacher, TAGS)
+    measured = load(
+        *data.glob("real/dev-*"), *data.glob("real/test-*"), *data.glob("general/[dt]e*")
+    )
+    held_out = {sentence["text"] for record in measured for sentence in sentences(record)}
+    for source, total_units in _UNITS.items():
+        if not (file := output / f"{source}.jsonl").exists():
+            chosen = _most_uncertain(_pool(data, source, held_out), network, total_units)
+            save(label(chosen, encoder, network), file)
+            print(f"Labelled {len(chosen):,} sentences of {source}.", flush=True)
+
+
+if __name__ == "__main__":
+    typer.run(main)
