@@ -19,10 +19,13 @@ _CHUNK = 1000  # This many sentences are labelled at a time, which bounds memory
 
 
 class Teacher:
-    """A model that reads sentences whose units index `words`."""
+    """A model that reads sentences whose units index `words`.
 
-    def __init__(self, model: Model, words: EncodedWords) -> None:
-        self._vocabulary, self._words = model.vocabulary, words
+    Its soft labels are `weight` of a student's target, and the sentence's own tags are the rest.
+    """
+
+    def __init__(self, model: Model, words: EncodedWords, weight: float = 1.0) -> None:
+        self._vocabulary, self._words, self.weight = model.vocabulary, words, weight
         self._network = Network(model)
 
     def soft_labels(

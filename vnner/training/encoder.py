@@ -168,7 +168,7 @@ class Encoder:
         width = max(len(window.ids) for window in batch)
         ids = torch.full((len(batch), width + -width % _PADDING), self.tokenizer.pad_token_id or 0)
         mask = torch.zeros_like(ids)
-        words, rows, columns = [], [], []
+        words, rows, columns = list[int](), list[int](), list[int]()
         for row, (own, first_subwords, first_word) in enumerate(batch):
             ids[row, : len(own)], mask[row, : len(own)] = torch.tensor(own), 1
             words += range(first_word, first_word + len(first_subwords))

@@ -18,7 +18,7 @@ import torch
 
 from vnner.errors import ModelError, UsageError
 from vnner.formats import Progress
-from vnner.kernels.tags import encode_spans, tags_for
+from vnner.kernels.tags import encode_spans, tag_names, tags_for
 from vnner.model.calibration import TYPICAL
 from vnner.model.config import Device, require_one_of
 from vnner.model.trained import Model
@@ -35,7 +35,8 @@ from vnner.training.validation import DevSet
 logger = logging.getLogger(__name__)
 
 _LABELLED_TO_RAW = 0.25  # Labelled sentences are repeated until they are this much of the raw text.
-_ENCODER_WEIGHT = 2.0  # of its log probabilities, against the teachers' emissions
+# The weight of the ensemble's soft labels. It is lower when an encoder helps with pseudo-labels.
+_SOFT_WEIGHT, _SOFT_WEIGHT_WITH_ENCODER = 0.7, 0.3
 
 
 class DivergenceError(ModelError):
@@ -66,6 +67,7 @@ class Run:
     ) -> None:
         self.plan, self.device, self.checkpoint = plan, device, checkpoint
         self._dev = DevSet(plan.data.dev, plan.labelled_types, torch.get_num_threads())
+        self._soft_weight = _SOFT_WEIGHT_WITH_ENCODER if encoder else _SOFT_WEIGHT
         self._encoder: Encoder | None = None
         if encoder and "pseudo-labels" not in checkpoint.groups:
             # It is opened first, so that a wrong name costs no time.
@@ -89,7 +91,7 @@ class Run:
         if plan.recipe.teachers:
             ensemble = Trainer(plan, corpus, plan.recipe.teachers, self.device)
             self._run_epochs("teachers", ensemble, 0, progress)
-            teacher = Teacher(ensemble.model(), plan.words)
+            teacher = Teacher(ensemble.model(), plan.words, self._soft_weight)
             if plan.raw:
                 raw = self._pseudo_labelled(teacher, progress)
                 corpus = concatenate(*[corpus] * self._repeats, raw)
@@ -117,9 +119,8 @@ class Run:
         groups, curve, optimiser = self.checkpoint.groups, self.checkpoint.curve, trainer.optimiser
         if stage in groups:
             trainer.objectives.load_state_dict(groups[stage])
-            moments = {int(g[5:]): state for g, state in groups.items() if g.startswith("adam.")}
-            if len(curve) < earlier + trainer.schedule.epochs:
-                optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
+            moments = {n: groups[f"{stage}.{n}"] for n in range(len(groups[stage]))}
+            optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
         for epoch in range(len(curve) - earlier, trainer.schedule.epochs):
             start, number = time.perf_counter(), len(curve) + 1
             loss = trainer.run_epoch(epoch, self._progress_of(stage, progress))
@@ -132,9 +133,8 @@ class Run:
 
             if is_best := stage == "model" and self._best_epoch() == number:
                 groups["best"] = {name: torch.from_numpy(w) for name, w in model.weights.items()}
-            for name in [name for name in groups if name.startswith("adam.")]:
-                del groups[name]
-            groups |= {f"adam.{n}": state for n, state in optimiser.state_dict()["state"].items()}
+            for n, moments in optimiser.state_dict()["state"].items():  # one for each parameter
+                groups[f"{stage}.{n}"] = moments
             groups[stage] = trainer.objectives.state_dict()
             self.checkpoint.save()
 
@@ -158,7 +158,7 @@ class Run:
     def _pseudo_labelled(self, teacher: Teacher, progress: Progress) -> Corpus:
         groups, raw = self.checkpoint.groups, self.plan.raw
         if "pseudo-labels" not in groups:
-            opinion = self._encoder and self._fine_tune(self._encoder, progress)
+            opinion = self._fine_tune(self._encoder, progress) if self._encoder else None
             levels = teacher.pseudo_labelled(raw, opinion).levels
             groups["pseudo-labels"] = {str(n): torch.from_numpy(s) for n, s in enumerate(levels)}
             groups.pop("encoder", None)
@@ -180,10 +180,10 @@ class Run:
         else:
             logger.info("Fine-tuning the encoder.")
             corpus = plan.labelled
-            tags = encode_spans(corpus.levels[0], len(corpus.units), len(plan.labels))
+            path = encode_spans(corpus.levels[0], len(corpus.units), len(plan.labels))
             encoder.fine_tune(
                 sentences(corpus),
-                np.split(tags, corpus.bounds[1:-1]),
+                np.split(path, corpus.bounds[1:-1]),
                 seed=plan.recipe.seed,
                 progress=self._progress_of("encoder", progress),
             )
@@ -191,13 +191,17 @@ class Run:
             self.checkpoint.save()
         logger.info("The encoder is labelling the raw text.")
         raw, report = sentences(plan.raw), self._progress_of("pseudo-labels", progress)
+        tags = tag_names(plan.labels)
+        is_inherited = ~np.isin(tags, tag_names(list(plan.labelled_types)))
 
         def scores(chunk: range) -> Scores:
             found = encoder.log_probabilities(
                 raw[chunk.start : chunk.stop],
                 lambda done: report((chunk.start + done * len(chunk)) / len(raw)),
             )
-            return _ENCODER_WEIGHT * np.concatenate(found)
+            # The encoder has no say against the types that only the model of --init knows.
+            joined = np.concatenate(found)
+            return np.where(is_inherited, np.maximum(joined, joined[:, [tags.index("O")]]), joined)
 
         return scores
 

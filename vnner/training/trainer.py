@@ -30,7 +30,6 @@ from vnner.training.transfer import copy_vectors, copy_weights
 
 _MAX_GRADIENT_NORM = 5.0
 _SENTENCE_UNITS = 32  # The loss is scaled to about one sentence, whatever the batch size.
-_SOFT_LABEL_WEIGHT = 0.7  # The rest of a student's target is the sentence's own tags.
 _MIN_THREAD_UNITS = 400  # With fewer units each, threads mostly wait for the GIL.
 
 Gradients = dict[Tensor, Tensor]  # by parameter
@@ -85,7 +84,7 @@ class Trainer:
             embedding_name(name): np.setdiff1d(rows_of(plan.rare[name], table), UNKNOWN)
             for name, table in plan.vocabulary.tables.items()
         }
-        self._frozen_rows = {
+        self._frozen_rows: dict[Tensor, Tensor] = {
             values: torch.from_numpy(rare[name]).to(device, torch.int64)
             for name, values in named
             if name in rare
@@ -165,7 +164,7 @@ class Trainer:
             counts.append(path_counts(path[own.units], own.bounds, self._tags))
         if self.teacher:
             soft = self.teacher.soft_labels(part.units, bounds, parents)
-            counts = [a.mixed(b, _SOFT_LABEL_WEIGHT) for a, b in zip(counts, soft, strict=True)]
+            counts = [a.mixed(b, self.teacher.weight) for a, b in zip(counts, soft, strict=True)]
         return Targets(counts, parents, self.plan.words.rows[part.batch_units, 0])
 
     def _gradients(self, objective: nn.Module, part: MicroBatch) -> tuple[float, Gradients]:
