@@ -107,7 +107,7 @@ def test_each_answer_comes_before_the_next_request(model_folder, run, request_, 
     assert process.returncode == 0
 
 
-@pytest.mark.parametrize(("given", "advised"), [("xlsx", "csv"), ("docx", "html"), ("zip", "gz")])
+@pytest.mark.parametrize(("given", "advised"), [("xls", "csv"), ("docx", "html"), ("zip", "gz")])
 def test_a_name_of_another_format_is_not_filled_with_json(tagger, tmp_path, given, advised):
     with pytest.raises(UsageError, match=rf"\.{advised}") as refusal:
         predict(model=tagger, output=tmp_path / f"out.{given}", text="Huế")

@@ -177,6 +177,12 @@ class Document:
         document.__dict__["predicted"] = True
         return document
 
+    @property
+    def prose_file(self) -> str | None:
+        """The file whose running text this is a part of. None for a row, an object or tokens."""
+        has_fields = self.record is not None and self.record.fields.keys() != {"page"}
+        return None if has_fields or self.tokens or not self.place else self.place.file
+
     def with_values(self, values: Values) -> "Document":
         """Returns a copy in which the given entities have further fields."""
         document = object.__new__(Document)

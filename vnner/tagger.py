@@ -1,8 +1,14 @@
 """The public `Tagger`, and `load`, which makes one."""
 
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from vnner.document import Document
 from vnner.model.folder import GENERAL
+from vnner.model.trained import Model
 from vnner.tagging.combination import Combination, ModelName, ModelNames, RulesFiles, Types
 from vnner.tagging.tagger import BaseTagger
+from vnner.values import FIELDS
 
 
 class Tagger(BaseTagger):
@@ -13,7 +19,46 @@ class Tagger(BaseTagger):
     Args:
         model: A model in memory, or several models with their rules.
         threads: The most CPU threads to use, by default up to 4.
+        values: Whether each tagged document has `values`, which say what its entities stand for.
     """
+
+    def __init__(
+        self, model: Model | Combination, threads: int | None = None, values: bool = False
+    ) -> None:
+        super().__init__(model, threads)
+        self.values = values
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.combination, self.threads, self.values)
+
+    @property
+    def value_fields(self) -> dict[str, type]:
+        """The name and type of each field that its documents' `values` may have."""
+        return dict(FIELDS) if self.values else {}
+
+    def __call__(self, text: str, *, min_score: float = 0.0, paragraphs: bool = False) -> Document:
+        document = super().__call__(text, min_score=min_score, paragraphs=paragraphs)
+        return next(self._with_values([document]))
+
+    def tag_documents(
+        self,
+        documents: Iterable[Document],
+        *,
+        min_score: float = 0.0,
+        scored: bool = True,
+        idle: Callable[[], bool] | None = None,
+    ) -> Iterator[Document]:
+        tagged = super().tag_documents(documents, min_score=min_score, scored=scored, idle=idle)
+        return self._with_values(tagged, idle)
+
+    def _with_values(
+        self, documents: Iterable[Document], idle: Callable[[], bool] | None = None
+    ) -> Iterator[Document]:
+        if not self.values:
+            return iter(documents)
+        from vnner.values.fields import add_values  # Plain tagging should not wait for this import.
+
+        return add_values(documents, self.labels, self.matcher, idle)
 
     def mask(self, text: str, *, paragraphs: bool = False) -> str:
         """Returns `text` with a placeholder such as `[PER_1]` for each likely entity.
@@ -36,6 +81,7 @@ def load(
     also: ModelNames = (),
     rules: RulesFiles = (),
     types: Types = None,
+    values: bool = False,
 ) -> Tagger:
     """Loads a tagger of one or more models, with any rules.
 
@@ -45,9 +91,11 @@ def load(
         also: Further models. Where spans overlap, the one with the higher score is kept.
         rules: Tables of phrases and patterns. A rule wins over a model, and has the score 1.
         types: The entity types to keep, by default all.
+        values: Whether to say what each entity stands for, in the `values` of each document.
     """
     if isinstance(model, Tagger):
-        if not (also or rules) and types is None and threads is None:
+        values = values or model.values
+        if not (also or rules) and types is None and threads is None and values == model.values:
             return model
         threads = model.threads if threads is None else threads
-    return Tagger(Combination.load(model, also, rules, types), threads)
+    return Tagger(Combination.load(model, also, rules, types), threads, values)

@@ -28,6 +28,7 @@ def predict(
     also: ModelNames = (),
     rules: RulesFiles = (),
     types: Types = None,
+    values: bool = False,
     to: str | None = None,
     min_score: float = 0.0,
     threads: int | None = None,
@@ -46,6 +47,7 @@ def predict(
         also: Further models. Of spans that overlap, the one with the higher score stays.
         rules: Tables of phrases and patterns. A rule beats a model.
         types: The entity types to keep, by default all.
+        values: Whether to add what each entity stands for. A workbook always has values.
         to: The format to write. By default that of the output's extension; failing that, columns
             come back as columns and all else as JSON Lines.
         min_score: Entities with a lower score are left out.
@@ -61,6 +63,7 @@ def predict(
     check_min_score(min_score)
     output = sys.stdout if output is None else output
     to = output_format(to, output)
+    values = values or to == "xlsx"
     if workers is not None or scheduler is not None:
         if (workers is None) == (not scheduler) or (workers is not None and workers < 1):
             raise UsageError("give either --workers, 1 or more, or the address of a --scheduler.")
@@ -73,7 +76,7 @@ def predict(
         options = replace(options or ReadOptions(), columns=combination.columns)
         job, shards = plan(files, combination, Path(output), to, min_score, options)
         return run(job, shards, combination, workers=workers, scheduler=scheduler, threads=threads)
-    tagger = load(model, threads, also=also, rules=rules, types=types)
+    tagger = load(model, threads, also=also, rules=rules, types=types, values=values)
     options = replace(options or ReadOptions(), columns=tagger.columns)
     if text is not None and options.given("format", "encoding", *FIELD_OPTIONS):
         raise UsageError("--text is tagged as it stands. Leave out the options for reading files.")
@@ -95,7 +98,12 @@ def predict(
     tagged = tagger.tag_documents(
         chain(first, documents), min_score=min_score, scored=scored, idle=reading.is_idle
     )
-    settings = WriteOptions(predicted=True, keep_labels=True, name_places=reading.has_several_files)
+    settings = WriteOptions(
+        predicted=True,
+        keep_labels=True,
+        name_places=reading.has_several_files,
+        value_fields=tagger.value_fields,
+    )
     inputs = [*reading.files, *tagger.combination.files]
     count = write(tagged, output, to, settings, inputs=inputs, is_idle=reading.is_idle)
     reading.findings.raise_unreadable()

@@ -17,6 +17,7 @@ def serve(
     also: ModelNames = (),
     rules: RulesFiles = (),
     types: Types = None,
+    values: bool = False,
     host: str = "127.0.0.1",
     port: int = 8000,
     threads: int | None = None,
@@ -29,12 +30,13 @@ def serve(
         also: Further models. Where spans overlap, the one with the higher score is kept.
         rules: Tables of phrases and patterns. A rule wins over a model.
         types: The entity types to find and to mask, by default all.
+        values: Whether `/entities` adds what each entity stands for.
         host: The address to listen on. `0.0.0.0` lets in anyone who can reach this machine.
         port: The port to listen on. 0 takes any free one.
         threads: The most CPU threads to use for one request.
         ready: Is called with the server's address.
     """
     with listen(host, port) as listener:
-        tagger = load(model, threads, also=also, rules=rules, types=types)
+        tagger = load(model, threads, also=also, rules=rules, types=types, values=values)
         name = str(model) if isinstance(model, str | Path) else repr(model)
         run(tagging_app(tagger, name, __version__), listener, ready)

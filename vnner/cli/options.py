@@ -35,6 +35,9 @@ Rules = Annotated[
     Option(metavar="FILE", help="A table of `phrase` or `pattern`, and `type`. Rules beat models."),
 ]
 Types = Annotated[list[str] | None, Option(metavar="PER,LOC", help="Keep only these types.")]
+Values = Annotated[
+    bool, Option("--values", help="Add what each sum, date, phone, name and place stands for.")
+]
 Threads = Annotated[
     int | None, Option(min=1, help="The most CPU threads to use.", show_default=False)
 ]

@@ -11,6 +11,7 @@ from vnner.cli.options import (
     TaggerOptions,
     Threads,
     To,
+    Values,
     reading,
     tagger_options,
 )
@@ -22,6 +23,7 @@ from vnner.formats import ReadOptions
 def predict(
     files: Inputs = None,
     text: Annotated[str | None, Option(help="A text to tag, in place of files.")] = None,
+    values: Values = False,
     output: Output = None,
     to: To = None,
     min_score: Annotated[
@@ -51,6 +53,7 @@ def predict(
             files or (["-"] if text is None else []),
             output=output,
             text=text,
+            values=values,
             to=to,
             min_score=min_score,
             threads=threads,

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from vnner.cli.console import Quiet, say
-from vnner.cli.options import TaggerOptions, Threads, tagger_options
+from vnner.cli.options import TaggerOptions, Threads, Values, tagger_options
 
 
 @tagger_options()
@@ -14,6 +14,7 @@ def serve(
         str, Option(help="The address to listen on. 0.0.0.0 lets other machines in.")
     ] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, help="The port. 0 takes a free one.")] = 8000,
+    values: Values = False,
     threads: Threads = None,
     quiet: Quiet = False,
     *,
@@ -28,6 +29,7 @@ def serve(
     serve(
         host=host,
         port=port,
+        values=values,
         threads=threads,
         ready=lambda address: say(f"Serving at {address} until Ctrl-C."),
         **tagger,

@@ -16,12 +16,7 @@ def write(documents: Iterable[Document], out: TextIO, options: WriteOptions) -> 
     """The plain fields of the first record, such as an id, become further columns."""
     documents = iter(documents)
     first = list(islice(documents, 1))
-    extras = [
-        key
-        for document in ([options.after] if options.after else first)
-        for key, value in other_fields(document).items()
-        if not isinstance(value, list | dict) and value != document.text
-    ]
+    extras = plain_fields([options.after] if options.after else first)
     own = (*_COLUMNS, *options.value_fields)
     names = [f"original_{key}" if key in own else key for key in extras]
     # Quotes keep a cell whole in a spreadsheet that splits at semicolons.
@@ -36,6 +31,16 @@ def write(documents: Iterable[Document], out: TextIO, options: WriteOptions) -> 
         for entity in document.entities:
             values = map((document.values or {}).get(entity, {}).get, options.value_fields)
             rows.writerow(map(inert, (*place, *entity, *values, *others)))
+
+
+def plain_fields(documents: Iterable[Document]) -> list[str]:
+    """Returns the names of the records' other fields that fit in a cell, such as an id."""
+    return [
+        key
+        for document in documents
+        for key, value in other_fields(document).items()
+        if not isinstance(value, list | dict) and value != document.text
+    ]
 
 
 def inert(value: Any) -> Any:

@@ -15,6 +15,7 @@ from vnner.formats import (
     rasa,
     sentences,
     text,
+    workbook,
 )
 from vnner.formats.columns import reader as column_reader
 from vnner.formats.columns import writer as column_writer
@@ -109,6 +110,7 @@ WRITERS = {
         records.write_parquet, (".parquet",), has_fields=True, binary=True, joins=False
     ),
     "csv": Writer(entity_table.write, (".csv",), names_files=True),
+    "xlsx": Writer(workbook.write, (".xlsx",), names_files=True, binary=True, joins=False),
     "html": Writer(highlighting.write_html, (".html", ".htm"), takes_plain_text=True, joins=False),
     "enamex": Writer(enamex.write, (".muc",)),
     "highlight": Writer(highlighting.write_terminal, takes_plain_text=True),

@@ -21,7 +21,7 @@ Output = str | Path | TextIO
 
 # No writer has these extensions. Each comes with what to do instead.
 _NOT_WRITTEN = {
-    **dict.fromkeys((".xlsx", ".xls", ".ods"), "Name a .csv file, which spreadsheets open"),
+    **dict.fromkeys((".xls", ".ods"), "Name a .xlsx or a .csv file"),
     **dict.fromkeys((".docx", ".pdf"), "Name a .html file for a page with the entities marked"),
     **dict.fromkeys((".zip", ".zst"), "End the name in .gz to compress it"),
 }

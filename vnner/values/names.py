@@ -18,8 +18,10 @@ Words = tuple[str, ...]
 _CONTEXT = 48  # characters on each side of a name
 _LONGEST_NAME = 8  # words; a longer name of a person has no short forms
 _WORD = re.compile(r"[^\W_]+")
-_SYLLABLE = re.compile(
-    r"(?:ngh?|[cgknpt]h|tr|[b-dghk-npqr-tvx])?[aeiouy]{1,3}(?:n[gh]|ch|[cmnpt])?"
+SYLLABLE = re.compile(
+    r"(?:ngh?|[cgknpt]h|tr|[b-dghk-npqr-tvx])?"
+    r"(?:(?:[aeiouy]|[iy]e|o[aeo]|u[aeoy]|uye)(?:n[gh]|ch|[cmnpt])?"
+    r"|[aeou][iouy]|i[aou]|[iy]eu|oa[iy]|uay|uo[iu]|uya)"
 )
 COMMON_SURNAMES = (
     "nguyễn trần lê phạm hoàng huỳnh phan vũ võ đặng bùi đỗ hồ ngô dương lý đinh trịnh đào đoàn "
@@ -152,13 +154,17 @@ def _split_by_gender(indices: list[int], genders: dict[int, str]) -> list[list[i
 
 @lru_cache(2**14)
 def _words(text: str, label: str) -> Words:
-    words = [
-        spelling(word) for word in _WORD.findall(" ".join(map(spelling, text.lower().split())))
-    ]
+    words = [word for part in text.lower().split() for word in _respelled(part)]
     if label == "ORG":
         # These names are long enough to tell apart without their accents.
         words = " ".join(_ABBREVIATIONS.get(word, word) for word in map(unaccented, words)).split()
     return tuple(words) or (text,)
+
+
+@lru_cache(2**14)
+def _respelled(part: str) -> list[str]:
+    """The words of a text without spaces, such as `Jong-un`, each in its canonical spelling."""
+    return list(map(spelling, _WORD.findall(spelling(part))))
 
 
 def _fullness(words: Words) -> tuple[int, int, bool]:
@@ -199,7 +205,7 @@ def _short_forms(words: Words, label: str) -> set[Words]:
     if label != "PER" or len(words) > _LONGEST_NAME:
         return {words}
     plain = [unaccented(word) for word in words]
-    if all(len(word) == 1 or _SYLLABLE.fullmatch(word) for word in plain):
+    if all(len(word) == 1 or SYLLABLE.fullmatch(word) for word in plain):
         # A Vietnamese name loses words from the front. What still starts with a surname and has
         # three words is somebody else's full name.
         starts = [i for i, word in enumerate(plain) if len(words) - i < 3 or word not in _SURNAMES]

@@ -1,0 +1,140 @@
+"""Writes an Excel workbook: a sheet of mentions, and a sheet of their distinct values."""
+
+import io
+import tempfile
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import date
+from itertools import chain, islice
+from typing import Any, TextIO
+
+from vnner.document import Document, Entity
+from vnner.errors import UsageError
+from vnner.formats.entity_table import plain_fields
+from vnner.formats.options import WriteOptions
+from vnner.formats.records.writer import other_fields
+from vnner.text.sentences import sentence_starts
+
+_MOST_ROWS = 2**20  # Excel's limit
+_FIRST_YEAR = 1901  # Spreadsheets cannot hold earlier dates, or disagree about them.
+_CONTEXT = 300  # the most characters of a sentence on each side of a mention
+_MOST_LISTED = 20  # spellings or files of one value
+_WIDTHS = {"file": 22, "text": 28, "value": 36, "amount": 17, "amount_to": 17, "current": 36}
+_WIDTHS |= {"sentence": 80, "spellings": 40, "files": 40}
+
+
+@dataclass
+class _Tally:
+    mentions: int = 0
+    documents: int = 0
+    last_document: object = None
+    spellings: dict[str, None] = field(default_factory=dict)
+    files: dict[str, None] = field(default_factory=dict)
+
+    def add(self, text: str, file: str, document: object) -> None:
+        self.mentions += 1
+        self.documents += document != self.last_document
+        self.last_document = document
+        for listed, item in ((self.spellings, text), (self.files, file)):
+            if len(listed) < _MOST_LISTED:
+                listed[item] = None
+
+
+def write(documents: Iterable[Document], out: TextIO, options: WriteOptions) -> None:
+    """The plain fields of the first record, such as an id, become further columns of mentions."""
+    import xlsxwriter
+
+    # Rows wait in temporary files. The zip is made in memory, so that a failure closes cleanly.
+    packed = io.BytesIO()
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        book = xlsxwriter.Workbook(packed, {"constant_memory": True, "tmpdir": folder})
+        try:
+            _fill(book, iter(documents), list(options.value_fields))
+            book.close()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from None
+        finally:
+            for sheet in book.worksheets():
+                with suppress(OSError):
+                    sheet.row_data_fh.close()
+    out.buffer.write(packed.getbuffer())
+
+
+def _fill(book: Any, documents: Iterator[Document], value_fields: list[str]) -> None:
+    first = list(islice(documents, 1))
+    extras = plain_fields(first)
+    own = ["file", "line", "label", "text", *value_fields, "sentence", "start", "end", "score"]
+    mentions = _Sheet(book, "Mentions", own + [f"original_{k}" if k in own else k for k in extras])
+    tallies: dict[tuple[Any, ...], _Tally] = defaultdict(_Tally)
+    for number, document in enumerate(chain(first, documents)):
+        if not document.entities:
+            continue
+        file, line = document.place or ("", None)
+        others = list(map(other_fields(document).get, extras))
+        for entity, sentence in zip(document.entities, _sentences(document), strict=True):
+            start, end, label, text, score = entity
+            values = _values(document, entity, value_fields)
+            mentions.add([file, line, label, text, *values, sentence, start, end, score, *others])
+            # Mentions without a value are counted by their text.
+            key = (label, *values, None if any(values) else text)
+            tallies[key].add(text, file, document.prose_file or number)
+    counts = ["mentions", "documents", "spellings", "files"]
+    distinct = _Sheet(book, "Values", ["label", *value_fields, *counts])
+    for key, tally in sorted(tallies.items(), key=lambda item: (item[0][0], -item[1].mentions)):
+        lists = "; ".join(tally.spellings), "; ".join(tally.files)
+        distinct.add([*key[:-1], tally.mentions, tally.documents, *lists])
+
+
+def _values(document: Document, entity: Entity, names: list[str]) -> list[Any]:
+    values = dict((document.values or {}).get(entity, {}))
+    if entity.label.upper() == "DATE":
+        with suppress(ValueError):  # A month, a range or a day of no year stays text.
+            day = date.fromisoformat(values.get("value", ""))
+            values["value"] = day if day.year >= _FIRST_YEAR else values["value"]
+    return list(map(values.get, names))
+
+
+def _sentences(document: Document) -> Iterator[str]:
+    """The sentence around each entity."""
+    text = document.text
+    cuts = sorted([0, *sentence_starts(text, paragraphs=document.paragraphs), len(text)])
+    for start, end, *_ in document.entities:
+        first = max(cuts[bisect_right(cuts, start) - 1], start - _CONTEXT)
+        last = min(cuts[bisect_right(cuts, end - 1)], end + _CONTEXT)
+        yield " ".join(text[first:last].split())
+
+
+class _Sheet:
+    """A sheet that is written row by row. Text is stored as text, so Excel never runs it."""
+
+    def __init__(self, book: Any, name: str, headings: Sequence[str]) -> None:
+        self._sheet, self._rows = book.add_worksheet(name), 0
+        self._date = book.add_format({"num_format": "yyyy-mm-dd", "align": "left"})
+        self._whole_amount = book.add_format({"num_format": "#,##0"})
+        self._is_amount = [str(heading).startswith("amount") for heading in headings]
+        self._sheet.freeze_panes(1, 0)
+        self._sheet.autofilter(0, 0, _MOST_ROWS - 1, len(headings) - 1)
+        self._sheet.set_row(0, None, book.add_format({"bold": True}))
+        for column, heading in enumerate(headings):
+            self._sheet.set_column(column, column, _WIDTHS.get(heading, 12))
+        self.add(headings)
+
+    def add(self, cells: Sequence[Any]) -> None:
+        if self._rows == _MOST_ROWS:
+            raise UsageError(f"a sheet holds only {_MOST_ROWS:,} rows. Write a .csv file instead.")
+        sheet, row = self._sheet, self._rows
+        for column, cell in enumerate(cells):
+            if type(cell) is date:
+                sheet.write_datetime(row, column, cell, self._date)
+            # Excel keeps 15 digits, so a longer id must be text.
+            elif type(cell) in (int, float) and (abs(cell) < 1e15 or self._is_amount[column]):
+                is_whole_amount = self._is_amount[column] and type(cell) is int
+                sheet.write_number(
+                    row, column, cell, self._whole_amount if is_whole_amount else None
+                )
+            elif cell is not None and cell != "":
+                sheet.write_string(row, column, str(cell))
+        self._rows += 1

@@ -1,0 +1,170 @@
+"""Finds the units that a name may mean, through abbreviations and typing errors."""
+
+import re
+from collections import defaultdict
+from enum import IntEnum
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA, Indel
+
+from vnner.text.normal import normalised, unaccented
+from vnner.values.names import SYLLABLE
+from vnner.values.units import (
+    DISTRICT,
+    PROVINCE,
+    WARD,
+    Era,
+    Unit,
+    all_units,
+    search_key,
+    split_kind,
+)
+
+# How each kind of unit is written without accents. The P of Phúc is no abbreviation.
+_KINDS = [
+    (kind, levels, re.compile(rf"(?i:{words})\W*|(?i:{letters})(?![a-z])\W*"))
+    for kind, levels, words, letters in (
+        ("Tỉnh", (PROVINCE,), "tinh", "t"),
+        ("Thành phố", (PROVINCE, DISTRICT), r"thanh ?pho|t\W?pho|tp", r"t\W?p"),
+        ("Quận", (DISTRICT,), "quan|district", "q|dist"),
+        ("Huyện", (DISTRICT,), "huyen", "h"),
+        ("Thị xã", (DISTRICT,), r"thi ?xa|t\W?xa|tx", r"t\W?x"),
+        ("Phường", (WARD,), "phuong|ward", "ph|p|f"),
+        ("Xã", (WARD,), "xa", "x"),
+        ("Thị trấn", (WARD,), r"thi ?tran|t\W?tran|tt", r"t\W?t"),
+        ("Đặc khu", (WARD,), "dac ?khu", "dk"),
+    )
+]
+_NICKNAMES = {"hcm": "hochiminh", "sg": "hochiminh", "saigon": "hochiminh", "hn": "hanoi"}
+_NICKNAMES |= {"hcmc": "hochiminh", "hochiminhciti": "hochiminh", "brvt": "bariavungtau"}
+_GENERIC_WORD = re.compile(r"^\d|\b(?:thanh pho|tinh|huyen|quan|phuong|duong) .?$|^duong ", re.I)
+
+# A match scores a point for each letter that it explains, less these penalties.
+_TYPO_PENALTY = 2.5
+_ACCENT_PENALTY = 0.3
+_LEVEL_PENALTY = 0.1  # A bare `Hà Đông` is the district, and not the ward of that name.
+_MIXED_ERA_PENALTY = 0.8  # An old ward may be written with today's province, and the reverse.
+
+
+class Fit(IntEnum):
+    """How well a written name fits a unit's."""
+
+    SIMILAR = 0  # It is the initials, or differs but is made of real words, as another name is.
+    MISTYPED = 1
+    EXACT = 2
+
+
+class Match(NamedTuple):
+    unit: Unit
+    score: float
+    has_kind: bool  # whether a word such as `Phường` comes before the name
+    fit: Fit
+
+
+@lru_cache(2**16)
+def find_units(written: str, parent: Unit | None, typos: bool) -> list[Match]:
+    """The units of `parent` that `written` names: exactly, or else with typing errors."""
+    written = normalised("NFKC", written)
+    plain = unaccented(written)
+    readings = [("", (PROVINCE, DISTRICT, WARD), 0)] + [
+        (kind, levels, found.end())
+        for kind, levels, pattern in _KINDS
+        if (found := pattern.match(plain))
+    ]
+    matches = []
+    for kind, levels, start in readings:
+        key = search_key(plain[start:])
+        if kind:
+            key = key.lstrip("0")
+        elif key.isdigit():
+            continue
+        for unit, edits in (_similar if typos else _named)(key, parent):
+            accents = 0 if edits else _accent_errors(written[start:], unit)
+            fit = Fit.SIMILAR if edits or accents else Fit.EXACT
+            if (typos or accents) and not is_real_words(plain[start:]):
+                fit = Fit.MISTYPED
+            if unit.level not in levels or (typos and _GENERIC_WORD.search(plain[start:])):
+                continue
+            if (edits > 1 and fit == Fit.SIMILAR) or (not kind and len(key) < 2 + unit.level):
+                continue
+            score = len(search_key(plain)) + bool(kind and unit.full_name.startswith(kind)) / 2
+            score -= _TYPO_PENALTY * edits + _ACCENT_PENALTY * accents + _LEVEL_PENALTY * unit.level
+            if parent and (unit.era == Era.CURRENT) != (parent.era == Era.CURRENT):
+                score -= _MIXED_ERA_PENALTY
+            matches.append(Match(unit, score, bool(kind), fit))
+    return matches
+
+
+def is_province_name(key: str) -> bool:
+    return any(unit.level == PROVINCE for unit in _by_name(None).get(key, ()))
+
+
+def _named(key: str, parent: Unit | None) -> list[tuple[Unit, int]]:
+    """The units with this name or these initials. Initials count as one typing error."""
+    named = [
+        (unit, 0) for unit in _by_name(parent).get(key if parent else _NICKNAMES.get(key, key), ())
+    ]
+    return named + [(unit, 1) for unit in _by_initials(parent).get(key, ())]
+
+
+def _similar(key: str, parent: Unit | None) -> list[tuple[Unit, int]]:
+    """The units that `key` may be a misspelling of, each with the number of typing errors."""
+    if len(key) < 4 or is_province_name(key):
+        return []
+    found = process.extract(
+        key, _spellings(parent), scorer=OSA.distance, score_cutoff=1 + (len(key) > 8), limit=None
+    )
+    return [(unit, edits) for name, edits, _ in found if edits for unit in _by_name(parent)[name]]
+
+
+@cache
+def _by_name(parent: Unit | None) -> dict[str, list[Unit]]:
+    """The units that may be written before `parent`: its own, and those of the other era."""
+    units = list(parent.descendants()) if parent else all_units()
+    if parent and parent.era == Era.CURRENT:
+        merged = (unit for unit in all_units() if parent in unit.successors)
+        units += [unit for province in merged for unit in province.descendants()]
+    elif parent:
+        units += {new: None for old in units for new in old.successors}
+    by_name = defaultdict(list)
+    for unit in units:
+        by_name[unit.key].append(unit)
+    return dict(by_name)
+
+
+@cache
+def _spellings(parent: Unit | None) -> list[str]:
+    """The names that a typo is compared with. The wards of the whole country are too alike."""
+    named = _by_name(parent).items()
+    return [key for key, units in named if parent or any(unit.level != WARD for unit in units)]
+
+
+@cache
+def _by_initials(parent: Unit | None) -> dict[str, list[Unit]]:
+    """The children of `parent` by their abbreviations: HBT and H.B.Trưng for Hai Bà Trưng."""
+    by_initials = defaultdict(list)
+    for unit in parent.children if parent else (u for u in all_units() if u.level == PROVINCE):
+        *words, last = search_key(split_kind(unit.full_name)[1].replace(" ", "\n")).split()
+        initials = "".join(word[0] for word in words)
+        for key in {initials + last[0], initials + last} if words else ():
+            by_initials[key].append(unit)
+    return dict(by_initials)
+
+
+def _accent_errors(written: str, unit: Unit) -> int:
+    """How many accents differ from the unit's. A name without any accents has no errors."""
+    own, official = (
+        re.findall("[\u0300-\u036f]", normalised("NFD", name))
+        for name in (written, split_kind(unit.full_name)[1])
+    )
+    return Indel.distance(own, official) if own and search_key(written) == unit.key else 0
+
+
+def is_real_words(text: str) -> bool:
+    words = (
+        word.lower() if word.isupper() else word[0].lower() + word[1:]
+        for word in unaccented(text).split()
+    )
+    return all(map(SYLLABLE.fullmatch, words))
