@@ -48,6 +48,7 @@ train = partial(
     threads=1,
     flat=True,
     unit="syllable+newline",
+    consistent_names=True,
     noise=0.3,
     swap=0.15,
     batch_units=2048,

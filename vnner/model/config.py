@@ -37,6 +37,7 @@ class Architecture:
     decoder: DecoderName = "crf"
     members: int = 1  # the networks of an ensemble, whose scores are averaged
     levels: int = 1  # of entities: 1 is flat, and each further one lies inside the last
+    consistent_names: bool = False  # whether a name has one of PER, ORG and LOC in a document
 
     def __post_init__(self) -> None:
         for name in (field.name for field in fields(self) if field.type is int):

@@ -19,6 +19,7 @@ from vnner.model.keys import Keys, Rows
 from vnner.model.lexicon import CODEBOOK, Segmentation, unpack_vectors
 from vnner.model.trained import LSTMS, Model, Weights, level_prefixes
 from vnner.model.vocabulary import PLACE_SIZE, EncodedWords, Words, key_words
+from vnner.tagging.consistency import unify_name_types
 from vnner.tagging.decoder import Decoder, Scores
 from vnner.tagging.gate_cache import GateCache, KeyTable
 from vnner.tagging.nesting import InnerLevel
@@ -60,7 +61,10 @@ class Network:
 
     def predict(self, layout: Layout, *, scored: bool) -> Spans:
         """Returns the spans on each sentence's best path. Their scores are 1 unless `scored`."""
-        return self._decode(layout, self._chunks(layout), scored)
+        spans = self._decode(layout, self._chunks(layout), scored)
+        if self.model.architecture.consistent_names:
+            unify_name_types(spans, layout, self.model.labels)
+        return spans
 
     def candidates(self, layout: Layout, bonuses: Sequence[Mapping[str, float]]) -> Spans:
         """Decodes once with each of `bonuses`, and returns each span as it was first found.
