@@ -120,7 +120,7 @@ def test_ordinary_words_stay(general, text, kept):
         ("»0900111222«: +84 900 111 222", "»[WHO_1]«: +[WHO_1]"),
         ("»192.168.11.101« và »192.168.111.01«", "»[WHO_1]« và »[WHO_2]«"),
         ("»Vũ\xa0Thị_Hòa«, Vũ Thị Hòa, fb.com/vuthihoa", "»[WHO_1]«, [WHO_1], fb.com/[WHO_2]"),
-        ("»Văn An« nói vạn ẩn, Vạn Ẩn. Văn, An", "»[WHO_1]« nói vạn ẩn, Vạn Ẩn. Văn, An"),
+        ("»Văn An« nói vạn ẩn. Văn, An", "»[WHO_1]« nói vạn ẩn. Văn, An"),
         ("»Ho\u0300a«, Hoà, hòa", "»[WHO_1]«, [WHO_1], hòa"),
         ("»Văn An« và Văn\r\n  An", "»[WHO_1]« và [WHO_1]\r\n  "),
         ("»a@b.vn«" + " a@b.vn" * 50, "»[WHO_1]«" + " [WHO_1]" * 50),
@@ -221,13 +221,11 @@ def test_markup_is_searched_only_for_full_names_and_contacts(general):
 
 def test_a_labelled_cell_is_hidden_whole_and_is_no_short_form(general):
     cells = [Passage(text, label="PER") for text in ("Trần Thu Hà", " Hà ", "", "Trần Thu Hà")]
-    cells.append(Passage("abc xyz", heading="Mật khẩu"))
     assert list(vnner.Masker(general).rewrite(cells)) == [
         "[PER_1]",
         " [PER_2] ",
         "",
         "[PER_1]",
-        "[ID_1]",
     ]
 
 

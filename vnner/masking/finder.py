@@ -8,7 +8,7 @@ from vnner.document import Document
 from vnner.errors import UsageError, listed, quoted
 from vnner.masking.batch import Batch
 from vnner.masking.passages import Extent, Mention, Passage
-from vnner.masking.patterns import PASSWORD_HEADING, find_patterns, widen
+from vnner.masking.patterns import find_patterns, widen
 from vnner.masking.personal import IMPERSONAL_TYPES, PERSONAL, personal_mentions
 from vnner.masking.plain_names import is_name_syllable
 from vnner.masking.words import is_mid_sentence
@@ -69,7 +69,9 @@ class Finder:
         hidden = {each for each in mentions if each.label in self.labels}
         if self._is_personal:
             hidden.update(personal_mentions(batch, sorted(mentions)))
-        found.hidden.extend(self._whole_cells(batch))
+        for passage, text, start in zip(batch.passages, batch.texts, batch.starts, strict=False):
+            if passage.label and text.strip():
+                found.hidden.append(Mention(start, start + len(text), passage.label))
         found.hidden.extend(widen(batch.text, each) for each in mentions if each in hidden)
         found.kept.extend(each[:2] for each in mentions if each.confident and each not in hidden)
         for formula in _LEGAL_FORMULAS:
@@ -92,20 +94,6 @@ class Finder:
             else:
                 mentions.append(Mention(start, end, labels[number], confident=not bonus))
         return mentions
-
-    def _whole_cells(self, batch: Batch) -> list[Mention]:
-        """Returns a mention for each passage whose label or heading says what it is."""
-        headings = {passage.heading for passage in batch.passages} if "ID" in self.labels else ()
-        secret = {heading for heading in headings if PASSWORD_HEADING.fullmatch(heading)}
-        return [
-            Mention(
-                start + len(text) - len(text.lstrip()), start + len(text.rstrip()), label or "ID"
-            )
-            for (_, _, heading, label), text, start in zip(
-                batch.passages, batch.texts, batch.starts, strict=False
-            )
-            if label or heading in secret
-        ]
 
 
 def _prefix(passage: Passage) -> str | None:

@@ -6,15 +6,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import accumulate
-from operator import itemgetter
 from pathlib import Path
 
 from vnner.arguments import type_names
-from vnner.errors import quoted
+from vnner.files import guarded_output
 from vnner.masking.batch import Batch
 from vnner.masking.escapes import OBJECT
 from vnner.masking.finder import Finder, Found
-from vnner.masking.key import Key, KeyFile, parse_placeholder
+from vnner.masking.key import Key, parse_placeholder
 from vnner.masking.passages import Extent, Mention, Passage, Replacement, Rewriter
 from vnner.masking.personal import IMPERSONAL_TYPES
 from vnner.masking.plain_names import find_plain_names
@@ -31,7 +30,7 @@ from vnner.values.names import Name
 
 # A file is read in sections of at most this size, which bounds memory. An entity that is found in
 # one section is searched for in all of that section and in every later one.
-_SECTION_CHARACTERS, _SECTION_PASSAGES = 2**25, 100_000
+_SECTION_CHARACTERS, _SECTION_PASSAGES = 2**25, 50_000
 # Line breaks, tabs and markup stay, so a name that spans them is replaced in several pieces.
 _STRUCTURE = rf"\x00-\x1f\x85\u2028\u2029{OBJECT}"
 _PIECE = re.compile(rf"[^ {_STRUCTURE}]+(?: +[^ {_STRUCTURE}]+)*")
@@ -58,40 +57,44 @@ class Masker(Rewriter):
         paragraphs: bool = False,
     ) -> None:
         self._finder = Finder(tagger, types, paragraphs)
-        self.labels, self._threads, self._paragraphs = (
-            self._finder.labels,
-            tagger.threads,
-            paragraphs,
-        )
+        self.labels = self._finder.labels
+        self._threads, self._paragraphs = tagger.threads, paragraphs
         self.named_labels = self.labels.intersection(() if types is None else type_names(types))
         self.has_rules = tagger.matcher is not None
         self._placeholder_labels = frozenset([*tagger.combination.known_labels(), "TEXT"])
         self._pseudonyms, self._repeats = Pseudonyms(Key()), Repeats()
-        self._key_file = None if key is None else KeyFile(Path(key))
+        self._key_path = None if key is None else Path(key)
+        self._key_version: tuple[int, int] | None = None
         self._read_key()
 
     def mask(self, text: str) -> str:
         """Returns `text` with a placeholder such as `[PER_1]` for each likely entity."""
         with self.updating_key():
-            return next(self.rewrite([_checked(text)]))
+            return next(self.rewrite([Passage(text)]))
 
     def unmask(self, text: str) -> str:
         """Returns `text`, such as a language model's answer, with the hidden texts put back."""
         self._read_key()
-        return next(Unmasker(self._pseudonyms.key).rewrite([_checked(text)]))
+        return next(Unmasker(self._pseudonyms.key).rewrite([Passage(text)]))
 
     @contextmanager
     def updating_key(self) -> Iterator[None]:
         """Locks the key file, if there is one, and saves it at the end."""
-        if self._key_file is None:
+        if (path := self._key_path) is None:
             yield
             return
-        with self._key_file.lock():
+        from filelock import FileLock
+
+        # Without the lock, two processes could give one number to two people.
+        with guarded_output(path, ()):
+            lock = FileLock(f"{path.resolve()}.lock").acquire()
+        with lock:
             self._read_key()
             try:
                 yield
             finally:  # Even after an error, some masked text may have been written.
-                self._key_file.write(self._pseudonyms.key)
+                self._pseudonyms.key.write(path)
+                self._key_version = _version(path)
 
     def mentions(self, passages: Iterable[Passage]) -> Iterator[list[Mention]]:
         for group in batch_by_length(passages):
@@ -127,7 +130,8 @@ class Masker(Rewriter):
         key = self._pseudonyms.key
         batches = list(map_batches(self._find, batch_by_length(counts), self._threads))
         for batch, found in batches:
-            key.reserve(find_placeholders(batch.written_text, self._placeholder_labels))
+            existing = find_placeholders(batch.written_text, self._placeholder_labels)
+            key.reserved.update(each.text for each in existing)
             for start, end, label, confident in _outside(found.spared, found.hidden):
                 if confident and label in self.labels:
                     self._repeats.add(batch.text[start:end], label)
@@ -169,17 +173,20 @@ class Masker(Rewriter):
         return _merge(_outside(found.spared, mentions))
 
     def _read_key(self) -> None:
-        if self._key_file and (key := self._key_file.read_if_changed()):
-            self._pseudonyms, self._repeats = Pseudonyms(key), Repeats()
+        """Reads the key file if it has changed, as another process may have continued it."""
+        if self._key_path and (version := _version(self._key_path)) not in (
+            None,
+            self._key_version,
+        ):
+            key = Key.read(self._key_path)
+            self._pseudonyms, self._repeats, self._key_version = Pseudonyms(key), Repeats(), version
             for placeholder, text in key.texts.items():
                 if (label := parse_placeholder(placeholder)[0]) in self.labels:
                     self._repeats.add(text, label)
 
 
-def _checked(text: str) -> Passage:
-    if not isinstance(text, str):
-        raise TypeError(f"the text is {quoted(text)}, and must be a str.")
-    return Passage(text)
+def _version(path: Path) -> tuple[int, int] | None:
+    return (path.stat().st_mtime_ns, path.stat().st_size) if path.exists() else None
 
 
 def _sections(passages: Iterable[Passage]) -> Iterator[list[Passage]]:
@@ -203,17 +210,12 @@ def _outside(extents: list[Extent], mentions: list[Mention]) -> list[Mention]:
 
 
 def _merge(mentions: list[Mention]) -> list[Mention]:
-    """Joins mentions that overlap. The best of them gives its type to the whole."""
+    """Joins mentions that overlap. The first confident one gives its type to the whole."""
     merged: list[Mention] = []
-    for mention in sorted(mentions, key=itemgetter(0)):
-        if not merged or mention.start >= merged[-1].end:
-            merged.append(best := mention)
-        elif mention != best:
-            best = max(best, mention, key=_rank)
-            start, end = merged[-1].start, max(mention.end, merged[-1].end)
-            merged[-1] = Mention(start, end, best.label, best.confident)
+    for new in sorted(mentions, key=lambda m: (m.start, -m.end, m.label in IMPERSONAL_TYPES)):
+        if not merged or new.start >= (last := merged[-1]).end:
+            merged.append(new)
+        elif new.end > last.end or new.confident > last.confident:
+            *_, label, confident = new if new.confident > last.confident else last
+            merged[-1] = Mention(last.start, max(new.end, last.end), label, confident)
     return merged
-
-
-def _rank(mention: Mention) -> tuple[bool, int, bool]:
-    return mention.confident, mention.end - mention.start, mention.label not in IMPERSONAL_TYPES

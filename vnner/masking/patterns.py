@@ -8,14 +8,11 @@ from vnner.masking.plain_names import is_name_syllable
 
 _BYTE = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
 _GAP = r"(?:[ .\t\x1f-]|\x1f | ?\| ?|\r?\n|\) ?| ?\()"
-_AFTER_PRONOUN = "|".join(
-    rf"(?<=\b{word} {verb})"
-    for word in ("mình", "minh", "em", "tôi", "toi", "tên", "ten")
-    for verb in ("..", "...")
-)
+_PRONOUNS = ("mình", "minh", "em", "tôi", "toi", "tên", "ten")
+_AFTER_PRONOUN = "|".join(rf"(?<=\b{word} )" for word in _PRONOUNS)
+_END_OF_CLAUSE = r"(?= ?(?:[,.!\n\x1e]|ạ|nh[eé]\b|$))"
 _BASE64 = "[a-z0-9+/]"
 _PASSWORD = "mật khẩu|mat khau|password|passwd|pwd|pass|mk|mã pin|ma pin|otp"
-PASSWORD_HEADING = re.compile(_PASSWORD, re.IGNORECASE)
 
 # These match in lower-cased text. Each starts with a plain character or a set of them, because
 # only then can the search skip ahead. That is why a look-behind comes second.
@@ -38,7 +35,10 @@ _PATTERNS = [
         # Base64 can hold anything, such as the body of an e-mail, so it is hidden whole.
         ("ID", rf"{_BASE64}{{60,}}(?:\r?\n{_BASE64}+(?==*(?:\r?\n|$)))*=*"),
         # Someone gives their name, as in `shop oi minh la vui`.
-        ("PER", rf" (?:là|la|tên|ten)(?:{_AFTER_PRONOUN}) (\w+)(?= ?(?:[,.!\n\x1e]|ạ|nh[eé]\b|$))"),
+        (
+            "PER",
+            rf" (?=là |la |tên |ten )(?:{_AFTER_PRONOUN})\w+ (\w+){_END_OF_CLAUSE}",
+        ),
     )
 ]
 _JOINED_PARTS = {

@@ -93,11 +93,7 @@ def _is_repeat(text: str, found_as: str, length: int) -> bool:
         return True
     if SEPARATOR in text or (_PAUSE.search(text) and not _PAUSE.search(found_as)):
         return False
-    if length > 2:
+    if length > 2 or " " not in text:
         return True
-    if text.islower() and " " in text:
-        return False
-    # `Văn An` may be typed `Van An`, but `Vạn Ẩn` is another name.
-    if text.isascii() or found_as.isascii():
-        return True
-    return list(map(lowered, split_words(text))) == list(map(lowered, split_words(found_as)))
+    # `Văn An` may be typed `Van An`, but `văn an` may be ordinary words, and `Vạn Ẩn` differs.
+    return not text.islower() and (text.isascii() or lowered(text) == lowered(found_as))

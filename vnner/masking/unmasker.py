@@ -34,7 +34,7 @@ class Unmasker(Rewriter):
 
     def __init__(self, key: Key) -> None:
         self._texts = {placeholder.upper(): text for placeholder, text in key.texts.items()}
-        self._labels = key.labels
+        self._labels = list(key.last_numbers)
         self.unknown: set[str] = set()
 
     def replacements(self, passages: Iterable[Passage]) -> Iterator[list[Replacement]]:
