@@ -1,3 +1,0 @@
-from vnner.text.normal import escape_control_characters
-
-__all__ = ["escape_control_characters"]
