@@ -13,6 +13,8 @@ import vnner
 from vnner import DataError, ModelError, ReadOptions, Tagger, UsageError
 from vnner.model.calibration import Calibration
 from vnner.model.keys import keys_of, rows_of
+from vnner.training import trainer
+from vnner.training.network import BiLstmCrf
 
 TINY = {"epochs": 2, "hidden_size": 16, "word_size": 16, "threads": 1}
 SHARDED = TINY | {"threads": 2, "batch_units": 800}  # enough for two threads
@@ -63,6 +65,35 @@ def test_threads_share_out_the_same_steps(preset, sample, tmp_path):
     )
     assert one[1]["loss"] < 0.9 * one[0]["loss"]
     assert two[1]["loss"] == pytest.approx(one[1]["loss"], rel=1e-3)
+
+
+def test_the_plain_network_of_a_gpu_takes_the_same_steps(tmp_path, monkeypatch):
+    inner = '<ENAMEX TYPE="ORG">Đại học <ENAMEX TYPE="LOC">Huế</ENAMEX></ENAMEX>'
+    (file := tmp_path / "nested.muc").write_text(f"Lan học ở {inner}\ntrời mưa to\n" * 9, "utf-8")
+    settings = TINY | {"batch_units": 6}  # Some batches then have no entity.
+    fast = vnner.train(file, tmp_path / "fast", **settings).record["curve"]
+    monkeypatch.setattr(trainer, "BiLstmCrf", lambda *given: BiLstmCrf(*given[:-1], fast=False))
+    plain = vnner.train(file, tmp_path / "plain", **settings).record["curve"]
+    assert plain[1]["loss"] < 0.5 * plain[0]["loss"]
+    assert plain[1]["loss"] == pytest.approx(fast[1]["loss"], rel=0.05)
+    assert weights(tmp_path / "plain") != weights(tmp_path / "fast")
+
+
+@pytest.mark.parametrize(("room", "name"), [(10**4, r"model\.checkpoint"), (5 * 10**6, "model")])
+def test_a_full_disk_names_what_could_not_be_written(room, name, sample, tmp_path):
+    resource = pytest.importorskip("resource")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+
+    def fill_the_disk(done):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))
+
+    try:
+        with pytest.raises(DataError, match=f"{name}: this cannot be written"):
+            vnner.train(sample, tmp_path / "model", progress=fill_the_disk, **TINY)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert not (tmp_path / "model").exists()
+    assert vnner.train(sample, tmp_path / "model", resume=True, **TINY).labels
 
 
 def test_the_callers_torch_is_left_alone(sample, tmp_path):

@@ -93,12 +93,12 @@ class Encoder:
         torch.manual_seed(seed)
         random = np.random.default_rng(seed)
         windows, gold = list(self._windows(sentences)), torch.from_numpy(np.concatenate(tags))
-        steps_per_epoch = sum(len(window.ids) for window in windows) / batch_subwords
-        epochs = epochs or min(max(round(_STEPS / steps_per_epoch), _MIN_EPOCHS), _MAX_EPOCHS)
-        plan = []
+        epoch_steps = sum(len(window.ids) for window in windows) / batch_subwords
+        epochs = epochs or min(max(round(_STEPS / epoch_steps), _MIN_EPOCHS), _MAX_EPOCHS)
+        steps = []
         for _ in range(epochs):
             batches = _batches(windows, batch_subwords, random.uniform(1, 1.2, len(windows)))
-            plan += [batches[number] for number in random.permutation(len(batches))]
+            steps += [batches[number] for number in random.permutation(len(batches))]
 
         # A deeper encoder needs a lower rate: about 8e-5 for 12 layers, and 4e-5 for 24.
         learning_rate = learning_rate or 1e-3 / self.network.config.num_hidden_layers
@@ -108,17 +108,17 @@ class Encoder:
         groups = [{"params": body, "lr": learning_rate}, {"params": head, "lr": 1e-3}]
         optimiser = torch.optim.AdamW(groups, fused=True)
         schedule = torch.optim.lr_scheduler.LambdaLR(
-            optimiser, lambda step: linear_warmup_decay(step / len(plan), warmup=0.1)
+            optimiser, lambda step: linear_warmup_decay(step / len(steps), warmup=0.1)
         )
         self.network.train()
-        for step, batch in enumerate(plan):
+        for step, batch in enumerate(steps):
             words, scores = self._scores(batch)
             cross_entropy(scores, gold[words].to(self.device)).backward()
             torch.nn.utils.clip_grad_norm_(self.trainable.values(), 1.0, foreach=True)
             optimiser.step()
             schedule.step()
             optimiser.zero_grad()
-            progress(step / len(plan))
+            progress(step / len(steps))
 
     @torch.no_grad()
     def log_probabilities(

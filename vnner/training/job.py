@@ -123,12 +123,9 @@ class Job:
                 "keeps them. For just the data's types, give --rehearsal 0."
             )
         elif unused:
-            is_replaced = locate(self.init).resolve() == self.output.resolve()
-            first, new = ("stop now, give another -o, and ", "NEW") if is_replaced else ("", None)
             logger.warning(
                 f"The data has no {unused}, so the new model will not tag them. To keep them, "
-                f"label them too, or {first}tag with both models: -m {new or self.output} "
-                f"--also {self.init}"
+                f"label them too, or keep both models and tag with --also {self.init}."
             )
         if not inner and plan.parent.architecture.levels > 1:
             logger.warning(f"{self.init} tags nested entities, but the new model is flat.")

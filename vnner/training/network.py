@@ -222,7 +222,7 @@ def _new_embedding(rows: int, size: int) -> nn.Embedding:
 
 def _padded(units: Tensor, lengths: Offsets) -> tuple[Tensor, Tensor]:
     """Returns the sentences as [sentences, time, size], and a mask that is true at real units."""
-    mask = torch.from_numpy(np.arange(lengths.max()) < lengths[:, None]).to(units.device)
+    mask = torch.from_numpy(np.arange(lengths.max(initial=1)) < lengths[:, None]).to(units.device)
     sentences = units.new_zeros(*mask.shape, units.shape[1])
     sentences[mask] = units
     return sentences, mask

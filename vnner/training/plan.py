@@ -62,7 +62,14 @@ class Plan:
         self.labelled = encode(
             documents, architecture, self.labels, self.index, drop_sparse_levels=True
         )
-        self._check_labels()
+        if not len(self.labelled.levels[0]):
+            raise DataError("there are no entities that hold any text.", data.place)
+        if len(self.labels) > MAX_TYPES:
+            raise DataError(
+                f"there are {len(self.labels):,} entity types, and the limit is {MAX_TYPES}. "
+                "See with `vnner check` whether the right column is read as the tags.",
+                data.place,
+            )
 
         self.architecture = architecture = replace(architecture, levels=len(self.labelled.levels))
         self.vectors = vectors and read_vectors(
@@ -88,17 +95,6 @@ class Plan:
             self._known_vocabulary(), users_text, words, self.noise, recipe.max_words
         )
         self.words = self.vocabulary.encode(words)
-
-    def _check_labels(self) -> None:
-
-        if not len(self.labelled.levels[0]):
-            raise DataError("there are no entities that hold any text.", self.data.place)
-        if len(self.labels) > MAX_TYPES:
-            raise DataError(
-                f"there are {len(self.labels):,} entity types, and the limit is {MAX_TYPES}. "
-                "See with `vnner check` whether the right column is read as the tags.",
-                self.data.place,
-            )
 
     def _phrase_documents(self, word_list: Iterable[tuple[str, str]]) -> list[Document]:
         rows = [(text, label) for text, label in word_list if label in self.labels and text.strip()]

@@ -199,7 +199,7 @@ class Run:
                 raw[chunk.start : chunk.stop],
                 lambda done: report((chunk.start + done * len(chunk)) / len(raw)),
             )
-            # The encoder has no say against the types that only the model of --init knows.
+            # The encoder may not vote against the types that only the model of --init knows.
             joined = np.concatenate(found)
             return np.where(is_inherited, np.maximum(joined, joined[:, [tags.index("O")]]), joined)
 
