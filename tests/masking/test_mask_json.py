@@ -88,12 +88,11 @@ def label_studio(text, start, end):
     return [{"annotations": [{"result": [{"value": value}]}], "data": {"text": text}}]
 
 
-def spacy_pairs(text, start, end):
-    pairs = [["x y", {"entities": [[2, 3, "LOC"]]}], [text, {"entities": [[start, end, "LOC"]]}]]
-    return {"annotations": pairs}
+def spacy_pair(text, start, end):
+    return [[text, {"entities": [[start, end, "LOC"]]}]]
 
 
-@pytest.mark.parametrize("export", [doccano, spans, label_studio, spacy_pairs])
+@pytest.mark.parametrize("export", [doccano, spans, label_studio, spacy_pair])
 def test_the_offsets_of_spans_fit_the_masked_text(masked, export):
     result = masked("a.json", json.dumps(export("Lan ở Huế nhé", 6, 9)))
     assert json.loads(result) == export("[NAME_1] ở [PLACE_1] nhé", 11, 20)
@@ -105,7 +104,7 @@ def test_a_span_inside_a_hidden_name_covers_its_placeholder(masked):
 
 
 def test_times_called_start_and_end_are_no_offsets(masked):
-    record = '{{"start": 5, "end": 9, "text": "{} ơi"}}'
+    record = '{{"start": 5, "end": 9, "label": [7], "text": "{} ơi"}}'
     assert masked("a.jsonl", record.format("Lan")) == record.format("[NAME_1]")
 
 
@@ -114,12 +113,3 @@ def test_the_bundled_model_leaves_keys_tags_and_small_numbers(tmp_path):
     (file := tmp_path / "a.json").write_text(json.dumps({**record, "sdt": 912000456}), "utf-8")
     vnner.mask(file, output=(out := io.StringIO()))
     assert json.loads(out.getvalue()) == {**record, "Họ và tên": "[PER_1]", "sdt": "[PHONE_1]"}
-
-
-def test_the_values_of_a_key_are_judged_together(tmp_path):
-    people = [("Được", "Nam", 15_000_000), ("Thương", "Nữ", 9_500_000), ("Sáng", "Nam", 12_000_000)]
-    records = [dict(zip(("tên", "giới tính", "lương"), each, strict=True)) for each in people]
-    (file := tmp_path / "a.json").write_text(json.dumps(records), "utf-8")
-    vnner.mask(file, output=(out := io.StringIO()))
-    wanted = [{**record, "tên": f"[PER_{n}]"} for n, record in enumerate(records, 1)]
-    assert json.loads(out.getvalue()) == wanted

@@ -4,18 +4,17 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from vnner.errors import DataError, Place, UsageError
 from vnner.files import plain_extension
 from vnner.formats import Findings, Progress, ReadOptions
 from vnner.formats.containers import Member
-from vnner.formats.documents import PARSERS
-from vnner.formats.documents.pieces import Attachment
+from vnner.formats.documents import PARSERS, parse
 from vnner.formats.opening import open_sources
 from vnner.formats.registry import READERS
 from vnner.formats.source import Source
-from vnner.masking.documents import DocumentRewriter
+from vnner.masking.documents import edit_document, write_document
 from vnner.masking.file_names import rewrite_names
 from vnner.masking.json_text import rewrite_json
 from vnner.masking.masker import Masker
@@ -23,6 +22,7 @@ from vnner.masking.passages import Fields, Passage, Rewriter
 from vnner.masking.tables import rewrite_csv
 
 if TYPE_CHECKING:
+    from vnner.formats.documents.mail import MailFile
     from vnner.formats.tables.excel import Workbook
     from vnner.formats.tables.parquet import ParquetFile
 
@@ -132,38 +132,31 @@ class FileRewriter:
     def _document(self, source: Source, extension: str | None) -> Chunk:
         check_extension(extension, source.format, source)
         self._refuse_fields(bool(self.fields.only), source)
-        document = DocumentRewriter(source, self.rewriter, self.fields)
-        codec = document.file.codec
-        if codec is None and extension in (None, ".txt"):
-            return document.text()
-        self._rewrite_attachments(document.file.attachments, source)
-        data = document.data()
-        return data.decode(codec) if codec and extension is None else data
+        file = parse(source)
+        edit_document(file, self.rewriter, self.fields)
+        if file.codec is None and extension in (None, ".txt"):
+            file.report_unread()
+            return file.shown_text()
+        if source.format == "eml":
+            self._rewrite_attachments(cast("MailFile", file))
+        data = write_document(file, self.rewriter)
+        return data.decode(file.codec) if file.codec and extension is None else data
 
-    def _rewrite_attachments(self, attachments: list[Attachment], source: Source) -> None:
-        for attachment in attachments:
-            if (data := self._rewritten_attachment(attachment, source)) is not None:
-                attachment.data = data
-            elif isinstance(self.rewriter, Masker):
-                attachment.data = None
-                source.note("this has an attachment that cannot be masked, and is left out.")
-        kept = [attachment for attachment in attachments if attachment.data is not None]
-        names = rewrite_names([(attachment.name,) for attachment in kept], self.rewriter)
-        for attachment, name in zip(kept, names, strict=True):
-            attachment.name = str(name)
-
-    def _rewritten_attachment(self, attachment: Attachment, source: Source) -> bytes | None:
-        extension = plain_extension(attachment.name)
-        if attachment.data is None or extension not in _READABLE_ATTACHMENTS:
-            return None
-        # Its own name may be a person's, and so stays out of messages.
-        name = f"{source.name}/attachment{extension}"
-        options = ReadOptions(encoding=attachment.encoding or "utf-8")
-        inner = replace(self, options=options, is_only_file=False)
-        with suppress(DataError, UsageError):
-            chunks = inner.chunks(Member(name, name, content=attachment.data), extension)
-            return b"".join(map(as_bytes, chunks))
-        return None
+    def _rewrite_attachments(self, mail: "MailFile") -> None:
+        """Rewrites each attachment as a file of its own, and drops those that cannot be read."""
+        kept = []
+        for each in mail.attachments:
+            extension = plain_extension(each.name)
+            name = f"{mail.source.name}/attachment{extension}"  # Its own name may be a person's.
+            options = ReadOptions(encoding=each.encoding or "utf-8")
+            inner = replace(self, options=options, is_only_file=False)
+            with suppress(DataError, UsageError):
+                if extension in _READABLE_ATTACHMENTS:
+                    chunks = inner.chunks(Member(name, name, content=each.data), extension)
+                    kept.append(each._replace(data=b"".join(map(as_bytes, chunks))))
+        mail.unread["an attachment"] -= len(kept)
+        names = rewrite_names([(each.name,) for each in kept], self.rewriter)
+        mail.attachments = [a._replace(name=str(n)) for a, n in zip(kept, names, strict=True)]
 
     def _refuse_fields(self, are_given: bool, source: Source) -> None:
         if are_given and self.is_only_file:

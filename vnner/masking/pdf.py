@@ -5,7 +5,6 @@ Nothing else of the old file is copied: no text, font, comment, attachment or pr
 
 import ctypes
 import io
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import groupby, pairwise
@@ -14,10 +13,8 @@ import pypdfium2 as pdfium
 from PIL import Image, ImageDraw, ImageFont
 from pypdfium2 import raw
 
-from vnner.errors import DataError
-from vnner.formats.documents import OCR_ADVICE
 from vnner.formats.documents.pdf import (
-    PDFIUM_LOCK,
+    IS_SCAN,
     UNKNOWN,
     PdfFile,
     bounds,
@@ -33,34 +30,31 @@ _MAX_SIDE = 4000  # pixels
 _MARGIN = 1  # pixels
 _JPEG_QUALITY = 80
 _COVER_COLOUR = "#c8c8c8"
-_MIN_PICTURE_SIDE = 20  # points. Smaller drawings, such as bullets, are covered but not counted.
 
 
-def drawn_pages(file: PdfFile, removed: Counter[str]) -> bytes:
-    """Returns the new file, and adds the pictures that it covers to `removed`."""
-    with PDFIUM_LOCK, closing(pdfium.PdfDocument.new()) as output, closing(file.pages()) as pages:
-        for number, (page, piece) in enumerate(zip(pages, file.pieces, strict=True), 1):
-            _refuse_scan(page, number, piece.text, number in file.scanned_pages)
+def drawn_pages(file: PdfFile) -> bytes:
+    """Returns the new file, and counts the pictures that it covers in `file.unread`."""
+    with file.opened() as document, closing(pdfium.PdfDocument.new()) as output:
+        for number, (page, piece) in enumerate(zip(document, file.pieces, strict=True), 1):
+            # A slide with visible text on a picture is no scan, and is drawn without the picture.
+            if is_garbled(piece.text) or (number in file.scanned_pages and not piece.text.strip()):
+                raise file.source.error(f"page {number} {IS_SCAN}")
+            if piece.text.strip() and not _shows_text(page):
+                remedy = "Give -o NAME.txt to mask the text that OCR found."
+                raise file.source.error(f"page {number} is a scan. {remedy}")
             finds = list(_boxes_to_paint(page.get_textpage(), piece.edits))
             pictures = list(_hide_pictures(page))
-            sides = (min(right - left, top - bottom) for left, bottom, right, top in pictures)
-            removed["a picture"] += sum(side > _MIN_PICTURE_SIDE for side in sides)
+            file.unread["a picture or drawing"] += len(pictures)
             _add_page(output, _draw(page, pictures, finds), *page.get_size())
+            page.close()
         output.save(data := io.BytesIO())
     return data.getvalue()
 
 
-def _refuse_scan(page: pdfium.PdfPage, number: int, text: str, is_picture: bool) -> None:
-    """A picture with visible text on it, such as a slide, is drawn without the picture."""
-    if is_garbled(text) or (is_picture and not text.strip()):
-        raise DataError(f"page {number} is a scan, or has no readable text. {OCR_ADVICE}")
-    # OCR lays invisible text over the picture of a page.
+def _shows_text(page: pdfium.PdfPage) -> bool:
+    """OCR lays invisible text over the picture of a page, which may show what OCR missed."""
     modes = map(raw.FPDFTextObj_GetTextRenderMode, page.get_objects([raw.FPDF_PAGEOBJ_TEXT]))
-    if text.strip() and all(mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE for mode in modes):
-        raise DataError(
-            f"page {number} is a scan, whose picture may show what OCR missed. "
-            "Give -o NAME.txt to mask the recognised text."
-        )
+    return any(mode != raw.FPDF_TEXTRENDERMODE_INVISIBLE for mode in modes)
 
 
 def _boxes_to_paint(page: pdfium.PdfTextPage, edits: Sequence[Edit]) -> Iterator[tuple[Box, str]]:

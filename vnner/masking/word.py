@@ -4,7 +4,7 @@ Parts are kept by a list of safe kinds, so a kind that is unknown here is remove
 """
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -20,7 +20,7 @@ _KEPT_PARTS = {
     "commentsExtended",
 }
 _REMOVED_ELEMENTS = tags(
-    f"{NOT_SHOWN} delText delInstrText"
+    f"{NOT_SHOWN} altChunk delText delInstrText"
     # The former formatting of tracked changes, and the marks of moves.
     " rPrChange pPrChange sectPrChange tblPrChange tblPrExChange trPrChange tcPrChange"
     " tblGridChange numberingChange cellIns cellDel cellMerge"
@@ -42,13 +42,14 @@ _REFERENCES = etree.XPath(
         "office": "urn:schemas-microsoft-com:office:office",
     },
 )
+_UNWRAPPED = "unwrapped"  # An element with this tag is replaced by its children.
 _FRAMES = tags("drawing pict object")
 # The descriptions and link targets of shapes, and copies of shapes in base64.
 _REMOVED_ATTRIBUTES = tags("descr title alt href tooltip gfxdata equationxml date initials")
 # Other fields, such as links and mail merge, become the plain text that they show.
 _LAYOUT_FIELD = re.compile(
-    r"\s*(PAGE|NUMPAGES|SECTION|SECTIONPAGES|TOC|(PAGE|NOTE|STYLE)?REF|SEQ|FORMCHECKBOX)\b"
-    r'|\s*HYPERLINK\s+\\l\s+"[^"]*"\s*$',
+    r"\s*(PAGE|NUMPAGES|SECTIONPAGES|TOC|PAGEREF|REF|NOTEREF|HYPERLINK|FORMCHECKBOX)"
+    r'(\s+(\\\S|"?(_Toc|_Ref)?[\d-]+"?|MERGEFORMAT|Arabic|roman))*\s*',
     re.IGNORECASE,
 )
 # The attributes with free text that the file needs: names, captions of lists and watermarks.
@@ -57,16 +58,15 @@ _FREE_TEXT = {
     "lvlText": "val",
     "bookmarkStart": "name",
     "hyperlink": "anchor",
-    "fldSimple": "instr",
     "style": "styleId",
     **dict.fromkeys(("name", "aliases", "basedOn", "next", "link"), "val"),
     **dict.fromkeys(("pStyle", "rStyle", "tblStyle"), "val"),
 }
 
 
-def remove_unread(file: WordFile) -> Counter[str]:
-    """Accepts tracked changes and removes what is not read. Counts what users may miss."""
-    package, removed = file.package, Counter(file.unread)
+def remove_unread(file: WordFile) -> None:
+    """Accepts tracked changes and removes what is not read. Pictures are counted."""
+    package = file.package
     for story in map(package.tree, file.stories):
         for run in file.styles.hidden_runs(story):
             etree.strip_elements(run, "{*}t")
@@ -75,7 +75,7 @@ def remove_unread(file: WordFile) -> Counter[str]:
         part, cut = pending.pop(), set[str]()
         for relationship in package.relationships(part):
             if relationship.type not in _KEPT_PARTS or not relationship.part:
-                removed["a picture"] += relationship.type == "image"
+                file.unread["a picture"] += relationship.type == "image"
                 cut.add(relationship.id)
                 remove(relationship.element)
             elif relationship.part not in kept:
@@ -84,16 +84,15 @@ def remove_unread(file: WordFile) -> Counter[str]:
         if part:
             _clean(package.tree(part), cut)
     package.keep_only(kept)
-    return removed
 
 
 @contextmanager
 def editing_markup(file: WordFile) -> Iterator[list[Piece]]:
-    """Gives the free text of attributes and field codes as pieces, and then stores their edits.
+    """Gives the free text of attributes as pieces, and then stores their edits.
 
     Equal values share a piece, so a reference to a style or a bookmark changes along with its name.
     """
-    places: dict[str, list[tuple[Element, str | None]]] = defaultdict(list)
+    places: dict[str, list[tuple[Element, str]]] = defaultdict(list)
     related = file.package.relationships(file.stories[0])
     parts = [r.part for r in related if r.part and r.type in ("styles", "numbering")]
     for root in map(file.package.tree, [*file.stories, *parts]):
@@ -102,24 +101,19 @@ def editing_markup(file: WordFile) -> Iterator[list[Piece]]:
             for key, value in element.items():
                 if local_name(key) == wanted:
                     places[value].append((element, key))
-        for element in root.iter("{*}instrText"):
-            places[element.text or ""].append((element, None))
     yield (pieces := [Piece([run], Kind.MARKUP) for run in places.items()])
     for text, locations in (run for piece in pieces for run in piece.edited_runs()):
         for element, key in locations:
-            if key:
-                element.set(key, text)
-            else:
-                element.text = text
+            element.set(key, text)
 
 
 def _clean(root: Element, cut_relationships: set[str]) -> None:
     _remove_deleted_rows(root)
     etree.strip_elements(root, *_REMOVED_ELEMENTS)
-    etree.strip_tags(root, *tags("ins moveTo conflictIns"))
     _unlink_fields(root)
     if cut_relationships:
         _remove_references(root, cut_relationships)
+    etree.strip_tags(root, _UNWRAPPED, *tags("ins moveTo conflictIns"))
     etree.strip_attributes(root, *_REMOVED_ATTRIBUTES)
     for element in root.iter(*tags("comment docPr cNvPr")):
         for key in element.attrib:
@@ -145,12 +139,12 @@ def _unlink_fields(root: Element) -> None:
         open_fields[-1].append(element)
         if mark == "end":
             field = open_fields.pop()
-            if not _LAYOUT_FIELD.match("".join(each.text or "" for each in field)):
+            if not _LAYOUT_FIELD.fullmatch("".join(each.text or "" for each in field)):
                 for each in field:
                     remove(each)
     for element in list(root.iter("{*}fldSimple")):
-        if not _LAYOUT_FIELD.match(attribute(element, "instr") or ""):
-            _unwrap(element)
+        if not _LAYOUT_FIELD.fullmatch(attribute(element, "instr") or ""):
+            element.tag = _UNWRAPPED
 
 
 def _remove_references(root: Element, ids: set[str]) -> None:
@@ -158,14 +152,8 @@ def _remove_references(root: Element, ids: set[str]) -> None:
     for element in [value.getparent() for value in _REFERENCES(root) if value in ids]:
         frame = next(element.iterancestors(*_FRAMES), None)
         if local_name(element.tag) == "hyperlink":
-            _unwrap(element)
+            element.tag = _UNWRAPPED
         elif frame is not None and frame.find(".//{*}txbxContent") is None:
             remove(frame)
         else:
             remove(element)
-
-
-def _unwrap(element: Element) -> None:
-    for child in list(element):
-        element.addprevious(child)
-    remove(element)

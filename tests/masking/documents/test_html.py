@@ -7,7 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import vnner
-from vnner.formats.documents.html import HtmlFile
+from vnner.formats import Findings, documents
+from vnner.formats.containers import Member
+from vnner.formats.opening import open_sources
 
 
 @pytest.mark.parametrize(
@@ -76,6 +78,13 @@ def test_the_bundled_model_leaves_markup_alone(tmp_path):
     assert output.read_text("utf-8") == page.format("[PER_1]", "[LOC_1]")
 
 
+def parsed(page):
+    sources = open_sources(
+        Member("a.html", "a.html", content=page), vnner.ReadOptions(), Findings()
+    )
+    return documents.parse(next(sources))
+
+
 BITS = [
     "<p>",
     "</p>",
@@ -97,12 +106,12 @@ BITS = [
 @given(st.lists(st.sampled_from([*BITS, "<td>", "<table>", "</table>", "<tr>", "<br>"])))
 def test_any_page_is_written_back_unchanged(bits):
     page = "".join(bits).encode()
-    assert HtmlFile(page).write() == page
+    assert parsed(page).write() == page
 
 
 @given(st.lists(st.sampled_from(BITS), max_size=5).map("".join))
 def test_new_text_stays_text(new):
-    file = HtmlFile(b"<p title='x'>x</p>")
+    file = parsed(b"<p title='x'>x</p>")
     for piece in file.pieces:
         piece.edits = [(0, 1, new)]
     page = file.write().decode()
@@ -110,7 +119,7 @@ def test_new_text_stays_text(new):
     assert html.unescape(page) == f"<p title='{new}'>{new}</p>"
 
 
-def test_merged_cells_keep_the_others_in_their_columns():
-    page = b"<table><tr><td rowspan=2>a<td colspan=2>b<td>c<tr><td>d<td>e</table>"
-    places = {piece.text: piece.cell[1:] for piece in HtmlFile(page).shown_pieces}
-    assert places == {"a": (0, 0), "b": (0, 1), "c": (0, 3), "d": (1, 1), "e": (1, 2)}
+def test_a_table_is_judged_by_column(masked):
+    rows = "<tr><th colspan=2>Tên<th>Bệnh<tr><td>Lê<td>{}<td>{}"
+    result = masked("a.html", "<table>" + rows.format("Lan", "cúm"), hide_fields="bệnh")
+    assert result == "<table>" + rows.format("[NAME_1]", "[TEXT_1]")

@@ -59,7 +59,7 @@ def test_one_alternative_is_read_and_all_are_masked(lines, masked_bytes):
     assert lines("a.eml", bytes(mail))[6:] == ["Thân gửi Lan"]
     plain, page = parsed(masked_bytes("a.eml", bytes(mail))).iter_parts()
     assert plain.get_content().startswith("Chào [NAME_2],")
-    assert page.get_content() == "<p>Thân gửi <b>[NAME_2]</b></p>\n"
+    assert page.get_content().strip() == "<p>Thân gửi <b>[NAME_2]</b></p>"
 
 
 def test_attachments_are_masked_or_left_out(lines, masked_bytes, caplog):
@@ -68,13 +68,13 @@ def test_attachments_are_masked_or_left_out(lines, masked_bytes, caplog):
     mail.add_attachment(b"Lan", "image", "png", filename="Lan.png")
     mail.add_attachment(b"%PDF-Lan", "application", "pdf", filename="cut.pdf")
     mail.add_attachment(message(), filename=f"{NAME}.eml")
-    assert lines("a.eml", bytes(mail)).count("Chào Lan,") == 2
-    assert "(and 2 more): this has an attachment that is not read" in caplog.text
+    assert lines("a.eml", bytes(mail)).count("Chào Lan,") == 1
+    assert "(and 3 more): this has an attachment that is not read" in caplog.text
     _, table, forwarded = parsed(result := masked_bytes("a.eml", bytes(mail))).iter_parts()
     assert table.get_filename() == "[NAME_1].csv"
-    assert table.get_payload(decode=True).decode() == "tên,quê\n[NAME_2],[PLACE_1]\n"
-    assert forwarded.get_content()["Subject"] == "Đơn của [NAME_1]"
-    assert "(and 1 more): this has an attachment that cannot be masked" in caplog.text
+    assert table.get_content() == "tên,quê\n[NAME_2],[PLACE_1]\n"
+    assert parsed(forwarded.get_content())["Subject"] == "Đơn của [NAME_1]"
+    assert "(and 1 more): this has an attachment that is not read" in caplog.text
     assert b"Lan" not in result
     assert b"Nguy" not in result
 

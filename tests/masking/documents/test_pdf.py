@@ -70,7 +70,7 @@ def test_an_old_font_is_converted(lines):
 @pytest.mark.parametrize("scan", [SCAN, text("Scanned by phone") + SCAN])
 def test_a_scanned_page_is_named(lines, caplog, scan):
     assert lines("a.pdf", pdf(text("Lan"), scan))[0] == "Lan"
-    assert "a.pdf, page 2: this page is a scan" in caplog.text
+    assert "a.pdf:2: this page is a scan" in caplog.text
     with pytest.raises(vnner.DataError, match=r"b\.pdf: this PDF is a scan"):
         lines("b.pdf", pdf(scan))
 

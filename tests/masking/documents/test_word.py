@@ -107,7 +107,7 @@ def unzipped(data):
         (paragraph(f"<w:del>{run('Lan')}</w:del><w:ins>{run('Hà')}</w:ins>"), ["Hà"]),
         (paragraph(run("Lan", "<w:vanish/>"), run("Hà", '<w:vanish w:val="0"/>')), ["Hà"]),
         (paragraph(field("MERGEFIELD ten", "Hà")), ["Hà"]),
-        (table(["Số", *"0912", "", *"345678"]), ["Số", "0912345678"]),
+        (table(["Số", *"0912", "", *"345678"]), ["Số", "0912345678", *[""] * 10]),
         (table("123456789"), list("123456789")),
     ],
 )
@@ -136,21 +136,11 @@ def strict(data):
     )
 
 
-@pytest.mark.parametrize(
-    "chunk",
-    [
-        ("a.html", "<p>Chị <b>Lan</b></p>"),
-        ("a.txt", "Chị Lan"),
-        ("a.docx", docx(paragraph("Chị Lan"))),
-        ("a.mht", "Content-Type: text/html\nContent-Transfer-Encoding: base64\n\nQ2jhu4sgTGFu"),
-    ],
-    ids=lambda chunk: chunk[0],
-)
-def test_an_embedded_page_becomes_paragraphs(lines, masked_bytes, chunk):
-    file = docx('<w:altChunk r:id="aFChunk"/>', aFChunk=chunk)
-    assert lines("a.docx", file) == ["Chị Lan"]
-    assert lines("b.docx", result := masked_bytes("a.docx", file)) == ["Chị [NAME_1]"]
-    assert f"word/{chunk[0]}" not in unzipped(result)
+def test_an_embedded_page_is_left_out_and_counted(masked_bytes, caplog):
+    file = docx('<w:altChunk r:id="aFChunk"/>', aFChunk=("a.html", "<p>Chị Lan</p>"))
+    everything = str(unzipped(masked_bytes("a.docx", file)))
+    assert not [word for word in ("Lan", "altChunk") if word in everything]
+    assert "an embedded file" in caplog.text
 
 
 def test_what_is_not_read_is_counted(lines, caplog):

@@ -7,13 +7,13 @@ a tree would rewrite the markup of the whole page.
 import html
 import re
 from collections import Counter
-from collections.abc import Iterator
 from html.parser import HTMLParser
 from itertools import pairwise
 from typing import NamedTuple
 
 from vnner.formats.documents.markup import MarkupFile, escape_text
 from vnner.formats.documents.pieces import Kind, Piece, Table
+from vnner.formats.source import Source
 
 _CHARSET = re.compile(rb"""<meta\s[^<>]{0,200}charset\s*=\s*["']?(?!utf-16)([\w-]+)""", re.I)
 # These elements do not end a piece, so `Lê <b>An</b>` is read as one name.
@@ -22,11 +22,10 @@ _INLINE = re.compile(
     "|span|strike|strong|sub|sup|time|tt|u|var|wbr"
 )
 _ATTRIBUTE = re.compile(r"""(?<=[\s"'/])([^\s=/<>"']++)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""")
-_TEXT_ATTRIBUTES = {"alt", "aria-label", "label", "placeholder", "srcdoc", "summary", "title"}
+_TEXT_ATTRIBUTES = {"alt", "aria-label", "label", "placeholder", "srcdoc", "title", "value"}
 _TEXT_META = re.compile("author|creator|description|keywords|title", re.I)
-_CONTACT_LINK = re.compile("(?:mailto|tel|sms):", re.I)
 # Data URLs, and the copy of each shape that Word puts in the pages that it saves.
-_EMBEDDED_FILE = re.compile(r"""(?:(?<=;base64,)|(?<=o:gfxdata="))[^"'()<>]+""")
+_EMBEDDED_FILE = re.compile(r"""(;base64,|o:gfxdata=")[^"'()<>]+""")
 
 
 class _Token(NamedTuple):
@@ -75,20 +74,25 @@ class _Tokenizer(HTMLParser):
 
 
 class HtmlFile(MarkupFile):
-    def __init__(self, data: bytes, encoding: str | None = None) -> None:
-        declared = _CHARSET.search(data)
-        super().__init__(data, encoding or (declared[1].decode() if declared else None))
+    def __init__(self, source: Source, text: str | None = None) -> None:
+        """Reads `source`, or the `text` of a page inside it. Embedded pictures are dropped."""
+        super().__init__(source)
+        self.codec = "utf-8"
+        if text is None:
+            declared = _CHARSET.search(data := source.data())
+            text, self.codec = self.decode(data, declared[1].decode() if declared else None)
+        self.text, self.unread["a picture"] = _EMBEDDED_FILE.subn(r"\1", text)
         self._block: Piece | None = None
-        self._tables: list[Table] = []
+        self._open_tables: list[Table] = []
         self._open = Counter[str]()
-        for (start, kind, tag, attributes), (end, *_) in pairwise(_Tokenizer(self.source).tokens):
+        for (start, kind, tag, attributes), (end, *_) in pairwise(_Tokenizer(self.text).tokens):
             if tag and not _INLINE.fullmatch(tag):
                 self._block = None
             if kind == "start":
                 self._start_tag(tag, attributes or {}, start, end)
             elif kind == "end":
                 self._open[tag] = max(self._open[tag] - 1, 0)
-                del self._tables[self._open["table"] :]
+                del self._open_tables[self._open["table"] :]
             elif kind == "comment" or self._open["script"] or self._open["style"]:
                 self._add_code(start, end)
             else:
@@ -99,52 +103,39 @@ class HtmlFile(MarkupFile):
         if tag == "br" and self._block:
             self._block.runs.append(("\n", (start, start)))
         elif tag == "table":
-            self._tables.append(Table())
-        elif tag == "tr" and self._tables:
-            self._tables[-1].start_row()
-        elif tag in ("td", "th") and self._tables:
-            spans = (attributes.get(name) or "" for name in ("colspan", "rowspan"))
-            self._tables[-1].start_cell(*(int(n[:2]) if n.isdecimal() else 1 for n in spans))
+            self.tables.append([[]])
+            self._open_tables.append(self.tables[-1])
+        elif tag == "tr" and self._open_tables:
+            self._open_tables[-1].append([])
+        elif tag in ("td", "th") and self._open_tables:
+            width = (attributes.get("colspan") or "")[:2]
+            self._open_tables[-1][-1] += [[] for _ in range(int(width) if width.isdecimal() else 1)]
         is_text_meta = _TEXT_META.search(attributes.get("name") or attributes.get("property") or "")
-        for match in _ATTRIBUTE.finditer(self.source, start, end):
+        for match in _ATTRIBUTE.finditer(self.text, start, end):
             name = match[1].lower()
-            is_text = name in _TEXT_ATTRIBUTES or (tag, name) == ("input", "value")
-            self._add_attribute(match, is_text or bool(name == "content" and is_text_meta))
-
-    def _add_attribute(self, match: re.Match[str], is_text: bool) -> None:
-        start, end = match.span(match.lastindex or 0)
-        if link := _CONTACT_LINK.match(self.source, start, end):
-            start, is_text = link.end(), True
-        kind = Kind.METADATA if is_text else Kind.MARKUP
-        for span in self._around_embedded_files(start, end):
-            self.pieces.append(Piece(list(self.runs_in(*span)), kind, escape=html.escape))
+            is_text = name in _TEXT_ATTRIBUTES or bool(name == "content" and is_text_meta)
+            runs = list(self.runs_in(*match.span(match.lastindex or 0)))
+            kind = Kind.METADATA if is_text else Kind.MARKUP
+            self.pieces.append(Piece(runs, kind, escape=html.escape))
 
     def _add_code(self, start: int, end: int) -> None:
         """Adds a script, a style sheet, a declaration or a comment. They have no references."""
         kind = Kind.MARKUP
         # A comment that starts with a bracket holds markup for Internet Explorer or Word.
-        if self.source.startswith("<!--", start) and not self.source.startswith("<!--[", start):
+        if self.text.startswith("<!--", start) and not self.text.startswith("<!--[", start):
             kind, start, end = Kind.METADATA, start + len("<!--"), end - len("-->")
-        for span in self._around_embedded_files(start, end):
-            self.pieces.append(Piece([(self.source[slice(*span)], span)], kind, escape=_escape_js))
-
-    def _around_embedded_files(self, start: int, end: int) -> Iterator[tuple[int, int]]:
-        """Adds each embedded file as a piece, and yields the spans between them."""
-        for match in _EMBEDDED_FILE.finditer(self.source, start, end):
-            yield start, match.start()
-            self.pieces.append(Piece([(match[0], match.span())], Kind.BINARY))
-            start = match.end()
-        yield start, end
+        self.pieces.append(Piece([(self.text[start:end], (start, end))], kind, escape=_escape_js))
 
     def _add_text(self, start: int, end: int) -> None:
         keeps_lines = self._open["pre"] or self._open["textarea"]
         runs = list(self.runs_in(start, end, join_lines=not keeps_lines))
         if self._block is None:
-            if not self.source[start:end].strip("\ufeff \t\r\n"):
+            if not self.text[start:end].strip("\ufeff \t\r\n"):
                 return
-            cell = self._tables[-1].cell if self._tables else None
-            self._block = Piece([], cell=cell, escape=escape_text)
+            self._block = Piece([], escape=escape_text)
             self.pieces.append(self._block)
+            if self._open_tables and (row := self._open_tables[-1][-1]):
+                row[-1].append(self._block)
         elif runs and _is_new_word(self._block.runs[-1][0][-1:], runs[0][0][:1]):
             self._block.runs.append((" ", (start, start)))
         self._block.runs += runs

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from vnner.formats.documents.pieces import ParsedFile, Run, decode
+from vnner.formats.documents.pieces import ParsedFile, Run
 
 _REFERENCE = r"&#?\w{1,32};?"
 _REFERENCES = re.compile(f"({_REFERENCE})")
@@ -15,21 +15,18 @@ escape_text = partial(html.escape, quote=False)
 
 
 class MarkupFile(ParsedFile):
-    """A file in which the location of each run is its start and end in `source`."""
+    """A file in which the location of each run is its start and end in `text`."""
 
     codec: str
-
-    def __init__(self, data: bytes, encoding: str | None) -> None:
-        super().__init__()
-        self.source, self.codec = decode(data, encoding)
+    text: str
 
     def runs_in(self, start: int, end: int, join_lines: bool = False) -> Iterator[Run]:
-        """Reads a part of the source. Each character reference, such as `&amp;`, is one run.
+        """Reads a part of the text. Each character reference, such as `&amp;`, is one run.
 
         With `join_lines`, a line break and its indentation are one space, as in a browser.
         """
         pattern = _REFERENCES_AND_BREAKS if join_lines else _REFERENCES
-        for index, written in enumerate(pattern.split(self.source[start:end])):
+        for index, written in enumerate(pattern.split(self.text[start:end])):
             is_literal = index % 2 == 0
             text = written if is_literal else html.unescape(written.strip() or " ")
             if written:
@@ -40,6 +37,6 @@ class MarkupFile(ParsedFile):
         changes = [(span, text) for piece in self.pieces for text, span in piece.edited_runs()]
         parts, done = list[str](), 0
         for (start, end), text in sorted(changes):
-            parts += self.source[done:start], text
+            parts += self.text[done:start], text
             done = end
-        return "".join([*parts, self.source[done:]]).encode(self.codec, "xmlcharrefreplace")
+        return "".join([*parts, self.text[done:]]).encode(self.codec, "xmlcharrefreplace")

@@ -3,17 +3,20 @@
 import ctypes
 import re
 import threading
-from collections.abc import Generator, Iterator
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from vnner.errors import DataError
+from vnner.document import Document, Record
+from vnner.errors import Place
 from vnner.formats.documents import legacy_fonts
 from vnner.formats.documents.pieces import ParsedFile, Piece
+from vnner.formats.source import Source
 
-PDFIUM_LOCK = threading.RLock()  # PDFium crashes if two threads use it at once.
+IS_SCAN = "is a scan, or has no readable text. Run OCR on it first, as with `ocrmypdf -f -l vie`."
+_PDFIUM_LOCK = threading.RLock()  # PDFium crashes if two threads use it at once.
 UNKNOWN = "\ufffd"  # Stands for a glyph whose font does not say which character it is.
 _UNREADABLE = re.compile(f"[{UNKNOWN}\ue000-\uf8ff]")  # Private-use characters say as little.
 _MAX_UNKNOWN = 0.1  # With a larger share of such glyphs, a page's text cannot be trusted.
@@ -27,35 +30,38 @@ _NOT_TEXT = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 class PdfFile(ParsedFile):
     """A PDF file. It cannot be edited, so `masking.pdf` draws its pages instead."""
 
-    def __init__(self, data: bytes, encoding: str | None = None) -> None:
-        super().__init__()
-        self._data = data
-        with closing(self.pages()) as pages:
-            for page in pages:
-                self._read(page)
+    def __init__(self, source: Source) -> None:
+        super().__init__(source)
+        self._data = source.data()
+        self.scanned_pages: list[int] = []
+        with self.opened() as document:
+            for number, page in enumerate(document, 1):
+                text = "".join(characters(page.get_textpage()))
+                self.pieces.append(Piece([(text, None)]))
+                if is_garbled(text) or _is_scan(page, text):
+                    self.scanned_pages.append(number)
+                self.unread["a comment or form field"] += _count_comments(page)
+                page.close()
 
-    def _read(self, page: pdfium.PdfPage) -> None:
-        text = "".join(characters(page.get_textpage()))
-        self.pieces.append(Piece([(text, None)]))
-        visible = len("".join(text.split()))
-        if is_garbled(text) or (visible < _MAX_STAMP and _is_scan(page, has_text=visible > 0)):
-            self.scanned_pages.append(len(self.pieces))
-        self.unread["a comment or form field"] += sum(1 for _ in _written_annotations(page))
+    @contextmanager
+    def opened(self) -> Iterator[pdfium.PdfDocument]:
+        with _PDFIUM_LOCK, closing(pdfium.PdfDocument(self._data)) as document:
+            yield document
 
-    def pages(self) -> Generator[pdfium.PdfPage]:
-        """Yields each page, and closes it before the next."""
-        with PDFIUM_LOCK, closing(self._open()) as document:
-            for page in document:
-                with closing(page):
-                    yield page
+    def records(self) -> Iterator[Document]:
+        """Yields a record for each page, since its lines are mere layout and may cut a name."""
+        paragraphs = self.source.options.paragraphs
+        for page, piece in enumerate(self.pieces, 1):
+            if piece.text.strip():
+                place, record = Place(self.source.name, page), Record({"page": page})
+                yield Document(piece.text, paragraphs=paragraphs, place=place, record=record)
 
-    def _open(self) -> pdfium.PdfDocument:
-        try:
-            return pdfium.PdfDocument(self._data)
-        except pdfium.PdfiumError as error:
-            if error.err_code == raw.FPDF_ERR_PASSWORD:
-                raise DataError("this PDF needs a password. Save a copy without one.") from None
-            raise
+    def report_unread(self) -> None:
+        if len(self.scanned_pages) == len(self.pieces):
+            raise self.source.error(f"this PDF {IS_SCAN}")
+        for page in self.scanned_pages:
+            self.source.note(f"this page {IS_SCAN}", page)
+        super().report_unread()
 
 
 def is_garbled(text: str) -> bool:
@@ -77,14 +83,14 @@ def characters(text_page: pdfium.PdfTextPage) -> list[str]:
     return result
 
 
-def _written_annotations(page: pdfium.PdfPage) -> Iterator[int]:
-    """Yields the type of each annotation that is no mere link."""
+def _count_comments(page: pdfium.PdfPage) -> int:
+    """Counts the annotations that are no mere links."""
+    count = 0
     for index in range(raw.FPDFPage_GetAnnotCount(page)):
         annotation = raw.FPDFPage_GetAnnot(page, index)
-        type = raw.FPDFAnnot_GetSubtype(annotation)
+        count += raw.FPDFAnnot_GetSubtype(annotation) != raw.FPDF_ANNOT_LINK
         raw.FPDFPage_CloseAnnot(annotation)
-        if type not in (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP):
-            yield type
+    return count
 
 
 def bounds(item: pdfium.PdfObject) -> tuple[float, float, float, float]:
@@ -101,9 +107,11 @@ def _font_at(text_page: pdfium.PdfTextPage, index: int) -> str:
     return name.value.decode("latin-1")
 
 
-def _is_scan(page: pdfium.PdfPage, has_text: bool) -> bool:
+def _is_scan(page: pdfium.PdfPage, text: str) -> bool:
     """Says whether a page shows something but no text, or little text on a full-page picture."""
-    if not has_text:
+    if len(text) > _MAX_STAMP:
+        return False
+    if not text.strip():
         return any(item.type != raw.FPDF_PAGEOBJ_TEXT for item in page.get_objects())
     boxes = map(bounds, page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
     area = sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)

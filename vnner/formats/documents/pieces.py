@@ -4,48 +4,22 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from typing import Any, NamedTuple
+from typing import Any
 
 import webencodings
+
+from vnner.document import Document
+from vnner.formats.source import Source
+from vnner.formats.text import read as read_text
 
 Edit = tuple[int, int, str]  # A start, an end, and the text to put between them.
 Run = tuple[str, Any]  # Some text, and where the file stores it.
 
 
-class NotWordError(Exception):
-    """A zip archive holds no Word document."""
-
-
 class Kind(Enum):
     BODY = auto()  # Text that a reader of the file sees. Only this kind is tagged by `predict`.
     METADATA = auto()  # Other text that a person wrote, such as the description of a picture.
-    MARKUP = auto()  # Text for programs, such as a class name or a field code.
-    BINARY = auto()  # A picture or another file, in base64.
-
-
-class Cell(NamedTuple):
-    table: "Table"
-    row: int
-    column: int
-
-
-class Table:
-    """A table that is being read. `cell` is the position of its current cell."""
-
-    def __init__(self) -> None:
-        self.cell: Cell | None = None
-        self._row = self._column = 0
-        self._first_free_row: dict[int, int] = {}  # for each column, below any merged cell
-
-    def start_row(self) -> None:
-        self._row, self._column = self._row + bool(self.cell), 0
-
-    def start_cell(self, width: int, height: int = 1) -> None:
-        while self._first_free_row.get(self._column, 0) > self._row:
-            self._column += 1
-        self.cell = Cell(self, self._row, self._column)
-        for column in range(self._column, self._column + max(width, 1)):
-            self._first_free_row[column] = self._row + max(height, 1)
+    MARKUP = auto()  # Text for programs, such as a class name.
 
 
 @dataclass(eq=False, slots=True)
@@ -53,19 +27,13 @@ class Piece:
     """A paragraph, a subtitle, a page or an attribute's value.
 
     A change of style often cuts a name in two, so the text is a sequence of runs.
-
-    Attributes:
-        heading: What the text is, where the file says so, such as the sender of an e-mail.
-        escape: Turns the text of an edit into the syntax that the file needs here.
-        edits: The changes that `ParsedFile.write` makes. They are sorted and do not overlap.
     """
 
     runs: list[Run]
     kind: Kind = Kind.BODY
-    heading: str = ""
-    cell: Cell | None = None
-    escape: Callable[[str], str] = str
-    edits: Sequence[Edit] = ()
+    heading: str = ""  # What the file says that the text is, such as the sender of an e-mail.
+    escape: Callable[[str], str] = str  # Turns new text into the syntax that the file needs here.
+    edits: Sequence[Edit] = ()  # They are sorted and do not overlap.
 
     @property
     def text(self) -> str:
@@ -92,51 +60,50 @@ class Piece:
             offset += len(text)
 
 
-@dataclass
-class Attachment:
-    """A file inside an e-mail. It is written back as it then is, unless `data` is None."""
-
-    name: str
-    data: bytes | None
-    encoding: str | None
+Cell = list[Piece]
+Table = list[list[Cell]]  # A merged cell is followed by an empty one for each further column.
 
 
 class ParsedFile:
-    """A file in memory.
+    """A file in memory."""
 
-    Attributes:
-        pieces: Its text, in reading order.
-        unread: How often it shows something whose text is not among the pieces, as "a chart".
-        scanned_pages: The numbers of the pages that are scans, or whose text is unreadable.
-        codec: The encoding of what `write` returns, or None if that is not text.
-    """
+    codec: str | None = None  # The encoding of what `write` returns, if that is text.
 
-    codec: str | None = None
-
-    def __init__(self) -> None:
-        self.pieces: list[Piece] = []
-        self.attachments: list[Attachment] = []
-        self.unread: Counter[str] = Counter()
-        self.scanned_pages: list[int] = []
-
-    @property
-    def shown_pieces(self) -> list[Piece]:
-        return [piece for piece in self.pieces if piece.kind is Kind.BODY]
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.pieces: list[Piece] = []  # They are in reading order.
+        self.tables: list[Table] = []
+        self.unread = Counter[str]()  # What it has beside its pieces, such as "a chart".
 
     def write(self) -> bytes:
         """Returns the file with the edits of its pieces applied."""
         raise NotImplementedError
 
+    def shown_text(self) -> str:
+        """Returns what a reader sees after any edits, with a line for each piece."""
+        shown = (piece for piece in self.pieces if piece.kind is Kind.BODY)
+        texts = (piece.edited_text if piece.edits else piece.text for piece in shown)
+        return "".join(text.removesuffix("\n") + "\n" for text in texts)
 
-def decode(data: bytes, declared: str | None) -> tuple[str, str]:
-    """Returns the text and its codec. A byte order mark stays in the text.
+    def records(self) -> Iterator[Document]:
+        return read_text(self.source.with_text(self.shown_text()))
 
-    Valid UTF-8 overrules the declared encoding, because programs that save a page or a message as
-    UTF-8 often leave the old declaration in it.
-    """
-    is_utf_8 = not data.isascii() and data.decode(errors="ignore").encode() == data
-    label = "utf-8" if is_utf_8 or not webencodings.lookup(declared or "") else declared
-    codec = webencodings.decode(data[:4], label)[1].codec_info.name
-    if (text := data.decode(codec)).count("\0") > 1 + len(text) // 5:
-        raise UnicodeDecodeError(codec, data, 0, 1, "null bytes, as in UTF-16 or a binary file")
-    return text, codec
+    def report_unread(self) -> None:
+        for thing in self.unread.elements():
+            self.source.note(f"this has {thing} that is not read, and is left out.")
+
+    def decode(self, data: bytes, declared: str | None = None) -> tuple[str, str]:
+        """Returns the text, with any byte order mark, and its codec.
+
+        Valid UTF-8 overrules the declared encoding, which programs often forget to change.
+        """
+        if self.source.options.given("encoding"):
+            declared = self.source.options.encoding
+        is_utf_8 = not data.isascii() and data.decode(errors="ignore").encode() == data
+        label = "utf-8" if is_utf_8 or not webencodings.lookup(declared or "") else declared
+        text, encoding = webencodings.decode(data, label, errors="replace")
+        codec = encoding.codec_info.name
+        if text.count("\0") > 1 + len(text) // 5 or (not is_utf_8 and "\ufffd" in text):
+            remedy = "Save it as UTF-8 or name its encoding with --encoding, such as windows-1258."
+            raise self.source.error(f"this is not valid {encoding.name}. {remedy}")
+        return data.decode(codec), codec

@@ -7,6 +7,7 @@ import re
 
 from vnner.formats.documents.markup import MarkupFile, escape_text
 from vnner.formats.documents.pieces import Kind, Piece
+from vnner.formats.source import Source
 
 _LINE = re.compile(r"\S[^\r\n]*")
 _LINE_END = r"(?>\r{0,2}\n|\r)"
@@ -26,16 +27,17 @@ _SPEAKER = "Người nói"
 
 
 class SubtitleFile(MarkupFile):
-    def __init__(self, data: bytes, encoding: str | None = None) -> None:
-        super().__init__(data, encoding)
+    def __init__(self, source: Source) -> None:
+        super().__init__(source)
+        self.text, self.codec = self.decode(source.data())
         # SubRip has no character references.
-        self._escape = escape_text if _HEADER.match(self.source) else str
+        self._escape = escape_text if _HEADER.match(self.text) else str
         piece, line_end = None, 0
-        for line in _LINE.finditer(self.source):
+        for line in _LINE.finditer(self.text):
             start, end = line.span()
-            if _BLANK_LINE.search(self.source, line_end, start):
+            if _BLANK_LINE.search(self.text, line_end, start):
                 piece = None
-            if _CUE_START.match(self.source, start):
+            if _CUE_START.match(self.text, start):
                 piece = self._new_piece(Kind.BODY)
             elif piece:
                 if piece.runs:  # A subtitle is wrapped to fit the screen, often inside a name.
@@ -49,16 +51,16 @@ class SubtitleFile(MarkupFile):
 
     def _kind_outside_cues(self, start: int, end: int) -> Kind:
         """Text that follows a stray blank line is still a subtitle, and must not be lost."""
-        if _HEADER.match(self.source, start) or _TIMING_ON_NEXT_LINE.match(self.source, end):
+        if _HEADER.match(self.text, start) or _TIMING_ON_NEXT_LINE.match(self.text, end):
             return Kind.MARKUP  # A line before a timing is the identifier of its cue.
-        return Kind.METADATA if _NOTE.match(self.source, start) else Kind.BODY
+        return Kind.METADATA if _NOTE.match(self.text, start) else Kind.BODY
 
     def _new_piece(self, kind: Kind) -> Piece:
         self.pieces.append(Piece([], kind, escape=self._escape))
         return self.pieces[-1]
 
     def _add_line(self, piece: Piece, start: int, end: int) -> None:
-        for tag in _TAG.finditer(self.source, start, end):
+        for tag in _TAG.finditer(self.text, start, end):
             piece.runs += self.runs_in(start, tag.start())
             if tag["voice"]:
                 voice = Piece(list(self.runs_in(*tag.span("voice"))), heading=_SPEAKER)

@@ -1,32 +1,16 @@
 """Word files (`.docx`). Each paragraph is one piece, in whichever part or text box it stands."""
 
 import io
-import posixpath
-from collections.abc import Iterator
 from itertools import groupby
 
 from lxml import etree
 
 from vnner.formats.documents import legacy_fonts
-from vnner.formats.documents.html import HtmlFile
-from vnner.formats.documents.mail import MailFile
-from vnner.formats.documents.pieces import (
-    NotWordError,
-    ParsedFile,
-    Piece,
-    Table,
-    decode,
-)
+from vnner.formats.documents.pieces import Cell, ParsedFile, Piece, Table
 from vnner.formats.documents.word_styles import Styles
-from vnner.formats.office_package import (
-    Element,
-    Package,
-    attribute,
-    local_name,
-    remove,
-    tags,
-)
-from vnner.formats.unpacking import open_zip
+from vnner.formats.office_package import Element, Package, attribute, local_name, tags
+from vnner.formats.source import Source
+from vnner.formats.unpacking import open_zip, zip_refusal
 
 # The parts that hold paragraphs beside the main one, in the order in which they are read.
 STORY_TYPES = ("footnotes", "endnotes", "header", "footer", "comments")
@@ -37,11 +21,8 @@ _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen
 _SKIPPED = {*NOT_SHOWN.split(), "tabs"}
 _WALKED = tags(" ".join(["p t tbl tr tc", *_CHARACTERS, *_SKIPPED]))
 _UNREAD_TYPES = {
-    "chart": "a chart",
-    "chartEx": "a chart",
-    "diagramData": "a diagram",
-    "oleObject": "an embedded file",
-    "package": "an embedded file",
+    **dict.fromkeys(("chart", "chartEx", "diagramData"), "a chart"),
+    **dict.fromkeys(("aFChunk", "oleObject", "package"), "an embedded file"),
 }
 _XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 _MIN_DIGIT_BOXES = 8  # The shortest phone and identity numbers have this many digits.
@@ -49,32 +30,29 @@ _UNICODE_FONT = "Times New Roman"
 
 
 class WordFile(ParsedFile):
-    """A Word file in which the location of each run is an element.
+    """A Word file in which the location of each run is an element."""
 
-    Attributes:
-        stories: The parts that hold paragraphs. The main part is the first.
-    """
-
-    def __init__(self, data: bytes, encoding: str | None = None) -> None:
-        super().__init__()
-        self.package = package = Package(open_zip(io.BytesIO(data), len(data), ""))
+    def __init__(self, source: Source) -> None:
+        super().__init__(source)
+        data = source.data()
+        self.package = package = Package(open_zip(io.BytesIO(data), len(data), source.name))
         main = next((r.part for r in package.relationships("") if r.type == "officeDocument"), None)
         main = main or "word/document.xml"
         if main not in package or local_name(package.tree(main).tag) != "document":
-            raise NotWordError
+            raise zip_refusal(source.name)
         related = [(r.type, r.part) for r in package.relationships(main) if r.part]
         others = (part for wanted in STORY_TYPES for type, part in related if type == wanted)
-        self.stories = list(dict.fromkeys([main, *others]))
+        self.stories = list(dict.fromkeys([main, *others]))  # the parts with paragraphs
         found = (package.tree(part) for type, part in related if type == "styles")
         self.styles = Styles(next(found, etree.Element("styles")))
         roots = [package.tree(part) for part in self.stories]
         _convert_legacy_fonts(roots, self.styles)
         for part, root in zip(self.stories, roots, strict=True):
-            self._include_chunks(part)
             self._read(root)
             types = (r.type for r in package.relationships(part))
             self.unread.update(filter(None, map(_UNREAD_TYPES.get, types)))
-        self.pieces = list(_joining_digit_boxes(self.pieces))
+        for row in (row for table in self.tables for row in table):
+            _join_digit_boxes(row)
 
     def write(self) -> bytes:
         for piece in self.pieces:
@@ -86,8 +64,7 @@ class WordFile(ParsedFile):
         hidden = self.styles.hidden_runs(root)
         if any(run.findtext("{*}t") for run in hidden):
             self.unread["hidden text"] += 1
-        stray = Piece([])  # Takes any text that a faulty writer has put outside paragraphs.
-        paragraphs, tables = [stray], list[Table]()
+        paragraphs, tables = list[Piece](), list[Table]()
         walk = etree.iterwalk(root, events=("start", "end"), tag=_WALKED)
         for event, element in walk:
             name = local_name(element.tag)
@@ -99,35 +76,20 @@ class WordFile(ParsedFile):
                     paragraphs[-1].runs.append((_CHARACTERS.get(name, element.text or ""), element))
             elif name == "p":
                 # The paragraph of a text box follows the one that it is anchored in.
-                paragraphs.append(Piece([], cell=tables[-1].cell if tables else None))
+                paragraphs.append(Piece([]))
                 self.pieces.append(paragraphs[-1])
+                if tables:
+                    tables[-1][-1][-1].append(paragraphs[-1])
             elif name == "tbl":
-                tables.append(Table())
+                tables.append([])
+                self.tables.append(tables[-1])
             elif name == "tr":
-                tables[-1].start_row()
+                tables[-1].append([])
             elif name == "tc":
                 width = attribute(element.find("{*}tcPr/{*}gridSpan"), "val") or "1"
-                tables[-1].start_cell(int(width[:2]))
+                tables[-1][-1] += [[] for _ in range(int(width[:2]) or 1)]
             else:
                 walk.skip_subtree()
-        if stray.runs:
-            self.pieces.append(stray)
-
-    def _include_chunks(self, part: str) -> None:
-        """Turns each embedded page or document into plain paragraphs, as Word does on opening."""
-        targets = {r.id: r.part for r in self.package.relationships(part)}
-        for chunk in list(self.package.tree(part).iter("{*}altChunk")):
-            target = targets.get(attribute(chunk, "id") or "")
-            lines = _lines_of_chunk(target, self.package.read(target)) if target else None
-            if lines is None:
-                self.unread["an embedded file"] += 1
-                continue
-            namespace = chunk.tag.removesuffix("altChunk")
-            for line in lines or [""]:
-                chunk.addprevious(paragraph := etree.Element(namespace + "p"))
-                run = etree.SubElement(paragraph, namespace + "r")
-                _set_text(etree.SubElement(run, namespace + "t"), line)
-            remove(chunk)
 
 
 def _set_text(element: Element, text: str) -> None:
@@ -138,39 +100,20 @@ def _set_text(element: Element, text: str) -> None:
     element.text = text
 
 
-def _lines_of_chunk(name: str, data: bytes) -> list[str] | None:
-    extension = posixpath.splitext(name)[1].lower()
-    if extension == ".txt":
-        return decode(data, None)[0].splitlines()
-    file: ParsedFile
-    if data.startswith(b"PK"):
-        file = WordFile(data)
-    elif extension in (".htm", ".html", ".xhtml"):
-        file = HtmlFile(data)
-    elif extension in (".mht", ".mhtml"):
-        file = MailFile(data)
-    else:
-        return None
-    return [line for piece in file.shown_pieces for line in piece.text.splitlines()]
-
-
-def _joining_digit_boxes(pieces: list[Piece]) -> Iterator[Piece]:
-    """Forms have a cell for each digit of a number. Such a row of cells becomes one piece."""
-
-    def row_of_box(piece: Piece) -> object:
-        return piece.cell and len(piece.text.strip()) <= 1 and piece.cell[:2]
-
-    previous = ""
-    for row, group in groupby(pieces, row_of_box):
-        boxes = list(group)
-        runs = [run for box in boxes for run in box.runs if run[0].strip()] if row else []
+def _join_digit_boxes(row: list[Cell]) -> None:
+    """Forms have a cell for each digit of a number. They become one piece outside the table."""
+    label = ""
+    for is_box, group in groupby(row, lambda cell: all(len(p.text.strip()) < 2 for p in cell)):
+        cells = list(group)
+        pieces = [piece for cell in cells for piece in cell]
+        runs = [run for piece in pieces for run in piece.runs if run[0].strip()]
         digits = "".join(text for text, _ in runs if text.strip().isdigit())
         # A row that counts from 1 numbers the columns.
-        if len(digits) >= _MIN_DIGIT_BOXES and not digits.startswith("12345678"):
-            yield Piece(runs, heading=previous)
-        else:
-            yield from boxes
-        previous = boxes[-1].text
+        if is_box and len(digits) >= _MIN_DIGIT_BOXES and not digits.startswith("12345678"):
+            for each in (*cells, *(piece.runs for piece in pieces)):
+                each.clear()
+            pieces[0].runs, pieces[0].heading = runs, label
+        label = pieces[-1].text if pieces else label
 
 
 def _convert_legacy_fonts(roots: list[Element], styles: Styles) -> None:
