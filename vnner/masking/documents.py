@@ -51,7 +51,7 @@ def _edit(pieces: list[Piece], tables: list[Table], rewriter: Rewriter, fields: 
     passages = {
         piece: judged.get(piece) or Passage(text, piece.kind is not Kind.MARKUP, piece.heading)
         for piece in pieces
-        if (text := piece.text).strip() and judged.get(piece, True)
+        if (text := piece.text).strip() and (piece not in judged or judged[piece])
     }
     for piece, edits in zip(passages, rewriter.replacements(passages.values()), strict=True):
         piece.edits = edits

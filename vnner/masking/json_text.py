@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, product, tee
+from json.encoder import encode_basestring
 
 from vnner.errors import quoted
 from vnner.formats.headings import TEXT_KEYS, TOKEN_KEYS, heading_key
@@ -162,7 +163,7 @@ def _encoded(value: _Value, raw: str, replacements: list[Replacement]) -> str:
     offset = DecodedText(written, _ESCAPE, lambda _: " ").written_offset
     # Each token of a name gets the placeholder, so that there is still a token for each tag.
     escaped = (
-        Replacement(*map(offset, token.span()), json.dumps(new, ensure_ascii=False)[1:-1])
+        Replacement(offset(token.start()), offset(token.end()), encode_basestring(new)[1:-1])
         for start, end, new in replacements
         for token in _ONE_TOKEN.finditer(value.text, start, end)
     )

@@ -49,7 +49,7 @@ _REMOVED_ATTRIBUTES = tags("descr title alt href tooltip gfxdata equationxml dat
 # Other fields, such as links and mail merge, become the plain text that they show.
 _LAYOUT_FIELD = re.compile(
     r"\s*(PAGE|NUMPAGES|SECTIONPAGES|TOC|PAGEREF|REF|NOTEREF|HYPERLINK|FORMCHECKBOX)"
-    r'(\s+(\\\S|"?(_Toc|_Ref)?[\d-]+"?|MERGEFORMAT|Arabic|roman))*\s*',
+    r'(\s+(\\\S|"?_(Toc|Ref)\d+"?|"\d-\d"|MERGEFORMAT|Arabic|roman))*\s*',
     re.IGNORECASE,
 )
 # The attributes with free text that the file needs: names, captions of lists and watermarks.

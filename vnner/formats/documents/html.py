@@ -12,7 +12,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from vnner.formats.documents.markup import MarkupFile, escape_text
-from vnner.formats.documents.pieces import Kind, Piece, Table
+from vnner.formats.documents.pieces import Cell, Kind, Piece, Table
 from vnner.formats.source import Source
 
 _CHARSET = re.compile(rb"""<meta\s[^<>]{0,200}charset\s*=\s*["']?(?!utf-16)([\w-]+)""", re.I)
@@ -22,7 +22,7 @@ _INLINE = re.compile(
     "|span|strike|strong|sub|sup|time|tt|u|var|wbr"
 )
 _ATTRIBUTE = re.compile(r"""(?<=[\s"'/])([^\s=/<>"']++)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""")
-_TEXT_ATTRIBUTES = {"alt", "aria-label", "label", "placeholder", "srcdoc", "title", "value"}
+_TEXT_ATTRIBUTES = {"alt", "aria-label", "label", "placeholder", "srcdoc", "title"}
 _TEXT_META = re.compile("author|creator|description|keywords|title", re.I)
 # Data URLs, and the copy of each shape that Word puts in the pages that it saves.
 _EMBEDDED_FILE = re.compile(r"""(;base64,|o:gfxdata=")[^"'()<>]+""")
@@ -84,6 +84,7 @@ class HtmlFile(MarkupFile):
         self.text, self.unread["a picture"] = _EMBEDDED_FILE.subn(r"\1", text)
         self._block: Piece | None = None
         self._open_tables: list[Table] = []
+        self._cell = Cell()
         self._open = Counter[str]()
         for (start, kind, tag, attributes), (end, *_) in pairwise(_Tokenizer(self.text).tokens):
             if tag and not _INLINE.fullmatch(tag):
@@ -103,17 +104,21 @@ class HtmlFile(MarkupFile):
         if tag == "br" and self._block:
             self._block.runs.append(("\n", (start, start)))
         elif tag == "table":
+            self._cell = Cell()  # A caption belongs to no cell.
             self.tables.append([[]])
             self._open_tables.append(self.tables[-1])
         elif tag == "tr" and self._open_tables:
             self._open_tables[-1].append([])
         elif tag in ("td", "th") and self._open_tables:
             width = (attributes.get("colspan") or "")[:2]
-            self._open_tables[-1][-1] += [[] for _ in range(int(width) if width.isdecimal() else 1)]
+            cells = [Cell() for _ in range(int(width) if width.isdecimal() else 1)] or [Cell()]
+            self._open_tables[-1][-1] += cells
+            self._cell = cells[0]
         is_text_meta = _TEXT_META.search(attributes.get("name") or attributes.get("property") or "")
         for match in _ATTRIBUTE.finditer(self.text, start, end):
             name = match[1].lower()
-            is_text = name in _TEXT_ATTRIBUTES or bool(name == "content" and is_text_meta)
+            is_text = name in _TEXT_ATTRIBUTES or (tag, name) == ("input", "value")
+            is_text |= bool(name == "content" and is_text_meta)
             runs = list(self.runs_in(*match.span(match.lastindex or 0)))
             kind = Kind.METADATA if is_text else Kind.MARKUP
             self.pieces.append(Piece(runs, kind, escape=html.escape))
@@ -134,8 +139,8 @@ class HtmlFile(MarkupFile):
                 return
             self._block = Piece([], escape=escape_text)
             self.pieces.append(self._block)
-            if self._open_tables and (row := self._open_tables[-1][-1]):
-                row[-1].append(self._block)
+            if self._open_tables:
+                self._cell.append(self._block)
         elif runs and _is_new_word(self._block.runs[-1][0][-1:], runs[0][0][:1]):
             self._block.runs.append((" ", (start, start)))
         self._block.runs += runs

@@ -45,8 +45,13 @@ class PdfFile(ParsedFile):
 
     @contextmanager
     def opened(self) -> Iterator[pdfium.PdfDocument]:
-        with _PDFIUM_LOCK, closing(pdfium.PdfDocument(self._data)) as document:
-            yield document
+        try:
+            with _PDFIUM_LOCK, closing(pdfium.PdfDocument(self._data)) as document:
+                yield document
+        except pdfium.PdfiumError as error:
+            if error.err_code != raw.FPDF_ERR_PASSWORD:
+                raise
+            raise self.source.error("this needs a password. Save a copy without one.") from None
 
     def records(self) -> Iterator[Document]:
         """Yields a record for each page, since its lines are mere layout and may cut a name."""

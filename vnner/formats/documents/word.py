@@ -71,6 +71,9 @@ class WordFile(ParsedFile):
             if event == "end":
                 if name in ("p", "tbl"):
                     (paragraphs if name == "p" else tables).pop()
+                elif name == "tc":
+                    width = attribute(element.find("{*}tcPr/{*}gridSpan"), "val") or "1"
+                    tables[-1][-1] += [[] for _ in range(int(width[:2]) - 1)]
             elif name == "t" or name in _CHARACTERS:
                 if not (hidden and element.getparent() in hidden):
                     paragraphs[-1].runs.append((_CHARACTERS.get(name, element.text or ""), element))
@@ -86,8 +89,7 @@ class WordFile(ParsedFile):
             elif name == "tr":
                 tables[-1].append([])
             elif name == "tc":
-                width = attribute(element.find("{*}tcPr/{*}gridSpan"), "val") or "1"
-                tables[-1][-1] += [[] for _ in range(int(width[:2]) or 1)]
+                tables[-1][-1].append([])
             else:
                 walk.skip_subtree()
 
@@ -110,8 +112,9 @@ def _join_digit_boxes(row: list[Cell]) -> None:
         digits = "".join(text for text, _ in runs if text.strip().isdigit())
         # A row that counts from 1 numbers the columns.
         if is_box and len(digits) >= _MIN_DIGIT_BOXES and not digits.startswith("12345678"):
-            for each in (*cells, *(piece.runs for piece in pieces)):
-                each.clear()
+            for cell in cells:
+                while cell:
+                    cell.pop().runs = []
             pieces[0].runs, pieces[0].heading = runs, label
         label = pieces[-1].text if pieces else label
 
