@@ -249,5 +249,5 @@ def test_a_damaged_zip_does_not_hide_the_rest_of_its_folder(files):
     ],
 )
 def test_other_office_files_are_refused_with_the_command_to_convert(files, name, content, target):
-    with pytest.raises(DataError, match=f'soffice --headless --convert-to {target} ".*{name}"'):
+    with pytest.raises(DataError, match=f"soffice --headless --convert-to {target} .*{name}"):
         files.read(content, name, Role.INPUT)

@@ -191,6 +191,12 @@ def test_unmask_gives_any_table_back(general, tmp_path_factory, headings, rows):
     assert out.getvalue() == table.getvalue()
 
 
+def test_a_programs_headings_stay_and_values_that_are_headings_start_no_table(columns):
+    after = columns("Time_post,addr_city,cap,loai,ten\nx,x,x,x,Mai\n,,quận,phường,Được\n")
+    assert [column[0] for column in after] == ["Time_post", "addr_city", "cap", "loai", "ten"]
+    assert hidden(after[4]) == [False, True, True]
+
+
 def test_a_verdict_respects_the_types(columns):
     after = columns(STAFF, types="PER")
     assert (after[7][1], after[8][1], after[1][1][:5]) == ("912000123", "001190000001", "[PER_")

@@ -1,4 +1,4 @@
-"""The names of columns and keys, matched as people type them."""
+"""Matches the names of columns and keys, whatever their case, accents and spacing."""
 
 import re
 from collections.abc import Sequence
@@ -14,19 +14,19 @@ _PREDICTED = re.compile(r"\b(pred(ict(ed|ion)?)?s?|du doan)\b")
 
 
 def heading_key(name: object) -> str:
-    """The same for `Nội dung`, ` NOI_DUNG ` and `noi-dung`."""
+    """Returns the same key for `Nội dung`, ` NOI_DUNG ` and `noi-dung`."""
     return " ".join(unaccented(str(name)).casefold().replace("_", " ").replace("-", " ").split())
 
 
 @lru_cache(256)
 def is_predicted(name: str) -> bool:
-    """As `predictions`, `pred_tags` and `y_pred` are."""
+    """Tells whether a name marks predictions, as `predictions`, `pred_tags` and `y_pred` do."""
     return bool(_PREDICTED.search(heading_key(name)))
 
 
 @lru_cache(256)
 def matching(keys: tuple[str, ...], names: tuple[str, ...]) -> tuple[str, ...]:
-    """Those of `keys` that are one of `names`, in the order of `names`."""
+    """Returns those of `keys` that are one of `names`, in the order of `names`."""
     spelled = {heading_key(key): key for key in reversed(keys)}
     found = (name if name in keys else spelled.get(heading_key(name)) for name in names)
     return tuple(dict.fromkeys(key for key in found if key is not None))
@@ -37,7 +37,7 @@ def is_number(name: str | int | None) -> bool:
 
 
 def column_index(name: str | int, names: Sequence[str], source: Source) -> int:
-    """By its number from 1, or its heading. `names` has an empty string for one without."""
+    """Finds a column by its number from 1, or by its heading in `names`, which may be empty."""
     if is_number(name) and 0 < int(name) <= len(names):
         return int(name) - 1
     for found in matching(tuple(names), (str(name),)):

@@ -1,7 +1,9 @@
 """Recognises packed and binary files by their signature, and unpacks them within a size limit."""
 
 import io
+import os
 import re
+import shlex
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -180,12 +182,14 @@ def refusal(start: bytes, name: str) -> DataError | None:
     import filetype
 
     extension, guessed = plain_extension(name), filetype.guess_extension(start)
-    if guessed == "rtf" or extension in _CONVERSIONS:
-        return _conversion_advice(".rtf" if guessed == "rtf" else extension, name)
-    if start.startswith(_OLD_OFFICE):
+    extension = ".rtf" if guessed == "rtf" else extension
+    if target := _CONVERSIONS.get(extension):
+        path = f'"{name}"' if os.name == "nt" else shlex.quote(name)
+        command = f"soffice --headless --convert-to {target} {path}"
+        message = f"{extension[1:].upper()} cannot be read. Convert it with LibreOffice: {command}"
+    elif start.startswith(_OLD_OFFICE):
         message = (
-            "this is an old Office file, or one with a password. "
-            "Save it as .docx or .xlsx, without a password."
+            "this is an old Office file, or has a password. Save it as a plain .docx or .xlsx."
         )
     elif guessed or extension in _OPAQUE_EXTENSIONS or start.startswith(b"PAR1"):
         kind = f"a file of the kind {guessed.upper()}" if guessed else f"a binary {extension} file"
@@ -197,13 +201,6 @@ def refusal(start: bytes, name: str) -> DataError | None:
 
 def zip_refusal(name: str) -> DataError:
     """Returns the error for a zip that is neither a Word file nor a workbook."""
-    if (extension := plain_extension(name)) in _CONVERSIONS:
-        return _conversion_advice(extension, name)
-    kind = f"a zip archive inside, as {extension or '.zip'} files are"
-    return DataError(f"this is {kind}. Unpack it, or save its text as .txt.", Place(name))
-
-
-def _conversion_advice(kind: str, name: str) -> DataError:
-    command = f'soffice --headless --convert-to {_CONVERSIONS[kind]} "{name}"'
-    message = f"{kind[1:].upper()} files cannot be read. Convert this with LibreOffice: {command}"
-    return DataError(message, Place(name))
+    kind = f"a zip archive inside, as {plain_extension(name) or '.zip'} files are"
+    message = f"this is {kind}. Unpack it, or save its text as .txt."
+    return refusal(b"", name) or DataError(message, Place(name))

@@ -26,7 +26,7 @@ _CATEGORY_HEADING = re.compile(
 )
 _LETTER, _DIGIT, _MARK = map(re.compile, (r"[^\W\d]", r"\d", r"[,;:(\[\n]| - "))
 # The shapes of value that a heading alone is enough to hide. For other types, that is digits.
-_EXAMPLES = {"PER": ["An"], "ID": ["1", "A1"], "HOUSE": ["1", "1A"]}
+_EXAMPLES = {"PER": ["An"], "LOC": ["Huế", "1"], "ID": ["1", "A1"], "HOUSE": ["1", "1A"]}
 _GENDERS = frozenset(("nam", "nữ", "nu", "khác", "male", "female", "m", "f"))
 # What people type where they have no value, and in the row of totals.
 _FILLER = re.compile(
@@ -58,6 +58,8 @@ class Column:
         implied = implied_type(heading)
         if implied == "PHONE" and not _is_most(len(value) > 7 for value in sample):
             implied = ""  # DT also stands for an area, and an allowance may be for a phone.
+        elif heading_key(heading) == "ten" and _is_most(" " not in value for value in sample):
+            implied = "PER"  # Longer values under `Tên` may be goods.
         if implied in rewriter.labels:
             self._label = implied
             self._shapes.update(map(_shape, _EXAMPLES.get(implied, ["1"])))

@@ -27,15 +27,17 @@ _COMMON_HEADINGS = {*_COMMON, *(unaccented(h) for h in _COMMON if " " in h), "te
 # The model takes some of these for given names, as in a table of school marks.
 _SUBJECTS = frozenset(("toán", "văn", "anh", "lý", "lí", "hóa", "hoá", "sinh", "sử", "địa"))
 _COMMON_WORDS = {*" ".join(_COMMON_HEADINGS).split(), *_SUBJECTS}
-_IDENTIFIER = re.compile(r"[a-z_$@][A-Za-z_.-]*\d{0,2}")
+# A name that a program gave, such as `content`, `msgId` or `Link_post`.
+_IDENTIFIER = re.compile(r"([a-z_$@]|[A-Z][a-z]*_)[A-Za-z_.-]*\d{0,2}")
 
 # The first pattern that is found in a heading's `heading_key` gives the type of its column.
 _TYPES = {
     "PHONE": r"\b(sdt|dt|dien thoai|di dong|phone|mobile|tel|zalo|fax|hotline)\b",
     "DATE": r"\b((ngay|thang|nam) sinh|birth\w*|dob)\b|^(ngay|noi) cap\b",
-    "ID": r"\b(cccd|cmnd|cmt|can cuoc|ho chieu|passport|stk|so (tk|tai khoan|the)|mst|mssv|sbd"
-    r"|so (bh..|bao danh)|bien so|pin|otp|cvv|mat khau|password)\b"
+    "ID": r"\b(cccd|cmnd|can cuoc|ho chieu|passport|stk|so (tk|tai khoan|the)|mst|mssv|sbd"
+    r"|so (bh..|bao danh)|bien so|ma pin|otp|cvv|mat khau|password)\b"
     r"|^ma (so$|(so )?(nv|sv|hs|kh|bn|nhan vien|sinh vien|hoc sinh|khach|benh nhan|thue|the)\b)",
+    "LOC": r"^(tinh|thanh pho|quan|huyen|phuong|xa|city|province|district|ward)( ?/.*)?$",
     "HOUSE": r"^so nha\b",
     "PER": r"^(ho (va )?ten|ho (dem|lot)|ten dem|(full|first|last) ?name)\b|^ho$",
 }
@@ -65,12 +67,6 @@ def may_be_heading(cells: Sequence[str], rewriter: Rewriter) -> bool:
     return known == 1 or (len(filled) > 1 and not has_entity)
 
 
-def _are_identifiers(cells: Sequence[str]) -> bool:
-    """Tells whether a program named the columns, as in `sender_name,msgId`."""
-    filled = [cell.strip() for cell in cells if cell.strip()]
-    return len(filled) > 1 and all(map(_IDENTIFIER.fullmatch, filled))
-
-
 def _has_digit(cell: str) -> bool:
     return any(map(str.isdigit, cell))
 
@@ -95,10 +91,13 @@ def heading_passages(cells: Sequence[str], rewriter: Rewriter) -> list[Passage |
     # In title case, the model takes many headings for names: `Thành Tiền`, `Học Lực`.
     as_sentences = rewriter.mentions(Passage(cell.capitalize()) for cell in cells)
     by_rule = rewriter.mentions(Passage(cell, is_prose=False) for cell in cells)
-    is_code, passages = _are_identifiers(cells), list[Passage | None]()
+    identifiers = {cell for cell in cells if _IDENTIFIER.fullmatch(cell.strip())}
+    is_code = len(identifiers) > max(1, len(cells) / 2)
+    passages: list[Passage | None] = []
     for cell, found, matched in zip(cells, list(as_sentences), list(by_rule), strict=True):
         has_entity = any(each.confident and each.label not in ("DATE", "TIME") for each in found)
-        if has_entity and not is_code and " ".join(_words(cell)) not in _SUBJECTS:
+        is_harmless = (is_code and cell in identifiers) or " ".join(_words(cell)) in _SUBJECTS
+        if has_entity and not is_harmless:
             passages.append(Passage(cell))
         elif matched or not _COMMON_WORDS.issuperset(_words(cell)):
             passages.append(Passage(cell, is_prose=False))

@@ -65,14 +65,16 @@ class TableReader:
             return
         block, last_heading, last_record = list[Row](), -2, self._heading.line
         for row in self._table:
-            follows_heading = row.line == last_heading + 1
-            is_heading = row is self._heading or self._is_further_heading(row, follows_heading)
+            is_heading = row is self._heading or self._is_further_heading(
+                row, last_heading, last_record
+            )
             is_outside = not is_heading and self._is_outside(row, last_heading, last_record)
             if is_heading or is_outside or len(block) == BLOCK_ROWS:
                 yield from self._body(block)
                 block = []
             if is_heading:
-                self._start_columns([row.cells, *(self._heading_rows if follows_heading else ())])
+                above = self._heading_rows if row.line == last_heading + 1 else []
+                self._start_columns([row.cells, *above])
                 last_heading = last_record = row.line
                 yield row, self._chosen(heading_passages(row.cells, self._rewriter))
             elif is_outside:
@@ -90,13 +92,15 @@ class TableReader:
         cells = (row[index] for row in self._heading_rows if index < len(row))
         return [cell for cell in cells if cell.strip()] or [""]
 
-    def _is_further_heading(self, row: Row, follows_heading: bool) -> bool:
+    def _is_further_heading(self, row: Row, last_heading: int, last_record: int) -> bool:
         """Tells whether this heads another table of the sheet, or is a heading's second row."""
         if self._fields.only:  # The columns that were chosen hold for all of the sheet.
             return False
-        return is_heading_row(row.cells) or (
-            follows_heading and is_subheading(row.cells, self._heading_rows[0])
-        )
+        if row.line == last_heading + 1:
+            return is_subheading(row.cells, self._heading_rows[0])
+        # Among records, `quận` beside `phường` is a value.
+        is_apart = last_heading < 0 or row.line > last_record + 1
+        return (is_apart and is_heading_row(row.cells)) or row.cells == self._heading.cells != []
 
     def _is_outside(self, row: Row, last_heading: int, last_record: int) -> bool:
         """Tells whether this is a title, or a sparse row set apart below, such as signatures."""

@@ -71,7 +71,7 @@ def _label(cell: str, known: Iterable[str], place: Place) -> str:
     if _TAG.match(label):
         raise DataError(f"{quoted(label)} is a tag. Give the type, {quoted(label[2:])}.", place)
     for other in known:
-        if other != label and other.casefold() == label.casefold():
+        if other != label and other.casefold().rstrip(".") == label.casefold().rstrip("."):
             message = f"the type {quoted(label)} is {quoted(other)} above. Spell them alike."
             raise DataError(message, place)
     return label

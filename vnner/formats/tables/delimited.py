@@ -113,7 +113,7 @@ def _rows(source: Source, separator: str) -> Iterator[Row]:
 def _is_padded(sample: str, separator: str) -> bool:
     """Tells whether the file puts a space after its separators."""
     bare = _QUOTED_CELL.sub('"', _DECLARED_SEPARATOR.sub("", sample))
-    return f'{separator} "' in bare or 0 < bare.count(separator) == bare.count(f"{separator} ")
+    return f'{separator} "' in bare or 2 * bare.count(f"{separator} ") > bare.count(separator)
 
 
 def _are_whole_rows(lines: list[str]) -> bool:
