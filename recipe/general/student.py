@@ -38,6 +38,8 @@ _GENERATED = {
     "receipts": 900,
     "official": 1500,
     "reports": 1200,
+    "products": 1500,
+    "stories": 2000,
 }
 
 train = partial(
