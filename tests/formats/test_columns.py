@@ -351,3 +351,8 @@ def test_a_line_of_text_that_ends_like_a_tag_is_text(files):
 def test_what_may_be_chunks_before_an_empty_column_is_not_taken_for_gold(files):
     with pytest.raises(DataError, match="--tag-column"):
         files.read("trời B-NP O\nmưa B-VP O\n")
+
+
+def test_a_document_has_the_tags_of_its_file_in_standard_spelling(files):
+    [document] = files.read("Huế U-LOC\nvà 0\nĐà b-loc\nNẵng L-LOC\nxa I-LOC\n")
+    assert document.tags == ["S-LOC", "O", "B-LOC", "E-LOC", "I-LOC"]

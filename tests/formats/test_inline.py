@@ -98,3 +98,20 @@ def test_the_stories_in_a_rasa_folder_are_left_out(files, caplog):
     files.save('version: "3.1"\nstories:\n- story: a\n  steps: []\n', "bot/stories.yml")
     assert found(read(files.save(RASA["yaml"], "bot/nlu.yml").parent)) == [["Huế"], []]
     assert "stories.yml: this belongs to a file without `nlu`" in caplog.text
+
+
+def test_brat_fragments_may_come_in_any_order(files):
+    files.save("Lan và bà Minh", "order/a.txt")
+    path = files.save("T1\tPER 7 14;0 3\tbà Minh Lan\n", "order/a.ann")
+    assert found(read(path)) == [["Lan", "bà Minh"]]
+
+
+def test_the_value_of_a_rasa_entity_may_hold_brackets(files):
+    content = "nlu:\n- intent: a\n  examples: |\n    - đi [SG](city:Sài Gòn (cũ)) nhé\n"
+    assert files.labelled(content, "a.yml") == [("đi SG nhé", [("SG", "city")])]
+
+
+def test_any_yaml_without_examples_is_left_out_of_a_rasa_folder(files, caplog):
+    files.save("responses:\n  utter_a:\n  - text: chào\n", "replies/responses.yml")
+    assert found(read(files.save(RASA["yaml"], "replies/nlu.yml").parent)) == [["Huế"], []]
+    assert "responses.yml" in caplog.text

@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 from vnner.document import Document, Entity
 from vnner.errors import VnnerError
 from vnner.formats import Role, write
-from vnner.formats.records.reader import TOOLS
-from vnner.formats.registry import READERS, WRITERS
+from vnner.formats.registry import READERS, TOOLS, WRITERS
 from vnner.text.schemes import SCHEMES
 from vnner.text.spans import Span, from_tokens
 

@@ -297,18 +297,9 @@ def test_two_lists_of_spans_that_differ_need_a_choice(files):
         files.read(lines({"text": TEXT, "label": [[6, 9, "LOC"]], "spans": [[0, 3, "PER"]]}))
 
 
-@pytest.mark.parametrize(
-    ("tool", "own", "other"),
-    [
-        ("doccano", "doccano", "hugging face"),
-        ("hf", "words", "doccano"),
-        ("spacy", "prodigy", "doccano"),
-    ],
-)
-def test_from_names_one_tool(files, tool, own, other):
+@pytest.mark.parametrize(("tool", "own"), [("doccano",) * 2, ("hf", "words"), ("spacy", "prodigy")])
+def test_from_may_name_the_tool(files, tool, own):
     assert files.labelled(lines(RECORDS[own]), format=tool) == MEANT
-    with pytest.raises(DataError):
-        files.read(lines(RECORDS[other]), format=tool)
 
 
 def test_a_table_without_a_heading_is_read_by_numbers(files):
@@ -377,3 +368,29 @@ def test_a_record_is_not_read_in_part(files, record, cause):
 def test_spans_under_another_key_are_read_when_named(files, span):
     record = json.dumps({"text": "Lan ở Huế", "label": [], "thuc_the": [span]})
     assert files.labelled(record, tag_column="thuc_the") == [("Lan ở Huế", [("Huế", "LOC")])]
+
+
+def test_a_name_inside_a_longer_one_counts_only_if_it_is_nowhere_else(files):
+    names = {"LOC": ["Huế", "Hà Lan"], "PER": ["Lan"], "ORG": ["Báo Huế"]}
+    [(_, found)] = files.labelled(lines({"text": "Lan ở Hà Lan, Báo Huế", "entities": names}))
+    assert found == [("Lan", "PER"), ("Hà Lan", "LOC"), ("Báo Huế", "ORG"), ("Huế", "LOC")]
+
+
+def test_doccano_gets_no_null_and_the_same_fields_on_every_record(files):
+    content = '{"text": "a", "x": null, "y": NaN}\n{"text": "b", "z": 1}\n'
+    output = files.written(files.read(content, role=Role.INPUT), "doccano", predicted=True)
+    assert [(r["x"], r["y"], r["z"]) for r in map(json.loads, output.splitlines())] == [
+        ("", "", ""),
+        ("", "", 1),
+    ]
+
+
+def test_an_array_keeps_what_python_writes(files):
+    content = json.dumps([{"text": "Hu\ud83dế", "id": 2**70, "rating": float("nan")}])
+    [document] = files.read(content, role=Role.INPUT)
+    assert (document.text, document.record.fields["id"]) == ("Hu\ud83dế", 2**70)
+
+
+def test_a_record_that_a_person_has_answered_is_never_taken_as_unreached(files):
+    empty = {"text": "Xin chào", "entities": [], "labelling": {}}
+    assert len(files.read(lines(*[RECORDS["own"]] * 30, *[empty] * 60))) == 90

@@ -55,3 +55,10 @@ def test_a_missing_file_is_found_before_any_is_read(files):
 def test_plain_text_is_no_gold(files):
     with pytest.raises(DataError, match="no labels"):
         files.read("Lan ở Huế.\nMinh ở Vinh.\n")
+
+
+@pytest.mark.parametrize(
+    "encoding", ["utf-8-sig", "utf_8", "UTF8", "utf-16", "utf_16_be", "cp1258"]
+)
+def test_an_encoding_may_have_the_name_that_python_gives_it(files, encoding):
+    assert texts(files, "Đà Lat".encode(encoding), encoding=encoding) == ["Đà Lat"]

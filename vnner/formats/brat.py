@@ -19,8 +19,7 @@ _IGNORED = re.compile(r"[REAMN#*]\S*\s|\S+\s+AnnotatorNotes\s")
 def read(source: Source) -> Iterator[Document]:
     text, place = source.text(), Place(source.name, 1)
     if not source.companion and source.role is not Role.INPUT:
-        source.findings.leave_out("this text has no .ann file beside it", Place(source.name))
-        return iter(())
+        raise source.error("this has no .ann file beside it. Give the folder that has both.")
     spans = list(_spans(source.companion)) if source.companion else []
     # brat counts a byte order mark as a character, and decoding has removed it.
     shifted = [span._replace(start=max(span.start - 1, 0), end=span.end - 1) for span in spans]

@@ -6,28 +6,17 @@ unless the caller needs labels. Then plain text is no answer, and the labelled f
 """
 
 import re
-from collections.abc import Sequence
 
 from vnner.formats import conllu, enamex, rasa, sentences
-from vnner.formats.columns.cells import split
 from vnner.formats.columns.layout import find_layout
+from vnner.formats.columns.rows import MARK, MAX_SYLLABLES, are_tokens, as_row, rows_of
 from vnner.formats.options import Role
 from vnner.formats.records import json_values, table
-from vnner.formats.records.reader import TOOLS
-from vnner.formats.registry import FORMAT_OF_EXTENSION
+from vnner.formats.registry import FORMAT_OF_EXTENSION, TOOLS
 from vnner.formats.source import Source
-from vnner.formats.tags import is_tag, split_tag
 
-_FILLERS = frozenset("O_-*X")
-_BARE_TYPE = re.compile(r"[A-Z_]{3,}")
-# A row's other columns hold numbers, or codes such as Np and B-NP.
-_CODE = re.compile(r"[-A-Z\d_*.,:$]+[a-z]?")
-_MARK = re.compile(r'\s*("?-DOCSTART-|#|<|\w*id ?[:=] ?\S+$|[\s,;|]*$)', re.IGNORECASE)
-# A file without this has no rows, which spares nearly all prose a closer look.
-_END_OF_ROW = re.compile(r'[ \t,;|]"?([-O0_*X]|[BIS]-.+|\w+-[BI])"?[ ,;]*($|\t)|^O\t', re.MULTILINE)
 _LIST_OF_TAGS = re.compile(r"(?<![^\t,;|\"])(O|[BI]-\S+) (O\b|[BI]-)")
 _HEADING = re.compile(r"[\w #\"]{0,30}([\t,;])(?! )[\w #\"]{1,30}(\1(?! )[\w #\"]{0,30})*\n.*\1")
-_MAX_SYLLABLES = 4
 
 
 def decide_format(source: Source, declared: str | None) -> str:
@@ -67,15 +56,12 @@ def _format_of_content(source: Source) -> str:
         return "csv"
     if sentences.has_only_tagged_words(source):
         return "tagged-words"
-    rows = _rows(source)
-    if not _are_tokens(rows):
+    if not are_tokens(rows := rows_of(source)):
         return "text"
-    for number in [number for number, (tag, _) in rows.items() if not tag]:
-        raise source.error(
-            "most lines are a token and its tag, but this one is not. Correct it, or give "
-            "`--from conll` if it is a title or a heading, or `--from text`.",
-            number,
-        )
+    if untagged := [number for number, row in rows.items() if not row.tag]:
+        remedy = "give `--from conll` if it is a title or a heading, or else `--from text`"
+        message = f"most lines are a token and its tag, but this is not. Correct it, or {remedy}."
+        raise source.error(message, untagged[0])
     return "conll"
 
 
@@ -83,30 +69,29 @@ def likely_format(source: Source) -> str:
     """Tries the labelled formats. Where plain text is an answer, this may only word a message."""
     if sentences.has_tagged_words(source):
         return "tagged-words"
-    rows = _rows(source)
-    if _are_tokens(rows) and _is_table_of_tokens(source):
+    if are_tokens(rows := rows_of(source)) and _is_table_of_tokens(source):
         return "conll"
     if enamex.matches(source):
         return "enamex"
     if rasa.matches(source):
         return "rasa"
-    is_told = source.options.given("token_column", "tag_column", "labels")
-    if (source.options.text_field or _HEADING.match(source.sample)) and table.has_text_column(
-        source
-    ):
+    may_be_table = source.options.text_field or _HEADING.match(source.sample)
+    if may_be_table and table.has_text_column(source):
         return "csv"
     # A short file may have too many broken lines to be sure of. Reading it names the first.
-    has_rows = 4 * sum(is_clear or _is_clear_tag(tag) for tag, is_clear in rows.values()) > len(
-        rows
-    )
-    return "conll" if has_rows or is_told or find_layout(source).heading else "text"
+    sure_rows = sum(row.is_clean or row.has_clear_type for row in rows.values())
+    is_told = source.options.given("token_column", "tag_column", "labels")
+    return "conll" if 4 * sure_rows > len(rows) or is_told else "text"
 
 
-def format_to_suggest(source: Source) -> str | None:
-    """Returns the format that a file which is read as plain text may have been meant as."""
-    if enamex.matches(source):
-        return "enamex"
-    return "csv" if _HEADING.match(source.sample) else None
+def hint(source: Source, is_refused: bool) -> str:
+    """Returns advice for a file that is read as plain text, and may be meant as another format."""
+    if source.format != "text" or source.options.format:
+        return ""
+    format = "csv" if _HEADING.match(source.sample) else "text"
+    if is_refused or enamex.matches(source):
+        format = likely_format(source)
+    return f" If it is {format}, give `--from {format}`." if format != "text" else ""
 
 
 def is_decidable(source: Source, declared: str | None) -> bool:
@@ -117,9 +102,9 @@ def is_decidable(source: Source, declared: str | None) -> bool:
     if re.match(r'\[?\s*(\{\s*("|$)|$)', lines[0]) or (declared and lines[0][0] in "{["):
         return lines[-1].endswith(("}", "]", "},"))
     if declared == "csv" or re.search(r"\n[ \t]*\n$", source.sample):
-        return not all(map(_MARK.match, lines))
-    is_row = _tag_of(lines[-1], False)[1] or conllu.matches(source)
-    return declared not in ("conll", "conllu") and not is_row and not _MARK.match(lines[-1])
+        return not all(map(MARK.match, lines))
+    is_row = as_row(lines[-1]).is_clean or conllu.matches(source)
+    return declared not in ("conll", "conllu") and not is_row and not MARK.match(lines[-1])
 
 
 def _is_table_of_tokens(source: Source) -> bool:
@@ -127,53 +112,8 @@ def _is_table_of_tokens(source: Source) -> bool:
     if source.options.text_field and not source.shares_options:
         return False
     if table.has_text_column(source):
-        return _are_tokens(_rows(source)) and not _LIST_OF_TAGS.search(source.sample)
-    lines = source.sample.split("\n")
-    is_one_column = all("\t" not in line and line.count(" ") < _MAX_SYLLABLES for line in lines)
-    is_headed = bool(find_layout(source).heading)
-    return _are_tokens(_rows(source)) or is_headed or (source.extension == ".tsv" and is_one_column)
-
-
-def _rows(source: Source) -> dict[int, tuple[str, bool]]:
-    """Returns `_tag_of` each line that is not blank or a mark, by the line's number."""
-    has_numbers = bool(source.options.labels)
-    if not has_numbers and not _END_OF_ROW.search(source.sample):
-        return {}
-    lines = enumerate(source.sample.split("\n"), source.first_line)
-    return {n: _tag_of(line, has_numbers) for n, line in lines if not _MARK.match(line)}
-
-
-def _tag_of(line: str, has_numbers: bool) -> tuple[str, bool]:
-    """Returns a line's tag, if any, and whether the rest is clearly one token and its columns."""
-
-    def tag_among(cells: Sequence[str]) -> str:
-        numbers = ["B-NUMBER" for cell in cells[-1:] if has_numbers and cell.isdecimal()]
-        tags = [cell for cell in cells if is_tag(cell)]
-        others = [c for c in cells[-1:] if c in _FILLERS or c == "0" or _BARE_TYPE.fullmatch(c)]
-        return [*numbers, *tags[::-1], *others, ""][0]
-
-    for separator in "\t,;|":
-        if separator in line and (separator == "\t" or f"{separator} " not in line):
-            cells = split(line, separator, quoted=True)
-            if len(cells) > 1 and (tag := tag_among(cells)):
-                return tag, all(cell.count(" ") < _MAX_SYLLABLES for cell in cells[:2])
-    first, *rest = line.split() or [""]
-    rest = rest[1:] if first[:1].isdigit() and len(rest) > 1 else rest
-    tag = tag_among(rest)
-    return tag, bool(tag) and all(is_tag(cell) or _CODE.fullmatch(cell) for cell in rest)
-
-
-def _is_clear_tag(tag: str) -> bool:
-    return bool((parts := split_tag(tag)) and _BARE_TYPE.fullmatch(parts[1]))
-
-
-def _are_tokens(rows: dict[int, tuple[str, bool]]) -> bool:
-    """Says whether most lines are rows of columns. `Nhóm máu O` and `Xe E-Class` are prose."""
-    tagged = [tag for tag, _ in rows.values() if tag]
-    clear = [tag for tag, is_clear in rows.values() if is_clear]
-    if 2 * len(tagged) <= len(rows) or 2 * len(clear) < len(tagged):
-        return False
-    if any(map(_is_clear_tag, clear)) or (any(map(split_tag, clear)) and {"O", "0"} & set(clear)):
-        return True
-    is_uniform = "O" in clear or (len(set(tagged)) == 1 and clear[0] in _FILLERS)
-    return is_uniform and len(clear) > 1 and len(tagged) == len(rows)
+        return are_tokens(rows_of(source)) and not _LIST_OF_TAGS.search(source.sample)
+    if source.extension == ".tsv" and "\t" not in source.sample:
+        return all(line.count(" ") < MAX_SYLLABLES for line in source.sample.split("\n"))
+    layout = find_layout(source)
+    return are_tokens(rows_of(source)) or (bool(layout.heading) and layout.separator != " ")

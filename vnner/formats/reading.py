@@ -9,7 +9,7 @@ from vnner.document import Document
 from vnner.errors import DataError, Place, UsageError
 from vnner.files import STANDARD_INPUT, File, among, is_empty_file, regular_status
 from vnner.formats.containers import Member, Paths, members_of
-from vnner.formats.detection import format_to_suggest, likely_format
+from vnner.formats.detection import hint
 from vnner.formats.findings import Findings
 from vnner.formats.opening import open_sources
 from vnner.formats.options import FIELD_OPTIONS, ReadOptions, Role
@@ -21,6 +21,9 @@ from vnner.formats.unpacking import readable
 
 # Only some formats use these options.
 _FORMAT_OPTIONS = ("encoding", *FIELD_OPTIONS, "paragraphs", "whole", "strict")
+# In these formats, a record that nobody has reached looks the same as one without entities.
+_EXPORTS = ("json", "csv", "brat")
+_GIVE_LABELS = "Give an annotated file, such as `Huế B-LOC` on each line or a doccano export."
 
 
 def read(
@@ -120,12 +123,11 @@ class Reading:
     def __iter__(self) -> Iterator[Document]:
         documents = self._documents()
         if self._role in (Role.GOLD, Role.AVAILABLE):
+            is_empty, choice = self._may_be_unreached, self.options.unlabelled
             if self.has_several_files or self._drop_copies:
-                documents = without_copies(documents, self._may_be_unreached, self.findings)
-            if (choice := self.options.unlabelled) != "keep":
-                documents = without_unreached(
-                    documents, self._may_be_unreached, choice == "drop", self.findings
-                )
+                documents = without_copies(documents, is_empty, self.findings)
+            if choice != "keep":
+                documents = without_unreached(documents, is_empty, choice == "drop", self.findings)
         yield from _using_labels(documents, self.options) if "labels" in self._unused else documents
         self.findings.summarise()
 
@@ -156,73 +158,45 @@ class Reading:
                         all(documents)
 
     def _sources(self, member: Member, progress: Progress | None) -> Iterator[Source]:
-        shares = "text_field" in self._allowed
-        for source in open_sources(
-            member, self.options, self.findings, progress, self._role, shares
-        ):
+        options, shares = self.options, "text_field" in self._allowed
+        for source in open_sources(member, options, self.findings, progress, self._role, shares):
             source.carries_labels = self._carries_labels
             source.has_predicted_pass = self._has_predicted_pass
             used = READERS[source.format].options + ("encoding",) * (not source.stream.converted)
             self._unused = [name for name in self._unused if name not in used]
-            has_content = bool(source.sample.strip()) or READERS[source.format].binary
-            if self.options.columns and "columns" not in used and has_content:
-                raise source.error(
-                    f"column {self.options.columns[0]} is needed for each token, and "
-                    f"{source.format} has none. Give CoNLL-U, JSON tokens, or columns with "
-                    "`--from conll`."
-                )
-            if (
-                self._unused
-                and member is self.members[-1]
-                and has_content
-                and not self.findings.unreadable
-            ):
-                option = f"--{self._unused[0].replace('_', '-')}"
-                cause = f"{option} has no use here, as this is read as {source.format}"
-                raise UsageError(f"{cause}. Leave it out, or give --from.", Place(source.name))
+            if source.sample.strip() or READERS[source.format].binary:
+                if options.columns and "columns" not in used:
+                    raise source.error(
+                        f"column {options.columns[0]} is needed for each token, and {source.format}"
+                        " has none. Give CoNLL-U, JSON tokens, or columns with `--from conll`."
+                    )
+                if self._unused and member is self.members[-1] and not self.findings.unreadable:
+                    option = f"--{self._unused[0].replace('_', '-')}"
+                    cause = f"{option} has no use here, as this is read as {source.format}"
+                    raise UsageError(f"{cause}. Leave it out, or give --from.", Place(source.name))
             yield source
 
     def _read(self, source: Source, member: Member) -> Iterator[Document]:
-        reader = READERS[source.format]
-        if reader.has_labels:
-            self._exports.update([source.name] if reader.may_be_unfinished else ())
-            yield from reader.read(source)
-            self.layers_taken.update(source.layers_taken)
-            self.schemes.update(filter(None, [source.scheme]))
-        elif self._role is not Role.INPUT and member.unpaired:
+        documents = READERS[source.format].read(source)
+        keeps_text = self.options.unlabelled == "keep" and self._role is not Role.PREDICTED
+        if source.format in _EXPORTS:
+            self._exports.add(source.name)
+        if READERS[source.format].has_labels:
+            yield from documents
+        elif self._role is Role.INPUT or (keeps_text and not member.unpaired):
+            if (advice := hint(source, is_refused=False)) or self._role is not Role.INPUT:
+                source.note(f"this is read as plain text, with no labels.{advice}")
+            yield from documents
+        elif member.unpaired:
             self.findings.leave_out("this text has no file of labels beside it", Place(source.name))
             return
-        else:
-            yield from self._read_plain_text(source)
-        self.findings.found(source.name, source.description())
-
-    def _read_plain_text(self, source: Source) -> Iterator[Document]:
-        documents = READERS[source.format].read(source)
-        is_undeclared = source.format == "text" and not self.options.format
-        if self._role is Role.INPUT:
-            suggested = format_to_suggest(source) if is_undeclared else None
-        else:
-            suggested = likely_format(source) if is_undeclared else None
-        hint = (
-            f" If it is {suggested}, give `--from {suggested}`."
-            if suggested not in (None, "text")
-            else ""
-        )
-        if self._role is Role.INPUT:
-            if hint:
-                source.note(f"this is read as plain text.{hint}")
-        elif self.options.unlabelled == "keep" and self._role is not Role.PREDICTED:
-            source.note(f"this is plain text, with no labels.{hint}")
         elif any(document.text.strip() for document in documents):
-            remedy = hint or (
-                " Give an annotated file, such as `Huế B-LOC` on each line or a doccano export, "
-                "or name the format with --from."
-            )
-            raise source.error(
-                f"this is read as plain text, which has no labels.{remedy} If it holds no "
-                "entities, give `--unlabelled keep`."
-            )
-        return documents
+            advice = hint(source, is_refused=True) or f" {_GIVE_LABELS}"
+            keep = "If it holds no entities, give `--unlabelled keep`."
+            raise source.error(f"this is read as plain text, with no labels.{advice} {keep}")
+        self.layers_taken.update(source.layers_taken)
+        self.schemes.update(filter(None, [source.scheme]))
+        self.findings.found(source.name, source.description())
 
 
 def _using_labels(documents: Iterator[Document], options: ReadOptions) -> Iterator[Document]:

@@ -22,7 +22,6 @@ from vnner.formats.columns import writer as column_writer
 from vnner.formats.options import WriteOptions
 from vnner.formats.records import json_values, table
 from vnner.formats.records import writer as records
-from vnner.formats.records.reader import TOOLS
 from vnner.formats.source import Source
 
 _TEXT = ("paragraphs", "whole")
@@ -39,8 +38,6 @@ class Reader(NamedTuple):
     # The fields of `ReadOptions` that it uses, beyond those that apply to any file.
     options: tuple[str, ...] = _TEXT
     has_labels: bool = False
-    # Whether a record that nobody reached looks the same as one without entities.
-    may_be_unfinished: bool = False
     # Whether it takes the file's bytes, from `Source.data`, and not the decoded text.
     binary: bool = False
 
@@ -65,27 +62,15 @@ class Writer(NamedTuple):
 
 
 _CONLL = (".conll", ".iob", ".iob2", ".bio")
+_OTHER_CONLL = (".conll03", ".conll2003", ".conllx", ".bioes", ".iobes", ".bilou", ".bmes")
 _CONLLU = (".conllu", ".conllup")
 READERS = {
     "text": Reader(text.read),
-    "conll": Reader(
-        column_reader.read,
-        (*_CONLL, ".bioes", ".iobes", ".bilou", ".bmes", ".conll03", ".conll2003", ".conllx"),
-        _COLUMNS,
-        has_labels=True,
-    ),
+    "conll": Reader(column_reader.read, _CONLL + _OTHER_CONLL, _COLUMNS, has_labels=True),
     "conllu": Reader(conllu.read, _CONLLU, _COLUMNS, has_labels=True),
-    "json": Reader(
-        json_values.read,
-        (".json", ".jsonl", ".ndjson"),
-        _RECORDS,
-        has_labels=True,
-        may_be_unfinished=True,
-    ),
-    "csv": Reader(
-        table.read, (".csv", ".tsv", ".xlsx"), _RECORDS, has_labels=True, may_be_unfinished=True
-    ),
-    "brat": Reader(brat.read, has_labels=True, may_be_unfinished=True),
+    "json": Reader(json_values.read, (".json", ".jsonl", ".ndjson"), _RECORDS, has_labels=True),
+    "csv": Reader(table.read, (".csv", ".tsv", ".xlsx"), _RECORDS, has_labels=True),
+    "brat": Reader(brat.read, has_labels=True),
     "enamex": Reader(enamex.read, (".muc",), has_labels=True),
     "rasa": Reader(rasa.read, (".yml", ".yaml"), (), has_labels=True),
     "parallel": Reader(sentences.read_parallel, (), ("labels", "strict"), has_labels=True),
@@ -116,6 +101,8 @@ WRITERS = {
     "highlight": Writer(highlighting.write_terminal, takes_plain_text=True),
     "text": Writer(text.write, takes_plain_text=True),
 }
+# One reader takes the records of all these tools, as JSON or as a table.
+TOOLS = ("doccano", "spacy", "hf", "label-studio")
 _SYNONYMS = {
     "columns": "conll",
     "conll-u": "conllu",

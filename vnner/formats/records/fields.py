@@ -17,16 +17,17 @@ Fields = Mapping[str, Any]
 _ITEM = re.compile(r"""\s*('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|-?\d++)\s*""")
 
 
-def find_text(fields: Fields, names: tuple[str, ...]) -> tuple[str, str] | None:
-    """Returns the key and the text. A name with dots reaches into nested objects."""
+def find_text(fields: Fields, names: tuple[str, ...]) -> tuple[str, Any]:
+    """Returns the key and the text, or None for it. A name with dots reaches into objects."""
     for key in matching(tuple(fields), names):
-        if isinstance(fields[key], str) or (
-            fields[key] is None and key.lower() in (names[0].lower(), "text")
-        ):
-            return key, fields[key] or ""
+        if isinstance(value := fields[key], str) or (is_list(value) and all(map(_is_plain, value))):
+            return key, value
+        if value is None and key.lower() in ("text", names[0].lower()):
+            return key, ""
     outer, _, inner = names[0].partition(".")
-    found = inner and isinstance(fields.get(outer), dict) and find_text(fields[outer], (inner,))
-    return (f"{outer}.{found[0]}", found[1]) if found else None
+    if inner and isinstance(fields.get(outer), dict):
+        return names[0], find_text(fields[outer], (inner,))[1]
+    return "", None
 
 
 def first_of(fields: Fields, keys: Sequence[str]) -> Any:
@@ -67,8 +68,14 @@ def as_strings(values: list[Any]) -> list[str]:
     try:
         "".join(values)  # This is the quickest test that all are strings.
     except TypeError:
+        if not all(map(_is_plain, values)):
+            raise DataError(f"{quoted(values)} must be a list of strings.") from None
         return ["" if value is None else str(value) for value in values]
     return values
+
+
+def _is_plain(value: Any) -> bool:
+    return not isinstance(value, list | dict)
 
 
 def dumps(value: Any) -> str:

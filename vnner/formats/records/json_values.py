@@ -7,13 +7,11 @@ an emoji and the letter after it, and give neither line numbers nor the text tha
 import json
 import re
 from collections.abc import Iterator
-from contextlib import suppress
-from itertools import chain, islice
+from itertools import islice
 from typing import Any, NamedTuple
 
 from vnner.document import Document
-from vnner.formats.headings import TOKEN_KEYS, matching
-from vnner.formats.records.reader import documents, is_pair
+from vnner.formats.records.reader import documents
 from vnner.formats.source import Source
 
 TOO_DEEP = "this JSON nests too deeply. Keep records within 200 levels."
@@ -24,16 +22,14 @@ _OPENING = rf"(?:\[{_SPACE}\]{_SPACE})*+(?P<opens>\[{_SPACE})?"
 _BETWEEN_VALUES = re.compile(rf"{_SPACE}(?P<closes>){_OPENING}")
 _BETWEEN_ITEMS = re.compile(rf"{_SPACE}(?:(?P<closes>\]){_SPACE}{_OPENING})?")
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
-_RECORD_ON_A_LINE = re.compile(
-    rf'^\ufeff? *(\{{ *"|\[ *{_STRING} *, *\{{).*[}}\]],? *$', re.MULTILINE
-)
-_START_OF_RECORDS = re.compile(rf'\s*(\[\s*){{0,2}}(\{{\s*"|{_STRING}\s*,)|\s*\[\s*\]\s*\Z')
-# A sample of nothing but JSON's tokens. Its last string or word may be cut off.
-_ONLY_TOKENS = re.compile(
-    rf'(?:[\s,:{{}}\[\]\d.eE+-]++|{_STRING}|true|false|null|NaN|Infinity)*+(".*|[a-zIN]{{0,7}})'
-)
-# The keys that an object may have beside its records, if it only wraps them.
-_ABOUT = {"version", "meta", "metadata", "info"}
+_RECORD_LINE = re.compile(rf"(?m)^\ufeff? *(\{{ *{_STRING} *:|\[ *{_STRING} *, *\{{).*[}}\]],? *$")
+_START = re.compile(rf'\s*((\[\s*)?\{{\s*"|(\[\s*){{1,2}}{_STRING}\s*,|\[\s*\]\s*\Z)')
+_TOKEN = rf"[\s,:{{}}\[\]\d.eE+-]++|{_STRING}|true|false|null|NaN|Infinity"
+# The last string or word of a sample may be cut off.
+_ONLY_TOKENS = re.compile(rf'(?:{_TOKEN})*+(".*|[a-zIN]{{0,7}})')
+_LISTS = ("common_examples", "examples", "annotations", "records", "data")
+_RASA_KEYS = ("regex_features", "lookup_tables", "entity_synonyms")
+_WRAPPER_KEYS = {*_LISTS, *_RASA_KEYS, "classes", "version", "meta", "metadata", "info"}
 _LARGE = 1 << 20  # characters
 
 
@@ -50,62 +46,36 @@ class JsonValue(NamedTuple):
 def matches(source: Source) -> bool:
     """Says whether the sample is JSON throughout, or most of its lines are JSON records."""
     sample = source.sample
-    if "{" not in sample and not sample.lstrip().startswith("["):
-        return False
-    if (
-        sample.lstrip()[0] != '"'
-        and _START_OF_RECORDS.match(sample)
-        and _ONLY_TOKENS.fullmatch(sample.rstrip())
-    ):
+    if _START.match(sample) and _ONLY_TOKENS.fullmatch(sample.rstrip()):
         return True
-    lines = [line for line in sample.split("\n") if line.strip()]
-    return 2 * sum(_is_valid(m[0]) for m in _RECORD_ON_A_LINE.finditer(sample)) > len(lines)
-
-
-def _is_valid(line: str) -> bool:
-    with suppress(ValueError, RecursionError):
-        return bool(_DECODER.decode(line.strip("\ufeff, ")))
-    return False
+    lines = [line for line in sample.split("\n") if line.strip()] if "{" in sample else []
+    records = [line for line in lines if _RECORD_LINE.match(line) and _ONLY_TOKENS.fullmatch(line)]
+    return 2 * len(records) > len(lines)
 
 
 def has_record_on_each_line(source: Source) -> bool:
     """Says whether this is JSON Lines, in which reading can go on after a broken line."""
     first_lines = source.sample.lstrip().split("\n", 2)[:2]
     is_array = re.match(r"\[\s*([\[{\]]|$)", first_lines[0])
-    return not is_array and any(map(_RECORD_ON_A_LINE.match, first_lines))
+    return not is_array and any(map(_RECORD_LINE.match, first_lines))
 
 
 def read(source: Source) -> Iterator[Document]:
     if has_record_on_each_line(source):
-        rows = _lines(source)
-    else:
-        rows = ((line, value) for line, value, _, raw in values(source) if raw)
-    first = list(islice(rows, 1))
-    if first and source.first_line == 1 and (inner := _wrapped_records(first[0][1], source)):
-        first += islice(rows, 1)
-        if len(first) == 1:
-            first = [(first[0][0], record) for record in inner if record is not None]
-    return documents(chain(first, rows), source)
+        return documents(_unwrapped(_lines(source)), source)
+    rows = ((line, value) for line, value, _, raw in values(source) if raw)
+    return documents(_unwrapped(rows), source)
 
 
-def _wrapped_records(value: Any, source: Source) -> list[Any]:
+def _unwrapped(rows: Iterator[tuple[int, Any]]) -> Iterator[tuple[int, Any]]:
     """Some tools put all records in one object, such as `{"classes": [], "annotations": []}`."""
-    if not isinstance(value, dict):
-        return []
-    value = value["rasa_nlu_data"] if type(value.get("rasa_nlu_data")) is dict else value
-    # An object with an id, tokens, strings or objects of its own may itself be a record.
-    if value.keys() & {"id", "tokens"} or any(
-        type(value[k]) in (str, dict) for k in value.keys() - _ABOUT
-    ):
-        return []
-    keys = (*source.options.text_fields, str(source.options.token_column), *TOKEN_KEYS)
-    lists = [
-        each
-        for each in value.values()
-        if isinstance(each, list) and each
-        if is_pair(each[0]) or (isinstance(each[0], dict) and matching(tuple(each[0]), keys))
-    ]
-    return lists[0] if len(lists) == 1 else []
+    for line, value in islice(rows, 1):
+        outer = value.get("rasa_nlu_data", value) if isinstance(value, dict) else None
+        is_wrapper = isinstance(outer, dict) and outer.keys() <= _WRAPPER_KEYS
+        lists = [outer[key] for key in _LISTS if is_wrapper and key in outer]
+        lists = lists if all(type(each) is list for each in lists) else []
+        yield from ((line, record) for record in (lists or [[value]])[0] if record is not None)
+    yield from rows
 
 
 def _lines(source: Source) -> Iterator[tuple[int, Any]]:
@@ -139,9 +109,7 @@ def values(source: Source) -> Iterator[JsonValue]:
                 first_line += text.count("\n", start, getattr(error, "pos", start))
                 raise source.error(_complaint(error, _EXPORT_AGAIN), first_line) from None
             if is_inside:
-                raise source.error(
-                    f"the JSON array has no closing ]. {_EXPORT_AGAIN}", line
-                ) from None
+                raise source.error(f"the array has no closing ]. {_EXPORT_AGAIN}", line) from None
             yield JsonValue(first_line, None, text[done:], "")
             return
         source.limit(end - start, first_line)

@@ -8,22 +8,24 @@ from typing import Any
 from vnner.document import ORIGINAL, Record
 from vnner.errors import DataError
 from vnner.formats.headings import is_predicted, matching
+from vnner.formats.options import ReadOptions, Role
 from vnner.formats.records import label_studio
 from vnner.formats.records.fields import Fields, as_strings, parse_list
 from vnner.formats.tags import is_tag
 
 _TAG_FIELDS = ("ner_tags", "ner_labels", "bio_tags")
-# Some of these may hold a record's categories instead, which are then not labels.
-_FIELDS = (
-    *_TAG_FIELDS,
-    "tags",
-    "ner",
-    "labels",
-    "label",
-    "spans",
-    "ents",
-    "annotations",
-    "entities",
+# These may hold tags or spans, or else a record's categories, which are not labels.
+_OTHER_FIELDS = ("tags", "ner", "labels", "label", "spans", "ents", "annotations", "entities")
+_FIELDS = _TAG_FIELDS + _OTHER_FIELDS
+_SPAN_TYPES = (list, dict, tuple)
+_ONLY_PREDICTIONS = (
+    "this record has only a model's predictions, in {}. To take them as gold, name them with "
+    "--tag-column; `convert` takes them with --predicted."
+)
+_NO_LABELS = (
+    "this record has no list of labels such as `label`, `entities` or `ner_tags`. Name the key or "
+    "column with --tag-column, or give `--unlabelled drop` to leave such records out or "
+    "`--unlabelled keep` if they hold no entities."
 )
 _LABEL_STUDIO_SPANS = re.compile(r"""^\[\{.*labels["']: ?\[""")
 
@@ -31,73 +33,91 @@ _LABEL_STUDIO_SPANS = re.compile(r"""^\[\{.*labels["']: ?\[""")
 Labels = Mapping[str, Sequence[Any] | None]
 
 
-def find_labels(
+def as_record(
     fields: Fields, text_key: str, tokens: Sequence[str] | None, named: tuple[str, ...]
-) -> Labels:
-    """Returns the fields that hold labels: the documented ones, and those that the user `named`."""
+) -> Record:
+    """Finds the labels in the documented fields, and in those that the user has `named`."""
     keys, named = _candidates(tuple(fields), named)
     if "annotation_id" in fields:  # Label Studio names the field after the project's control.
         keys += tuple(key for key in fields if _LABEL_STUDIO_SPANS.search(str(fields[key])))
-    found = label_studio.labels(fields) if label_studio.is_task(fields) else {}
+    labels = (
+        label_studio.labels(fields) if "data" in fields and label_studio.is_task(fields) else {}
+    )
     for key in keys:
         values = fields[key]
-        if key == text_key or key in found:
+        if key == text_key or key in labels:
             continue
         if type(values) is not list and (values := _as_list(values, key in named, key)) is None:
             continue
-        if not values or isinstance(values[0], list | dict | tuple):
-            found[key] = values
+        if not values or isinstance(values[0], _SPAN_TYPES):
+            labels[key] = values
         elif key in named or key.lower().endswith(_TAG_FIELDS) or _are_tags(values, tokens):
-            found[key] = as_strings(values)
-    return found
+            labels[key] = as_strings(values)
+    predictions = [key for key in fields if key in labels and _is_prediction(key, labels, fields)]
+    return Record(fields, labels, tuple(predictions))
 
 
-def is_tag_list(key: str, values: Sequence[Any]) -> bool:
+def is_tag_list(key: str, values: Sequence[Any] | None) -> bool:
     return isinstance(values[0], str) if values else key.endswith(_TAG_FIELDS)
 
 
-def find_predictions(labels: Labels, fields: Fields) -> tuple[str, ...]:
-    """Returns the keys of those `labels` that a model made, in the record's order."""
-    has_original = any(key.startswith(ORIGINAL) for key in labels)
+def choose(
+    record: Record, named: tuple[str, ...], role: Role, options: ReadOptions
+) -> tuple[str, ...] | None:
+    """Returns the fields that the caller wants, or None for a record that nobody has finished."""
+    if role is Role.INPUT:
+        return ()
+    fields, labels, predictions = record
+    present = tuple([key for key, values in labels.items() if values is not None])
+    if role is Role.PREDICTED and not named:
+        unmarked = [key for key in present if not key.startswith((ORIGINAL, "annotations"))]
+        for key in reversed(predictions or unmarked):
+            return (key,)
+        raise DataError("this record has no predictions. Give a file that `vnner predict` wrote.")
+    if fields.get("answer") in ("reject", "ignore") or not fields.get("annotation_id", True):
+        return None
+    unmarked = [key for key in present if key not in predictions]
+    chosen = matching(present, named) if named else _gold(unmarked, labels)
+    if len(chosen) == (len(named) or 1):
+        return chosen
+    if _is_reviewed(fields) and not any(map(labels.get, unmarked)):
+        return ()  # These tools leave out an empty list.
+    is_task = label_studio.is_task(fields) and ("annotations" in fields or not predictions)
+    if is_task or options.unlabelled == "drop":
+        return None
+    if options.unlabelled == "keep" and not any(labels.values()):
+        return ()
+    raise DataError(_ONLY_PREDICTIONS.format(predictions[0]) if predictions else _NO_LABELS)
 
-    def is_prediction(key: str, values: Sequence[Any] | None) -> bool:
-        is_scored = bool(values and type(values[0]) is dict and values[0].get("score") is not None)
-        if key == "entities":  # This is where `predict` writes.
-            return is_scored or has_original or (not values and len(labels) > 1)
-        if key.startswith(ORIGINAL) or is_reviewed(fields):
-            return False
-        if label_studio.is_task(fields):
-            return key == "predictions" and not label_studio.is_converted(fields)
-        # People may have corrected `label` in doccano since `predict` wrote it.
-        return is_scored or is_predicted(key) or (has_original and key != "label")
 
-    return tuple(key for key in fields if key in labels and is_prediction(key, labels[key]))
+def _gold(keys: list[str], labels: Labels) -> tuple[str, ...]:
+    """Of several fields, the gold is the first with tags, or else the only one with spans."""
+    if len(keys) < 2:
+        return tuple(keys)
+    filled = [key for key in keys if labels[key]]
+    tags = [key for key in filled if is_tag_list(key, labels[key])]
+    is_corrected = len({key.startswith(ORIGINAL) for key in keys}) > 1
+    if is_corrected or (not tags and any(labels[key] != labels[filled[0]] for key in filled)):
+        raise DataError(f"the gold may be in {' or '.join(keys)}. Say which with --tag-column.")
+    return (*tags, *filled, *keys)[:1]
 
 
-def is_reviewed(fields: Fields) -> bool:
-    """Says whether Label Studio or Prodigy shows that a person finished this record."""
+def _is_prediction(key: str, labels: Labels, fields: Fields) -> bool:
+    values = labels[key]
+    has_original = len(labels) > 1 and any(other.startswith(ORIGINAL) for other in labels)
+    is_scored = bool(values and type(values[0]) is dict and values[0].get("score") is not None)
+    if key == "entities":  # This is where `predict` writes.
+        return is_scored or has_original or (not values and len(labels) > 1)
+    if key in ("annotations", "predictions") and label_studio.is_task(fields):
+        return key == "predictions" and not label_studio.is_converted(fields)
+    # People may have corrected `label` in doccano since `predict` wrote it.
+    is_marked = is_scored or is_predicted(key) or (has_original and key != "label")
+    return is_marked and not key.startswith(ORIGINAL) and not _is_reviewed(fields)
+
+
+def _is_reviewed(fields: Fields) -> bool:
+    """Says whether Label Studio or Prodigy shows that a person has finished this record."""
     return bool(fields.get("annotation_id")) or fields.get("answer") == "accept"
-
-
-def gold_key(record: Record) -> str | None:
-    """Returns the field of the gold: the first with tags, or else the one with spans."""
-    gold = {k: v for k, v in record.labels.items() if k not in record.predictions and v is not None}
-    if len(gold) < 2:
-        return next(iter(gold), None)
-    filled = [key for key, values in gold.items() if values]
-    tags = [key for key in filled if is_tag_list(key, gold[key])]
-    is_corrected = len({key.startswith(ORIGINAL) for key in gold}) > 1
-    if is_corrected or (not tags and any(gold[key] != gold[filled[0]] for key in filled)):
-        raise DataError(f"the gold may be in {' or '.join(gold)}. Say which with --tag-column.")
-    return [*tags, *filled, *gold][0]
-
-
-def predicted_key(record: Record) -> str | None:
-    """Returns the last field that a model made, or else the last that is not marked as gold."""
-    unmarked = [k for k, v in record.labels.items() if not k.startswith(ORIGINAL) and v is not None]
-    if label_studio.is_task(record.fields):
-        unmarked = []
-    return next(reversed(record.predictions or unmarked), None)
 
 
 @lru_cache(256)

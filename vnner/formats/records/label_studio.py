@@ -25,14 +25,13 @@ def is_converted(task: Fields) -> bool:
     return models == [CONVERTED] and "annotations" not in task
 
 
-def task_text(task: Fields, names: tuple[str, ...]) -> tuple[str, str] | None:
+def task_text(task: Fields, names: tuple[str, ...]) -> tuple[str, Any]:
     """Returns the key and the text: the named one, the only one, or the one that is labelled."""
-    data = task["data"]
-    keys = [key for key, value in data.items() if isinstance(value, str)]
+    keys = [key for key, value in task["data"].items() if isinstance(value, str)]
     shown = keys if len(keys) == 1 else [result.get("to_name") for result in results(task)]
     fallbacks = [key for key in keys if key in shown] if len(names) > 1 else []
-    found = find_text(data, (names[0].removeprefix("data."), *names[1:], *fallbacks))
-    return found and (f"data.{found[0]}", found[1])
+    key, text = find_text(task["data"], (names[0].removeprefix("data."), *names[1:], *fallbacks))
+    return f"data.{key}", text
 
 
 def check_text(text: str) -> None:
@@ -56,9 +55,7 @@ def results(task: Fields) -> Iterable[Fields]:
     return (result for result in found if result.get("type") == "labels")
 
 
-def one_row_for_each_task(
-    rows: Iterable[tuple[int, Any]], source: Source
-) -> Iterator[tuple[int, Any]]:
+def last_annotations(rows: Iterable[tuple[int, Any]], source: Source) -> Iterator[tuple[int, Any]]:
     """JSON-MIN and CSV have a row for each annotation. The last is taken, as in the JSON export."""
     held = None
     for line, row in rows:
