@@ -57,7 +57,7 @@ def test_columns_come_back_with_one_more(run, tagger):
     content = "# id = 1\n" + "\n".join(f"{token}\tO" for token in tokens)
     rows = "".join(f"{token}\tO\t{tag}\n" for token, tag in zip(tokens, tags, strict=True))
     assert set(tags) != {"O"}
-    assert run(content, content) == f"# id = 1\n{rows}\n# id = 1\n{rows}"
+    assert run(content, content) == f"# id = 1\n{rows}\n# id = 1\n{rows}\n"
 
 
 def test_min_score_filters(run):

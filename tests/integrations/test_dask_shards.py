@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import vnner
 from vnner import DataError, ReadOptions, UsageError
-from vnner.formats.findings import Findings
+from vnner.formats import Findings, Reading, Role
 from vnner.integrations.shards import plan
 
 QUESTION = "Học phí ngành Công nghệ thông tin là bao nhiêu?"
@@ -56,9 +56,7 @@ def contents(draw, names):
 
 def tag_in_shards(tagger, files, folder, size, to=None, options=None, min_score=0):
     """What a cluster does, last shard first."""
-    job, shards = plan(
-        files, tagger.combination, folder, to, min_score, options or ReadOptions(), size
-    )
+    job, shards = plan(Reading(files, Role.INPUT, options), tagger, folder, to, min_score, size)
     missing = job.folder.missing()
     job.folder.claim()
     return [job.tag(number, shards[number], tagger) for number in reversed(missing)]
@@ -120,7 +118,7 @@ def out(tmp_path):
 def test_only_files_of_lines_are_cut(tagger, tmp_path, out, name):
     heading, blocks = KINDS[name]
     (path := tmp_path / name).write_text(heading + blocks[0] * 5, "utf-8")
-    _, shards = plan(path, tagger.combination, out, None, 0, ReadOptions(), 1)
+    _, shards = plan(Reading(path, Role.INPUT), tagger, out, None, 0, 1)
     assert len(shards) == 1 if name not in ("a.txt", "a.jsonl") else len(shards) >= 5
 
 
@@ -128,8 +126,18 @@ def test_small_files_share_a_part(tagger, tmp_path, out):
     (folder := tmp_path / "in").mkdir()
     for number in range(50):
         (folder / f"{number}.txt").write_text(QUESTION, "utf-8")
-    assert len(tag_in_shards(tagger, folder, out, None)) == 1
+    assert len(tag_in_shards(tagger, folder, out, 0)) == 1
     assert joined(out) == alone(tagger, folder)[0]
+
+
+def test_values_are_those_of_one_process(tmp_path, out):
+    tagger = vnner.load(threads=1, values=True)
+    (path := tmp_path / "a.txt").write_text(
+        "Bà Trần Thu Hà trả 500k.\n" + "Chị Hà về.\n" * 9, "utf-8"
+    )
+    tag_in_shards(tagger, [path] * 2, out, 30, "csv")
+    assert joined(out) == alone(tagger, [path] * 2, to="csv")[0]
+    assert b"500000" in joined(out)
 
 
 def test_a_file_given_twice_has_one_heading(tagger, questions, out):
@@ -200,7 +208,7 @@ def test_a_folder_with_files_of_the_users_is_refused(tagger, questions, out, nam
 
 
 def test_a_worker_without_the_shared_storage_says_so(tagger, questions, out):
-    job, shards = plan(questions, tagger.combination, out, None, 0, ReadOptions())
+    job, shards = plan(Reading(questions, Role.INPUT), tagger, out, None, 0)
     with pytest.raises(DataError, match="cannot see this folder"):
         job.tag(0, shards[0], tagger)
     job.folder.claim()
@@ -218,4 +226,4 @@ def test_formats_whose_parts_would_not_join_are_refused(tagger, questions, out, 
 
 def test_the_output_may_not_be_in_an_input_folder(tagger, questions, out):
     with pytest.raises(UsageError, match="input folder"):
-        tag_in_shards(tagger, questions.parent, out, 500)
+        vnner.predict(questions.parent, tagger, out, workers=1)

@@ -50,3 +50,10 @@ def test_evaluate_scores_the_entities(nlp, tagger):
     gold = [entity.identity for entity in tagger(TEXT).entities[1:]]
     scores = nlp.evaluate([Example.from_dict(nlp.make_doc(TEXT), {"entities": gold})])
     assert (scores["ents_p"], scores["ents_r"]) == (0.5, 1)
+
+
+def test_spans_have_values_on_request():
+    nlp = spacy.blank("xx")
+    nlp.add_pipe("vnner", config={"values": True, "threads": 1})
+    [span] = nlp("Tổng cộng là 15 triệu đồng.").ents
+    assert (span._.values["amount"], span._.values["currency"]) == (15_000_000, "VND")

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
-from vnner.arguments import check_min_score
+from vnner.arguments import as_list, check_min_score
 from vnner.document import Document
 from vnner.errors import Place, UsageError
 from vnner.formats import Reading, ReadOptions, Role, WriteOptions, write
@@ -16,7 +16,7 @@ from vnner.formats.progress import Progress
 from vnner.formats.writing import Output, carries_labels, output_format, own_format
 from vnner.model.folder import GENERAL
 from vnner.tagger import Tagger, load
-from vnner.tagging.combination import Combination, ModelNames, RulesFiles, Types
+from vnner.tagging.combination import ModelNames, RulesFiles, Types
 
 
 def predict(
@@ -63,33 +63,22 @@ def predict(
     check_min_score(min_score)
     output = sys.stdout if output is None else output
     to = output_format(to, output)
+    files = as_list(files)
+    if has_workers := workers is not None or scheduler is not None:
+        _check_workers(files, output, workers, scheduler)
     values = values or to == "xlsx"
-    if workers is not None or scheduler is not None:
-        if (workers is None) == (not scheduler) or (workers is not None and workers < 1):
-            raise UsageError("give either --workers, 1 or more, or the address of a --scheduler.")
-        if not files or not isinstance(output, str | Path):
-            raise UsageError("workers tag files into a folder. Give files, and -o FOLDER.")
-        from vnner.integrations.dask import run
-        from vnner.integrations.shards import plan
-
-        combination = Combination.load(model, also, rules, types)
-        options = replace(options or ReadOptions(), columns=combination.columns)
-        job, shards = plan(files, combination, Path(output), to, min_score, options)
-        return run(job, shards, combination, workers=workers, scheduler=scheduler, threads=threads)
     tagger = load(model, threads, also=also, rules=rules, types=types, values=values)
     options = replace(options or ReadOptions(), columns=tagger.columns)
     if text is not None and options.given("format", "encoding", *FIELD_OPTIONS):
         raise UsageError("--text is tagged as it stands. Leave out the options for reading files.")
-    carries = partial(carries_labels, to)
-    reading = Reading(
-        files,
-        Role.INPUT,
-        options,
-        output=output,
-        carries_labels=carries,
-        progress=progress,
-        keep_going=True,
-    )
+    reading = Reading(files, Role.INPUT, options, output=output, progress=progress, keep_going=True)
+    reading.carries_labels = partial(carries_labels, to)
+    if has_workers:
+        from vnner.integrations.dask import run
+        from vnner.integrations.shards import plan
+
+        job, shards = plan(reading, tagger, Path(str(output)), to, min_score)
+        return run(job, shards, tagger, workers or 1, scheduler)
     given = Document(text or "", paragraphs=options.paragraphs, place=Place("--text", 1))
     documents = iter(reading if text is None else [given])
     first = list(islice(documents, 1))
@@ -98,13 +87,21 @@ def predict(
     tagged = tagger.tag_documents(
         chain(first, documents), min_score=min_score, scored=scored, idle=reading.is_idle
     )
-    settings = WriteOptions(
-        predicted=True,
-        keep_labels=True,
-        name_places=reading.has_several_files,
-        value_fields=tagger.value_fields,
-    )
+    settings = WriteOptions.for_predictions(reading.has_several_files, tagger.value_fields)
     inputs = [*reading.files, *tagger.combination.files]
     count = write(tagged, output, to, settings, inputs=inputs, is_idle=reading.is_idle)
     reading.findings.raise_unreadable()
     return count
+
+
+def _check_workers(
+    files: list[str | Path], output: Output, workers: int | None, scheduler: str | None
+) -> None:
+    if (workers is None) == (not scheduler) or (workers is not None and workers < 1):
+        raise UsageError("give either --workers, 1 or more, or the address of a --scheduler.")
+    if not files or not isinstance(output, str | Path):
+        raise UsageError("workers tag files into a folder. Give files, and -o FOLDER.")
+    for path in map(Path, files):
+        if path.is_dir() and Path(output).resolve().is_relative_to(path.resolve()):
+            message = f"this is in the input folder {path}. Give -o a folder outside it."
+            raise UsageError(message, Place(str(output)))

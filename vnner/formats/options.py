@@ -92,6 +92,9 @@ class WriteOptions:
     name_places: bool = False
     # The name and type of each field in `Document.values`, for formats with fixed columns.
     value_fields: Mapping[str, type] = field(default_factory=dict)
-    # For a part of a larger output: the first record of an earlier part, and whether files follow.
+    # For a later part of a larger output, this is the first record of the whole.
     after: Document | None = None
-    followed: bool = False
+
+    @classmethod
+    def for_predictions(cls, name_places: bool, value_fields: Mapping[str, type]) -> "WriteOptions":
+        return cls(True, True, name_places=name_places, value_fields=value_fields)

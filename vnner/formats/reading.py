@@ -53,7 +53,6 @@ class Reading:
             `findings.raise_unreadable` once it has written its output.
         drop_copies: Whether to leave out empty copies of labelled texts even within one file.
         output: Where the caller writes. A file that the shell has just made for it is no input.
-        carries_labels: Whether a record's own labels will be in the output. Others are counted.
         progress: Is told the share of the files' bytes that has been read.
     """
 
@@ -68,7 +67,6 @@ class Reading:
         keep_going: bool = False,
         drop_copies: bool = False,
         output: File | None = None,
-        carries_labels: Callable[[Document], bool] = bool,
         progress: Progress | None = None,
     ) -> None:
         options = options or ReadOptions()
@@ -81,7 +79,9 @@ class Reading:
         # The names of the layers that labels were taken from, and the tag schemes of those.
         self.layers_taken: set[str] = set()
         self.schemes: set[str] = set()
-        self._role, self._carries_labels, self._progress = role, carries_labels, progress
+        # Whether a record's own labels will be in the output. The others are counted.
+        self.carries_labels: Callable[[Document], bool] = bool
+        self._role, self._progress = role, progress
         self._keep_going, self._drop_copies = keep_going, drop_copies
         self._allowed = _FORMAT_OPTIONS if allow_unused is True else allow_unused or ()
         self._unused = [n for n in options.given(*_FORMAT_OPTIONS) if n not in self._allowed]
@@ -160,7 +160,7 @@ class Reading:
     def _sources(self, member: Member, progress: Progress | None) -> Iterator[Source]:
         options, shares = self.options, "text_field" in self._allowed
         for source in open_sources(member, options, self.findings, progress, self._role, shares):
-            source.carries_labels = self._carries_labels
+            source.carries_labels = self.carries_labels
             source.has_predicted_pass = self._has_predicted_pass
             used = READERS[source.format].options + ("encoding",) * (not source.stream.converted)
             self._unused = [name for name in self._unused if name not in used]

@@ -53,8 +53,6 @@ class Writer(NamedTuple):
     has_fields: bool = False
     # Whether text without labels is useful in it, and will not pass for text without entities.
     takes_plain_text: bool = False
-    # Whether it names the input file even where there is only one.
-    names_files: bool = False
     # Whether it writes bytes, to `out.buffer`.
     binary: bool = False
     # Whether it can be written in parts that are then joined.
@@ -94,8 +92,8 @@ WRITERS = {
     "parquet": Writer(
         records.write_parquet, (".parquet",), has_fields=True, binary=True, joins=False
     ),
-    "csv": Writer(entity_table.write, (".csv",), names_files=True),
-    "xlsx": Writer(workbook.write, (".xlsx",), names_files=True, binary=True, joins=False),
+    "csv": Writer(entity_table.write, (".csv",)),
+    "xlsx": Writer(workbook.write, (".xlsx",), binary=True, joins=False),
     "html": Writer(highlighting.write_html, (".html", ".htm"), takes_plain_text=True, joins=False),
     "enamex": Writer(enamex.write, (".muc",)),
     "highlight": Writer(highlighting.write_terminal, takes_plain_text=True),

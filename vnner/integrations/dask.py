@@ -13,7 +13,6 @@ from vnner.errors import VnnerError, missing_extra
 from vnner.formats import Findings
 from vnner.integrations.shards import Job, Piece
 from vnner.tagger import Tagger
-from vnner.tagging.combination import Combination
 
 try:
     from dask.tokenize import tokenize
@@ -31,13 +30,7 @@ _loading = threading.Lock()
 
 
 def run(
-    job: Job,
-    shards: Sequence[Sequence[Piece]],
-    combination: Combination,
-    *,
-    workers: int | None = None,
-    scheduler: str | None = None,
-    threads: int | None = None,
+    job: Job, shards: Sequence[Sequence[Piece]], tagger: Tagger, workers: int, scheduler: str | None
 ) -> int:
     """Writes the parts that the job's folder lacks, and returns the number of records in them."""
     missing = job.folder.missing()
@@ -46,9 +39,9 @@ def run(
     try:
         if not missing:
             return 0
-        with connected(min(workers or 1, len(missing)), scheduler) as client:
+        with connected(min(workers, len(missing)), scheduler) as client:
             job.folder.claim()
-            with _installed(_Work(job, combination, threads or 1), client) as plugin:
+            with _installed(_Work(job, tagger), client) as plugin:
                 return _tag_all([(n, shards[n]) for n in missing], plugin, client)
     finally:
         job.folder.remove_scratch()
@@ -57,9 +50,9 @@ def run(
 class _Work(WorkerPlugin):
     """Carries the job and the models once to each worker, also to one that joins later."""
 
-    def __init__(self, job: Job, combination: Combination, threads: int) -> None:
-        self.job, self._combination, self._threads = job, combination, threads
-        self._version = _VERSION
+    def __init__(self, job: Job, tagger: Tagger) -> None:
+        self.job, self._version = job, _VERSION
+        self._arguments = (tagger.combination, tagger.threads or 1, tagger.values)
         self._tagger: Tagger | None = None
 
     def tagger(self) -> Tagger:
@@ -67,7 +60,7 @@ class _Work(WorkerPlugin):
         if self._version != _VERSION:
             raise VnnerError(f"a worker has vnner {_VERSION}. Install {self._version} on it.")
         with _loading:
-            self._tagger = self._tagger or Tagger(self._combination, self._threads)
+            self._tagger = self._tagger or Tagger(*self._arguments)
         return self._tagger
 
 

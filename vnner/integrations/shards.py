@@ -9,11 +9,10 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from vnner.arguments import as_list
 from vnner.document import Document
 from vnner.errors import DataError, Place, UsageError
 from vnner.files import STANDARD_INPUT, regular_status
-from vnner.formats import Findings, Paths, Reading, ReadOptions, Role, WriteOptions, write
+from vnner.formats import Findings, Reading, ReadOptions, Role, WriteOptions, write
 from vnner.formats.containers import Member
 from vnner.formats.opening import line_format
 from vnner.formats.registry import WRITERS
@@ -21,7 +20,6 @@ from vnner.formats.source import count_line_ends
 from vnner.formats.writing import belongs_in, carries_labels, own_format
 from vnner.integrations.parts import Folder
 from vnner.tagger import Tagger
-from vnner.tagging.combination import Combination
 
 # The size of a shard depends on the input alone, so a rerun may have another number of workers.
 _SHARDS, _SMALLEST, _LARGEST = 128, 1 << 18, 1 << 26
@@ -40,8 +38,7 @@ class Piece(NamedTuple):
         member, status = self.member, regular_status(self.member.path)
         if status is None or status.st_size != self.file_size:
             remedy = f"Every worker must find the same file at {member.path}"
-            message = f"this has changed during the run, or a worker cannot see it. {remedy}."
-            raise DataError(message, Place(member.name))
+            raise DataError(f"this has changed, or is not visible. {remedy}.", Place(member.name))
         if self.byte_range is None:
             return member
         with member.open() as file:
@@ -56,115 +53,94 @@ class Job:
     folder: Folder
     reading: ReadOptions
     to: str
+    # Its `after` is the run's first record, which is in the file with the number `first_file`.
     writing: WriteOptions
+    first_file: int
     min_score: float
-    # The first record that is written, and the first and last files that hold a record.
-    first_record: Document | None
-    files_with_records: range
 
     def tag(self, number: int, shard: Sequence[Piece], tagger: Tagger) -> tuple[int, Findings]:
         """Writes a shard's part, and returns its count of records. Repeating it does no harm."""
-        findings = Findings()
+        findings, first = Findings(), self.writing.after
         with self.folder.writing(number, findings) as out:
             members = [piece.loaded() for piece in shard]
             documents = _documents(members, self.reading, self.to, findings)
-            own, first = list(islice(documents, 1)), self.first_record
-            is_first_file = shard[0].file_number <= self.files_with_records.start
-            leads = first and own and is_first_file and own[0].place == first.place
-            followed = shard[-1].file_number + 1 < self.files_with_records.stop
-            options = replace(self.writing, after=None if leads else first, followed=followed)
+            own = list(islice(documents, 1))
+            is_first = first and own and own[0].place == first.place
+            leads = is_first and shard[0].file_number <= self.first_file
+            options = replace(self.writing, after=None) if leads else self.writing
             tagged = tagger.tag_documents(chain(own, documents), min_score=self.min_score)
             count = write(tagged, out, self.to, options) if first or not number else 0
         return count, findings
 
 
 def plan(
-    paths: Paths,
-    combination: Combination,
-    output: Path,
-    to: str | None,
-    min_score: float,
-    options: ReadOptions,
-    shard_size: int | None = None,
+    reading: Reading, tagger: Tagger, output: Path, to: str | None, min_score: float, size: int = 0
 ) -> tuple[Job, list[list[Piece]]]:
     """Returns the job and its shards, which are always the same for the same arguments."""
-    for path in (paths := as_list(paths)):
-        if Path(path).is_dir() and output.resolve().is_relative_to(Path(path).resolve()):
-            message = f"this is in the input folder {path}. Give -o a folder outside it."
-            raise UsageError(message, Place(str(output)))
-    reading = Reading(paths, Role.INPUT, options)
     if any(path == STANDARD_INPUT or not regular_status(path) for path in reading.files):
         raise UsageError("workers cannot share standard input or a pipe. Give files.")
     reading.check_options()
     reading.findings.summarise()
+    options = reading.options
     # Workers have another working folder.
     members = [each._replace(path=str(Path(each.path).absolute())) for each in reading.members]
-
-    def first_record(numbers: Sequence[int], to: str | None) -> tuple[int, Document | None]:
-        found = ((n, d) for n in numbers for d in _documents([members[n]], options, to, Findings()))
-        return next(found, (0, None))
-
-    numbers = range(len(members))
-    to = to or own_format(first_record(numbers, None)[1] or Document("")) or "jsonl"
+    to = to or own_format(_first_record(members, options, None)[1] or Document("")) or "jsonl"
     if not WRITERS[to].joins:
         raise UsageError(f"workers cannot write {to} in parts. Choose another format with --to.")
-    (first_file, first), (last_file, _) = first_record(numbers, to), first_record(numbers[::-1], to)
-    shards = _cut(members, options, shard_size)
-    writing = WriteOptions(predicted=True, keep_labels=True, name_places=len(members) > 1)
-    names = [member.name for member in members if writing.name_places or WRITERS[to].names_files]
+    first_file, first = _first_record(members, options, to)
+    shards = _cut(members, options, size, tagger.values)
+    writing = WriteOptions.for_predictions(len(members) > 1, tagger.value_fields)
+    names = [member.name for member in members if writing.name_places or to == "csv"]
     files = [(path, path.stat()) for path in map(Path.resolve, map(Path, reading.files))]
     manifest = {
         "version of vnner": version("vnner"),
         "input": _digest([(str(path), s.st_size, s.st_mtime_ns) for path, s in files], names),
-        "model": combination.digest(),
-        "options": _digest(options, to, float(min_score), shard_size),
+        "model": tagger.combination.digest(),
+        "options": _digest(options, to, float(min_score), size, tagger.values),
     }
     extension = [*WRITERS[to].extensions, ".jsonl" if WRITERS[to].has_fields else ".txt"][0]
     folder = Folder(output.absolute(), manifest, len(shards), extension)
-    return Job(
-        folder, options, to, writing, min_score, first, range(first_file, last_file + 1)
-    ), shards
+    return Job(folder, options, to, replace(writing, after=first), first_file, min_score), shards
+
+
+def _first_record(
+    members: list[Member], options: ReadOptions, to: str | None
+) -> tuple[int, Document | None]:
+    for number, member in enumerate(members):
+        for document in _documents([member], options, to, Findings()):
+            return number, document
+    return 0, None
 
 
 def _documents(
     members: list[Member], options: ReadOptions, to: str | None, findings: Findings
 ) -> Iterator[Document]:
-    carries = partial(carries_labels, to)
-    reading = Reading(
-        (),
-        Role.INPUT,
-        options,
-        findings,
-        allow_unused=True,
-        keep_going=True,
-        carries_labels=carries,
-    )
+    reading = Reading((), Role.INPUT, options, findings, allow_unused=True, keep_going=True)
+    reading.carries_labels = partial(carries_labels, to)
     for document in reading.documents_of(members):
         if to == "conllu" and own_format(document) != to:
-            message = (
-                "workers cannot number new CoNLL-U sentences. Choose another format with --to."
-            )
-            raise UsageError(message, document.place)
+            raise UsageError("workers cannot number new sentences. Change --to.", document.place)
         if to is None or belongs_in(to, document):
             yield document
 
 
-def _cut(members: Sequence[Member], options: ReadOptions, size: int | None) -> list[list[Piece]]:
+def _cut(members: list[Member], options: ReadOptions, size: int, values: bool) -> list[list[Piece]]:
     """Small files share a shard. A large file of lines is cut, and any other is one shard."""
     sizes = [member.size() for member in members]
     size = size or min(max(sum(sizes) // _SHARDS, _SMALLEST), _LARGEST)
     shards: list[list[Piece]] = []
-    room = 0
+    room = -1
     for number, (member, own_size) in enumerate(zip(members, sizes, strict=True)):
         whole = Piece(member, number, Path(member.path).stat().st_size)
-        if own_size > size and (format := line_format(member, options)):
+        format = line_format(member, options) if own_size > size else None
+        # The value of a name depends on the rest of its text file.
+        if format == "json" or (format and not values):
             shards += ([piece] for piece in _ranges(whole, format, size))
-        elif shards and own_size <= room:
+        elif own_size <= room:
             shards[-1].append(whole)
         else:
             shards.append([whole])
-            room = size
-        room = room - own_size if own_size <= size else -1
+        room = (room if own_size <= room else size) - own_size
     return shards
 
 

@@ -22,7 +22,7 @@ except ModuleNotFoundError as error:
 
 
 class Component:
-    """Sets `doc.ents`, around any entities that are there already, and `span._.score`.
+    """Sets `doc.ents`, around any entities that are there already, `span._.score` and `._.values`.
 
     `doc.ents` cannot nest, so `doc.spans["vnner"]` holds all that the tagger finds.
     """
@@ -31,8 +31,9 @@ class Component:
         self.tagger = tagger
         self.min_score = min_score
         # This is done here because with `n_process`, only other processes call the component.
-        if not Span.has_extension("score"):
-            Span.set_extension("score", default=None)
+        for name in ("score", "values"):
+            if not Span.has_extension(name):
+                Span.set_extension(name, default=None)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Component, (self.tagger, self.min_score)
@@ -56,14 +57,14 @@ class Component:
 
 
 def _annotate(doc: Doc, result: Document) -> Doc:
-    spans, scores = [], []
-    for start, end, label, _, score in result.entities:
-        if span := doc.char_span(start, end, label, alignment_mode="expand"):
+    spans, scores = list[Span](), list[float | None]()
+    # Two types on one span share its attributes, so the outer entity sets them last.
+    for entity in reversed(result.entities):
+        if span := doc.char_span(*entity.identity, alignment_mode="expand"):
+            span._.score, span._.values = entity.score, (result.values or {}).get(entity)
             spans.append(span)
-            scores.append(score)
-    # Two types on one span share `._.score`, which is left as the outer one's.
-    for span, score in zip(spans[::-1], scores[::-1], strict=True):
-        span._.score = score
+            scores.append(entity.score)
+    spans, scores = spans[::-1], scores[::-1]
     doc.spans["vnner"] = SpanGroup(doc, name="vnner", attrs={"scores": scores}, spans=spans)
     free = [span for span in spans if not any(token.ent_type for token in span)]
     doc.ents = (*doc.ents, *filter_spans(free))
@@ -81,6 +82,7 @@ def _annotate(doc: Doc, result: Document) -> Doc:
         "also": [],
         "rules": [],
         "types": None,
+        "values": False,
     },
 )
 def make_component(
@@ -92,7 +94,9 @@ def make_component(
     also: str | list[str],
     rules: str | list[str],
     types: str | list[str] | None,
+    values: bool,
 ) -> Component:
     from vnner.tagger import load
 
-    return Component(load(model, threads, also=also, rules=rules, types=types), min_score)
+    tagger = load(model, threads, also=also, rules=rules, types=types, values=values)
+    return Component(tagger, min_score)

@@ -62,4 +62,5 @@ def write(documents: Iterable[Document], out: TextIO, options: WriteOptions) -> 
         elif tokens:
             cells = map(as_cells, (tokens, *(document.columns or {}).values()))
             out.write("\n".join(map("\t".join, zip(*cells, tags, strict=True))) + "\n\n")
-    out.write("\n" * (open_sentence and options.followed))
+    if open_sentence and options.name_places:  # Another part of the output may follow.
+        out.write("\n")
