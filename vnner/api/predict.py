@@ -88,7 +88,7 @@ def predict(
         chain(first, documents), min_score=min_score, scored=scored, idle=reading.is_idle
     )
     settings = WriteOptions.for_predictions(reading.has_several_files, tagger.value_fields)
-    inputs = [*reading.files, *tagger.combination.files]
+    inputs: list[str | Path] = [*reading.files, *tagger.combination.files]
     count = write(tagged, output, to, settings, inputs=inputs, is_idle=reading.is_idle)
     reading.findings.raise_unreadable()
     return count

@@ -76,7 +76,7 @@ def _option(*flags: str, metavar: str | None = None, help: str) -> Any:
 _READING: dict[str, Any] = {
     "format": Annotated[
         str | None,
-        _option("--from", metavar="FORMAT", help="The format, if not the one the content shows."),
+        _option("--from", metavar="FORMAT", help="The format, if the extension does not name it."),
     ],
     "encoding": Annotated[
         str, _option(metavar="NAME", help="The encoding of files without a byte order mark.")

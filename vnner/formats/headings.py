@@ -8,7 +8,6 @@ from vnner.errors import listed, quoted
 from vnner.formats.source import Source
 from vnner.text.normal import unaccented
 
-TEXT_KEYS = ("text", "content", "sentence", "data", "nội dung", "văn bản")
 TOKEN_KEYS = ("tokens", "words", "tokenized_text")
 _PREDICTED = re.compile(r"\b(pred(ict(ed|ion)?)?s?|du doan)\b")
 

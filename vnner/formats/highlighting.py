@@ -2,7 +2,6 @@
 
 import logging
 import os
-import sys
 import zlib
 from collections.abc import Iterable
 from itertools import groupby
@@ -44,10 +43,6 @@ def write_html(documents: Iterable[Document], out: TextIO, _: WriteOptions) -> N
 
 def write_terminal(documents: Iterable[Document], out: TextIO, _: WriteOptions) -> None:
     coloured = out.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    if sys.platform == "win32" and coloured:
-        import colorama  # tqdm installs it on Windows.
-
-        colorama.just_fix_windows_console()
     adjustments = Adjustments()
     for document in documents:
         parts = []

@@ -8,7 +8,8 @@ from typing import Literal
 from vnner.document import Document
 from vnner.errors import UsageError
 
-TEXT_FIELDS = ("text", "content", "sentence", "data", "nội dung", "văn bản")
+# A record's text is under one of these keys or headings, unless --text-field names another.
+TEXT_KEYS = ("text", "content", "sentence", "data", "nội dung", "văn bản")
 # These options say what a file's columns or fields hold.
 FIELD_OPTIONS = ("text_field", "token_column", "tag_column", "labels")
 
@@ -69,7 +70,7 @@ class ReadOptions:
     @property
     def text_fields(self) -> tuple[str, ...]:
         """The keys or headings under which to look for a record's text."""
-        return (self.text_field,) if self.text_field else TEXT_FIELDS
+        return (self.text_field,) if self.text_field else TEXT_KEYS
 
     def given(self, *names: str) -> list[str]:
         """Returns those of the named options that differ from their defaults."""

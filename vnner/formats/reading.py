@@ -76,9 +76,8 @@ class Reading:
         if output and hasattr(output, "write") and is_empty_file(output):
             own = among(output, self.files)
             self.members = [each for each in self.members if each.path not in own] or self.members
-        # The names of the layers that labels were taken from, and the tag schemes of those.
+        # The names of the layers that labels were taken from.
         self.layers_taken: set[str] = set()
-        self.schemes: set[str] = set()
         # Whether a record's own labels will be in the output. The others are counted.
         self.carries_labels: Callable[[Document], bool] = bool
         self._role, self._progress = role, progress
@@ -195,7 +194,6 @@ class Reading:
             keep = "If it holds no entities, give `--unlabelled keep`."
             raise source.error(f"this is read as plain text, with no labels.{advice} {keep}")
         self.layers_taken.update(source.layers_taken)
-        self.schemes.update(filter(None, [source.scheme]))
         self.findings.found(source.name, source.description())
 
 

@@ -9,7 +9,8 @@ from itertools import chain, product, tee
 from json.encoder import encode_basestring
 
 from vnner.errors import quoted
-from vnner.formats.headings import TEXT_KEYS, TOKEN_KEYS, heading_key
+from vnner.formats.headings import TOKEN_KEYS, heading_key
+from vnner.formats.options import TEXT_KEYS
 from vnner.formats.records.json_values import values
 from vnner.formats.source import Source
 from vnner.masking.escapes import DecodedText

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 
-from vnner.formats.headings import TEXT_KEYS, is_number, matching
+from vnner.formats.headings import is_number, matching
+from vnner.formats.options import TEXT_KEYS
 from vnner.formats.tables.table import Row, Table
 from vnner.masking.columns import Column, Passages
 from vnner.masking.headings import heading_passages, is_heading_row, is_subheading, may_be_heading

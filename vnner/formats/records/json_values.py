@@ -71,10 +71,11 @@ def _unwrapped(rows: Iterator[tuple[int, Any]]) -> Iterator[tuple[int, Any]]:
     """Some tools put all records in one object, such as `{"classes": [], "annotations": []}`."""
     for line, value in islice(rows, 1):
         outer = value.get("rasa_nlu_data", value) if isinstance(value, dict) else None
-        is_wrapper = isinstance(outer, dict) and outer.keys() <= _WRAPPER_KEYS
-        lists = [outer[key] for key in _LISTS if is_wrapper and key in outer]
-        lists = lists if all(type(each) is list for each in lists) else []
-        yield from ((line, record) for record in (lists or [[value]])[0] if record is not None)
+        if not isinstance(outer, dict) or outer.keys() - _WRAPPER_KEYS:
+            outer = {}
+        lists = [outer[key] for key in _LISTS if key in outer]
+        records = lists[0] if lists and all(type(each) is list for each in lists) else [value]
+        yield from ((line, record) for record in records if record is not None)
     yield from rows
 
 

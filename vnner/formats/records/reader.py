@@ -7,7 +7,7 @@ from vnner.document import Document, Record, find_tokens
 from vnner.errors import DataError, Place, listed, quoted
 from vnner.formats.headings import TOKEN_KEYS, matching
 from vnner.formats.labels import Entry, Layer, has_entities, labelled
-from vnner.formats.options import TEXT_FIELDS, Role
+from vnner.formats.options import TEXT_KEYS, Role
 from vnner.formats.records import label_fields, label_studio
 from vnner.formats.records.fields import Fields, as_strings, find_text, is_list, parse_list
 from vnner.formats.records.spans import read_spans
@@ -24,7 +24,7 @@ class _RecordReader:
         self._source, self._options = source, source.options
         self._named, self._text_keys = source.options.tag_columns, source.options.text_fields
         if source.shares_options:  # A --text-field for other files does not hide the usual keys.
-            self._text_keys += TEXT_FIELDS
+            self._text_keys += TEXT_KEYS
 
     def entries(self, rows: Iterable[tuple[int, Any]]) -> Iterator[Entry]:
         source, previous_line = self._source, 0

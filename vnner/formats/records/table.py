@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from vnner.document import Document
 from vnner.errors import listed, quoted
-from vnner.formats.headings import TEXT_KEYS, TOKEN_KEYS, column_index, is_number
+from vnner.formats.headings import TOKEN_KEYS, column_index, is_number
+from vnner.formats.options import TEXT_KEYS
 from vnner.formats.records.reader import documents
 from vnner.formats.source import Source
 from vnner.formats.tables.delimited import body_rows, preview_table, read_table
