@@ -5,6 +5,7 @@ from itertools import chain
 from typing import Any
 
 from vnner.formats.documents.pieces import Kind, ParsedFile, Piece, Table
+from vnner.formats.headings import is_number, matching
 from vnner.formats.unpacking import readable
 from vnner.masking.masker import Masker
 from vnner.masking.passages import Fields, Passage, Rewriter
@@ -44,6 +45,12 @@ def write_document(file: Any, rewriter: Rewriter) -> bytes:
     if is_masking or source.format != "docx":
         ParsedFile.report_unread(file)
     return data
+
+
+def has_column(file: ParsedFile, name: str) -> bool:
+    """Says whether `name` may stand for a column, as its number or as the text of some cell."""
+    cells = (" ".join(p.text for p in cell) for row in chain(*file.tables) for cell in row)
+    return is_number(name) or bool(matching(tuple(cells), (name,)))
 
 
 def _edit(pieces: list[Piece], tables: list[Table], rewriter: Rewriter, fields: Fields) -> None:

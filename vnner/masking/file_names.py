@@ -10,7 +10,9 @@ from vnner.masking.passages import Passage, Rewriter
 
 Parts = tuple[str, ...]
 
-_EXTENSION = re.compile(rf"(\.[a-z]\w{{0,6}})?({'|'.join(map(re.escape, COMPRESSIONS))})?$", re.I)
+_EXTENSION = re.compile(
+    rf"(\.[a-z]\w{{0,6}})?({'|'.join(map(re.escape, COMPRESSIONS))})?$", re.I | re.A
+)
 # What Windows forbids is replaced everywhere, since masked files are made to be passed on.
 _FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f]|[. ]$')
 _DEVICE = re.compile(r"(con|prn|aux|nul|(com|lpt)\d) *(\.|$)", re.IGNORECASE)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import TYPE_CHECKING, cast
 
-from vnner.errors import DataError, Place, UsageError
+from vnner.errors import DataError, Place, UsageError, quoted
 from vnner.files import plain_extension
 from vnner.formats import Findings, Progress, ReadOptions
 from vnner.formats.containers import Member
@@ -14,7 +14,7 @@ from vnner.formats.documents import PARSERS, parse
 from vnner.formats.opening import open_sources
 from vnner.formats.registry import READERS
 from vnner.formats.source import Source
-from vnner.masking.documents import edit_document, write_document
+from vnner.masking.documents import edit_document, has_column, write_document
 from vnner.masking.file_names import rewrite_names
 from vnner.masking.json_text import rewrite_json
 from vnner.masking.masker import Masker
@@ -109,7 +109,7 @@ class FileRewriter:
         check_extension(extension, "parquet" if is_parquet else "json", source)
         if "binary" in str(file.schema.types):
             source.note("any bytes in this that are not text are left out.")
-        lines = rewrite_json(source, self.rewriter, self.fields)
+        lines = rewrite_json(source, self.rewriter, self.fields, self.is_only_file)
         yield from [rewritten_parquet(file, lines, source)] if is_parquet else lines
 
     def _text(self, source: Source, extension: str | None) -> Iterator[str]:
@@ -123,7 +123,7 @@ class FileRewriter:
         if source.has_bom:
             yield "\ufeff"
         if is_json:
-            yield from rewrite_json(source, self.rewriter, self.fields)
+            yield from rewrite_json(source, self.rewriter, self.fields, self.is_only_file)
         else:
             if source.sample.strip():
                 self._refuse_fields(any(self.fields), source)
@@ -133,6 +133,9 @@ class FileRewriter:
         check_extension(extension, source.format, source)
         self._refuse_fields(bool(self.fields.only), source)
         file = parse(source)
+        for name in self.fields.hide if self.is_only_file else ():
+            if not has_column(file, name):
+                raise source.error(f"no table has a column {quoted(name)}. Correct its spelling.")
         edit_document(file, self.rewriter, self.fields)
         if file.codec is None and extension in (None, ".txt"):
             file.report_unread()

@@ -35,7 +35,7 @@ _SPAN = re.compile(
 )
 _OFFSET_OR_TAG = re.compile(r"\d{1,6}|[A-Z][A-Z_-]*")
 _MIN_DIGITS = 7  # Shorter numbers are sizes, counts and ages, unless their key names a type.
-_MAX_HELD = 20_000_000  # characters that are searched for the keys of --text-field
+_MAX_HELD = 20_000_000  # characters that are searched for the keys that the user named
 
 
 @dataclass(slots=True)
@@ -51,17 +51,20 @@ class _Value:
     inner: Sequence["_Value"] = ()  # The values of a string that is itself JSON.
 
 
-def rewrite_json(source: Source, rewriter: Rewriter, fields: Fields) -> Iterator[str]:
+def rewrite_json(
+    source: Source, rewriter: Rewriter, fields: Fields, must_have_fields: bool
+) -> Iterator[str]:
     """Yields the new text of a JSON or JSON Lines file in parts."""
     scanned = ((record, _scan(record.raw, (), fields)) for record in values(source))
-    # Nothing is written until each key of --text-field is met, as a misspelt one would leak.
-    held, size, missing = [], 0, set(fields.only)
+    # Nothing is written until each key to be masked is met, as a misspelt one would leak.
+    wanted = fields.only + (fields.hide if must_have_fields else ())
+    held, size, missing = [], 0, set(wanted)
     while missing and size < _MAX_HELD and (pair := next(scanned, None)):
         held.append(pair)
         size += len(pair[0].raw)
-        missing.difference_update(*(_matching(fields.only, each.keys) for each in _flat(pair[1])))
+        missing.difference_update(*(_matching(wanted, each.keys) for each in _flat(pair[1])))
     for name in missing if size else ():
-        raise source.error(f"its first records have no key {quoted(name)}. Correct --text-field.")
+        raise source.error(f"its first records have no key {quoted(name)}. Correct its spelling.")
     records, to_read = tee(chain(held, scanned))
     passages = (value.passage for _, own in to_read for value in _flat(own) if value.passage)
     found = rewriter.replacements(passages)
