@@ -89,9 +89,7 @@ class Recipe:
     noise: float = 0.25  # share of sentences that lose their case or accents
     swap: float = 0.3  # share of mentions replaced by another of their type
     language_loss: float = 0.0  # the weight of predicting the next word
-    rehearsal: int = (
-        6  # sentences added to each batch when a model is extended; 0 starts a new task
-    )
+    rehearsal: int = 6  # sentences added to each batch, when the model of --init is extended
     max_words: int = 20_000
     teachers: int = 0  # networks that are trained first, and then teach the model's own
 
@@ -100,15 +98,8 @@ class Recipe:
             _require(self, name, lambda value: value is None or 0 < value < math.inf, "above 0")
         for name in ("dropout", "most_dropout", "noise", "swap"):
             _require(self, name, lambda value: 0 <= (value or 0) < 1, "at least 0 and below 1")
-        for name in (
-            "seed",
-            "weight_decay",
-            "size_power",
-            "language_loss",
-            "rehearsal",
-            "teachers",
-        ):
-            _require(self, name, lambda value: 0 <= value < 2**63, "0 or more")
+        for name in (field.name for field in fields(self)):
+            _require(self, name, lambda value: 0 <= (value or 0) < 2**63, "0 or more")
 
     def schedule(self, units: int) -> Schedule:
         """Batches grow as the square root of the corpus's size, and dropout falls as it grows."""

@@ -24,7 +24,7 @@ from vnner.model.trained import Model
 from vnner.model.vocabulary import Vocabulary
 from vnner.text.normal import NORMALISATION
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 GENERAL = "general"
 BASE = Path(__file__).parent.parent / "base"
 CONFIG, VOCABULARY, LEXICON, WEIGHTS, RECORD, RULES, RULE_KEYS, CHECKSUMS = FILES = (

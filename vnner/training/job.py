@@ -114,9 +114,7 @@ class Job:
         )
         if not (self.init and plan.parent):
             return
-        unused = ", ".join(
-            label for label in plan.parent.labels if label not in plan.labelled_types
-        )
+        unused = ", ".join(sorted(set(plan.parent.labels) - plan.labelled_types))
         if unused and plan.extended:
             logger.info(
                 f"The data has no {unused}, so {self.init} labels these itself, and the new model "
@@ -131,7 +129,7 @@ class Job:
             logger.warning(f"{self.init} tags nested entities, but the new model is flat.")
 
     def _check_rules(self, model: Model, plan: Plan) -> None:
-        """Warns if the rules, which override the model, contradict the labels more than help."""
+        """Warns if the model scores lower with its rules than without them."""
         documents = plan.data.dev or plan.data.train
         gold = DevSet(documents, plan.labelled_types, self.threads)
         with_rules, without = gold.f1(model), gold.f1(replace(model, rules=None))
@@ -145,6 +143,8 @@ class Job:
     def _provenance(self, plan: Plan) -> dict[str, Any]:
         """Describes what the model comes from, by names and hashes."""
         parent, teacher = None, self.teacher
+        if teacher and Path(teacher).is_dir():
+            teacher = Path(teacher).resolve().name
         if plan.parent:
             folder = locate(self.init or BASE)
             parent = {
@@ -157,9 +157,7 @@ class Job:
             "settings": asdict(plan.architecture) | asdict(plan.recipe),
             "base": None if self.init else parent,
             "init": parent if self.init else None,
-            "teacher": Path(teacher).resolve().name
-            if teacher and Path(teacher).is_dir()
-            else teacher,
+            "teacher": teacher,
             "vectors": plan.vectors and plan.vectors.source,
             "data": plan.data.sources,
         }
