@@ -80,6 +80,7 @@ def _words(cell: str) -> list[str]:
     return normalised("NFC", cell).lower().replace("_", " ").rstrip(" :*").split()
 
 
+@lru_cache(1 << 10)
 def implied_type(heading: str) -> str:
     """Returns the entity type that a heading such as `SĐT` names, or else an empty string."""
     key = heading_key(heading)

@@ -72,7 +72,8 @@ def visible_sheet_as_csv(
 
 def declare_without_macros(book: Workbook) -> None:
     """Lets what was an .xlsm file open as .xlsx."""
-    declare_part(book, book.part, "sheet.main")
+    with readable(book.name):
+        declare_part(book, book.part, "sheet.main")
 
 
 def unmask_workbook(book: Workbook, rewriter: Rewriter) -> bytes:

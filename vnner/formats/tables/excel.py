@@ -131,7 +131,8 @@ class Sheet:
         """The hidden columns, which are known once a row has been read."""
         hidden = (c for c in self.xml.iterfind("{*}cols/{*}col") if _is_hidden(c.attrib, "width"))
         spans = (range(int(c.get("min")) - 1, min(int(c.get("max")), 2**14)) for c in hidden)
-        return set().union(*spans)
+        with readable(self.workbook.name):
+            return set().union(*spans)
 
     def visible_rows(self, note: Callable[[str, int], object]) -> Iterator[Row]:
         """Yields the rows without what is hidden, which is reported."""

@@ -26,7 +26,7 @@ def row_xml(row: Row, changes: Mapping[int, str], book: Workbook) -> str:
     own = (f' {key}="{escape(attributes[key])}"' for key in _ROW_ATTRIBUTES if key in attributes)
     parts = [f'<row r="{line}"', *own, ">"]
     for column, style, kind, value in row.stored.cells:
-        start = f'<c r="{column_letters(column)}{line}" s="{int(style)}"'
+        start = f'<c r="{column_letters(column)}{line}" s="{style if style.isdecimal() else 0}"'
         if not value:
             parts.append(f"{start}/>")
         elif column not in changes and kind in ("n", "d", "b", "e"):
