@@ -12,7 +12,7 @@ from vnner.model.folder import locate
 ROOT = Path(__file__).parent.parent
 MARK = re.compile(r"\[([^]]+) ([A-Z]+)\]")
 WRITTEN = ROOT / "recipe" / "written"
-KINDS = ["news", "recent", "papers", "scans", "listings", "contacts", "comments", "forums"]
+KINDS = sorted(file.stem.removeprefix("dev-") for file in ROOT.glob("recipe/labels/real/dev-*"))
 
 
 def real(split, kind):
@@ -47,13 +47,13 @@ def general():
         "[UBND TỈNH NGHỆ AN ORG]\n[SỞ XÂY DỰNG ORG]\nSố: [12/SXD-QH DOC]",
     ],
 )
-def test_it_tags_each_type_and_what_is_easily_mistaken(general, marked):
+def test_it_tags_each_type_and_common_confusions(general, marked):
     found = general(MARK.sub(r"\1", marked), paragraphs=True).entities
     assert [(entity.text, entity.label) for entity in found] == MARK.findall(marked)
 
 
 def test_it_still_tags_the_written_sentences():
-    # The text behind the card's scores is not in the repository, so this only catches breakage.
+    # The real test sets are not in the repository, so this only catches a broken model.
     assert vnner.evaluate(sorted(WRITTEN.glob("dev-*.jsonl"))).micro.f1 > 0.94
 
 
