@@ -62,9 +62,10 @@ base: $(FIRST)/model.json
 	.teacher/bin/pip install --quiet -c requirements.txt -e . openpyxl transformers==5.27.1
 	touch $@
 
-# After an interruption, `make general` resumes each step from its last finished part.
+# After an interruption, the teacher and its pseudo-labels resume from their last finished part.
 $(GENERAL)/teacher/config.json: $(FIRST)/model.json | .teacher/installed
 	test -d $(data)/general || $(RECIPE).public $(data)
+	rm -rf $(GENERAL)/pseudo_labels
 	$(RECIPE).general.teacher $(data) $(FIRST) $(@D)
 
 $(GENERAL)/pseudo_labels/done: $(GENERAL)/teacher/config.json
