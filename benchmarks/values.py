@@ -3,13 +3,13 @@
 Run `python -m recipe.real DATA` first, and then `python -m benchmarks.values DATA`.
 """
 
-import random
 import zlib
 from collections import Counter
 from functools import cache
 from pathlib import Path
 from typing import Annotated
 
+import openpyxl
 import typer
 
 import vnner
@@ -78,29 +78,40 @@ def score_people(data: Path, split: str, errors: bool) -> None:
     print(f"People: {len(recalls)} mentions, P {precision:.1%}, R {recall:.1%}, F1 {f1:.1%}")
 
 
-def score_addresses(data: Path, split: str, errors: bool) -> None:
-    """An address is right if it has each level of the label, and no smaller one."""
+def labelled_addresses(data: Path, split: str) -> list[Record]:
     labels = _labels(split, "addresses")
     sources = {record["id"].partition("/")[0] for record in labels}
     texts = {text.id: text.text for name in sources for text in read_source(data, name)}
-    records = [with_text(record, texts[record["id"]]) for record in labels]
-    tagger, chance = vnner.load(values=True, threads=1), random.Random(0)
-    for name, mistype in (("as written", False), ("with added typing errors", True)):
-        written = [_mistyped(r["text"], chance) if mistype else r["text"] for r in records]
-        counts: Counter[str] = Counter()
-        for record, document in zip(records, tagger.tag_many(written), strict=True):
-            found, gold = finest_address(document), [*map(search_key, record["label"])]
-            finest = next((n for n, level in enumerate(gold) if level), 3)
-            is_wrong = any(found[:finest]) or any(
-                own and level and own != level for own, level in zip(found, gold, strict=True)
-            )
-            lacks = any(level and not own for own, level in zip(found, gold, strict=True))
-            verdict = "wrong" if is_wrong else "incomplete" if lacks else "right"
-            counts[verdict] += 1
-            if errors and verdict != "right":
-                print(f"  {verdict}: {document.text[-70:]!r}: {found}")
-        shares = ", ".join(f"{n / len(records):.1%} {key}" for key, n in counts.most_common())
-        print(f"{len(records)} addresses, {name}: {shares}")
+    return [with_text(record, texts[record["id"]]) for record in labels]
+
+
+def mistyped_addresses(data: Path) -> list[Record]:
+    """Addresses with typing errors and their collectors' own labels. They are for testing only."""
+    book = openpyxl.load_workbook(data / "ToanVuong-Address-Parsing/Group_22.xlsx", read_only=True)
+    heading, *rows = book.worksheets[1].values
+    columns = [heading.index(name) for name in ("text", "ward", "district", "province")]
+    cells = ([str(row[column] or "") for column in columns] for row in rows)
+    return [{"text": text, "label": levels} for text, *levels in cells]
+
+
+def score_addresses(name: str, records: list[Record], errors: bool) -> None:
+    """An address is right if it has each level of the label, and no smaller one."""
+    tagged = vnner.load(values=True, threads=1).tag_many(record["text"] for record in records)
+    counts: Counter[str] = Counter()
+    for record, document in zip(records, tagged, strict=True):
+        found = finest_address(document)
+        gold = [search_key(level).lstrip("0") for level in record["label"]]
+        finest = next((n for n, level in enumerate(gold) if level), 3)
+        pairs = [(own, level) for own, level in zip(found, gold, strict=True) if level]
+        if any(found[:finest]) or any(own and own != level for own, level in pairs):
+            verdict = "wrong"
+        else:
+            verdict = "right" if all(own for own, _ in pairs) else "incomplete"
+        counts[verdict] += 1
+        if errors and verdict != "right":
+            print(f"  {verdict}: {document.text[-70:]!r}: {found}")
+    shares = ", ".join(f"{n / len(records):.1%} {key}" for key, n in counts.most_common())
+    print(f"{len(records)} {name}: {shares}")
 
 
 def finest_address(document: Document) -> list[str]:
@@ -114,22 +125,16 @@ def finest_address(document: Document) -> list[str]:
     return [*[*wards, *lower, "", ""][:2], province]
 
 
-def _mistyped(text: str, chance: random.Random) -> str:
-    """The text with two characters of its last 45 dropped, added or changed."""
-    for _ in range(2):
-        places = [n for n in range(len(text))[-45:] if not text[n].isdigit()]
-        place, letter = chance.choice(places), chance.choice("abcdghiklmnopqrstuvxy")
-        text = text[:place] + chance.choice(["", letter, letter + text[place]]) + text[place + 1 :]
-    return text
-
-
 def main(
     data: Path,
     split: str = "test",
     errors: Annotated[bool, typer.Option(help="Print each mistake.")] = False,
 ) -> None:
-    for score in (score_mentions, score_people, score_addresses):
-        score(data, split, errors)
+    score_mentions(data, split, errors)
+    score_people(data, split, errors)
+    score_addresses("addresses", labelled_addresses(data, split), errors)
+    if split == "test":
+        score_addresses("mistyped addresses", mistyped_addresses(data), errors)
 
 
 if __name__ == "__main__":

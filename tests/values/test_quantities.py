@@ -45,6 +45,7 @@ def value(parse, marked):
         ("Một tỷ, không trăm linh năm triệu, hai mươi mốt nghìn đồng chẵn", "1005021000 VND"),
         ("một triệu không trăm năm mươi đồng", "1000050 VND"),
         ("hai triệu ba trăm", "2300000 VND"),
+        ("6.000.000 (sáu triệu) đồng", "6000000 VND"),
         ("30 đô la Úc", "30 AUD"),
         ("[1,5 tỷ] usd", "1500000000 USD"),
         ("7-8 triệu", "7000000-8000000 VND"),
@@ -85,6 +86,7 @@ def test_any_grouping_of_digits_gives_the_same_sum(amount, mark):
     [
         ("ngày 12/6/2024", "2024-06-12"),
         ("12.06.24", "2024-06-12"),
+        ("120624", "2024-06-12"),
         ("2024-06-12", "2024-06-12"),
         ("ngay 2 thang 9 nam 1945", "1945-09-02"),
         ("ngày năm tháng năm năm hai nghìn không trăm hai mươi tư", "2024-05-05"),

@@ -6,6 +6,7 @@ Each reading is a chain of units that lie inside one another, and the best score
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 import regex
@@ -53,23 +54,23 @@ def parse_address(text: str, allows_typos: bool = True) -> list[Level]:
     chains = [c for c in _chains(text, words, [], allows_typos) if _is_address(c, text)]
     if not chains:
         return []
-    best = max(chains, key=_rank)
-    rivals = [chain for chain in chains if _rank(chain)[0] == _rank(best)[0]]
+    scores = list(map(_score, chains))
+    top = [chain for chain, score in zip(chains, scores, strict=True) if score == max(scores)]
+    best = max(top, key=_recency)
     if len(best) == 1 and best[0].unit.level == WARD:
         # With no province beside it, nothing says whether a ward is an old one or a new one.
-        return best if len({chain[-1].unit.current for chain in rivals}) == 1 else []
-    for depth, level in enumerate(best):
-        for chain in rivals:
-            if _rank(chain) == _rank(best) and level.unit not in (each.unit for each in chain):
-                return best[:depth]
-    return best
+        return best if len({chain[-1].unit.current for chain in top}) == 1 else []
+    rivals = [{level.unit for level in chain} for chain in top if _recency(chain) == _recency(best)]
+    return list(takewhile(lambda level: all(level.unit in units for units in rivals), best))
 
 
-def _rank(chain: list[Level]) -> tuple[float, int]:
-    """The score of a reading. Of two with the same score, the one with later units wins."""
+def _score(chain: list[Level]) -> float:
     gaps = chain[0].end - chain[-1].start - sum(level.end - level.start for level in chain)
-    score = sum(level.match.score for level in chain) - _GAP_PENALTY * gaps
-    return round(score, 3), sum(level.unit.era for level in chain)
+    return round(sum(level.match.score for level in chain) - _GAP_PENALTY * gaps, 3)
+
+
+def _recency(chain: list[Level]) -> int:
+    return sum(level.unit.era for level in chain)
 
 
 def _chains(
@@ -114,7 +115,7 @@ def _is_address(chain: list[Level], text: str) -> bool:
     """Whether a chain is more than a chance likeness between ordinary words and units."""
     start, _, (unit, _, has_kind, fit) = chain[-1]
     if len(chain) == 1:
-        least = Fit.MISTYPED if has_kind and unit.level == PROVINCE else Fit.EXACT
+        least = Fit.MISTYPED if has_kind and unit.level != WARD else Fit.EXACT
         if fit < least or (unit.level == WARD and not has_kind):
             return False
     elif len(chain) == 2 and not any(

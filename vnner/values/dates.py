@@ -25,6 +25,7 @@ _LAYOUTS = [
         rf"{_DAY}*(?P<day>\d\d?) ?([-/.]) ?(?P<month>\d\d?)"
         r"(?:(?: ?\2 ?|,? nam )(?:(?P<year>\d{4})|(?P<short>\d\d)))?",
         rf"{_DAY}?(?P<year>\d{{4}})([-/.])(?P<month>\d\d?)\2(?P<day>\d\d?)",
+        r"(?P<day>\d\d)(?P<month>\d\d)(?:(?P<year>(?:19|20)\d\d)|(?P<short>\d\d))",
         r"(?P<month>\d\d?) ?[-/.] ?(?P<year>\d{4})",
         rf"(?:{_DAY}*(?P<day>{NUMBER}),? ?)?{_MONTH}(?P<month>{NUMBER}|gieng){_YEAR}?",
         r"(?:nam ?)?(?P<year>[12]\d{3})",

@@ -8,7 +8,7 @@ from vnner.values.numbers import parse_number, plain
 
 _DOLLAR = "(?:do ?la|do|dollars?)"
 _CURRENCIES = {
-    "VND": "(?:viet nam )?dong(?: viet nam| vn)?|vnd(?:ong)?|d|₫|bac",
+    "VND": "(?:viet nam )?dong(?: viet nam| vn| bac)?|vnd(?:ong)?|d|₫|bac",
     "USD": rf"usd|us\$|\$|(?:{_DOLLAR}(?: my)?|my kim)",
     "EUR": "euros?|eur|€",
     "GBP": "bang(?: anh)?|gbp|£",
@@ -29,6 +29,8 @@ _CURRENCY = "|".join(f"(?P<{code}>{names})" for code, names in _CURRENCIES.items
 _CURRENCY_AFTER = re.compile(rf"(?:{_CURRENCY})(?: chan)?[ ./]*$")
 _CURRENCY_BEFORE = re.compile(rf"^(?:{_CURRENCY}) ?(?=[0-9])")
 _RANGE = re.compile(r" ?(?:->?|\bden\b|(?<=[0-9] )toi(?= [0-9])) ?")
+# A contract repeats the number in words: 6.000.000 (sáu triệu) đồng.
+_IN_WORDS = re.compile(r"(?<=[0-9]) ?\([a-z]+ [a-z ,]+\)(?= [a-z])")
 _VAGUE_BEFORE = re.compile(r"\b(?:mấy|vài|dăm) $")
 # A tagger may end the mention too early, and the next word would then change the sum.
 _CONTINUATION = re.compile(
@@ -42,6 +44,7 @@ def parse_money(text: str, before: str = "", after: str = "") -> dict[str, objec
     """The `value`, `amount` and `currency` of a sum, and the `amount_to` of a range."""
     continuation = _CONTINUATION.match(after)
     text = plain(text + continuation[0] if continuation else text)
+    text = _IN_WORDS.sub("", text)
     if _VAGUE_BEFORE.search(before[-5:]):
         return None
     # `3.550 tỷ` is 3,550 billion in the news, and 3.55 billion in an advertisement for a flat.

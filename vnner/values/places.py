@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from vnner.document import Document, Entity
 from vnner.values.addresses import Level, parse_address
+from vnner.values.unit_names import find_units
 from vnner.values.units import DISTRICT, WARD
 
 _LONGEST_ADDRESS = 100  # characters of its ward, district and province
@@ -54,6 +55,8 @@ def _last_address(text: str, places: Sequence[Entity]) -> list[Level]:
         start = min(start, place.start)
     # Searching for typing errors is slow, and one name alone could not be confirmed anyway.
     allows_typos = start < places[-1].start and bool(_KIND_CUE.search(text, start, end))
+    if not allows_typos and not find_units(places[-1].text, None, False):
+        start = places[-1].start  # This is quick for lists of streets or of countries.
     if street := _STREET_CUE.search(text, max(0, start - 8), start):
         start = street.start()
     return _parse(text, start, end, allows_typos)
@@ -78,8 +81,9 @@ def final_address(record: Document) -> list[Level]:
     if len(text) > _LONGEST_ADDRESS_RECORD or record.tokens:
         return []
     tail = max(0, len(text) - _TAIL)
-    has_name = any(e.label in _CONFUSED_TYPES and e.end > tail for e in record.entities)
-    if not (has_name or _KIND_CUE.search(text, max(0, tail - _TAIL))):
+    names = [e for e in record.entities if e.label in _CONFUSED_TYPES and e.end > tail - _TAIL]
+    has_parts = len(names) > 1 or (names and "," in text[-2 * _TAIL :])
+    if not ((has_parts and names[-1].end > tail) or _KIND_CUE.search(text[-2 * _TAIL :])):
         return []
     country = _COUNTRY.search(text, tail)
     end = country.start() if country else len(text)
