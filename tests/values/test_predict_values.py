@@ -13,6 +13,7 @@ from vnner.formats import WriteOptions, workbook, write
 
 CONTRACT = """Ngày 12/6/2024, bà Trần Thu Hà trả 15 triệu đồng. Hai bên không có ý kiến khác.
 Bà Hà trả thêm 3tr5 vào ngày 20/6.
+Tiền phạt là 1.000.000 đồng (Một triệu đồng).
 """
 
 
@@ -75,7 +76,7 @@ def test_a_rule_s_value_comes_first_and_its_type_is_read_otherwise(tmp_path):
 def test_a_workbook_has_real_numbers_and_dates_and_a_row_for_each_value(contracts, tmp_path):
     vnner.predict(contracts, output=tmp_path / "names.xlsx")
     mentions = sheet(tmp_path / "names.xlsx", "Mentions")
-    assert sum(row["amount"] or 0 for row in mentions) == 22_000_000
+    assert sum(row["amount"] or 0 for row in mentions) == 23_000_000
     dates = [row["value"] for row in mentions if row["label"] == "DATE"]
     assert dates == [datetime(2024, 6, 12), "--06-20"]
     assert mentions[0]["sentence"] == "Ngày 12/6/2024, bà Trần Thu Hà trả 15 triệu đồng."

@@ -46,6 +46,7 @@ def value(parse, marked):
         ("một triệu không trăm năm mươi đồng", "1000050 VND"),
         ("hai triệu ba trăm", "2300000 VND"),
         ("6.000.000 (sáu triệu) đồng", "6000000 VND"),
+        ("5 triệu, [6 triệu]", "6000000 VND"),
         ("30 đô la Úc", "30 AUD"),
         ("[1,5 tỷ] usd", "1500000000 USD"),
         ("7-8 triệu", "7000000-8000000 VND"),
@@ -68,6 +69,13 @@ def test_a_range_has_both_amounts_as_numbers():
     [
         *("mấy trăm triệu", "vài [trăm triệu]", "[10 triệu] mấy", "nghìn tỷ", "hai ba triệu"),
         *("4,x tỷ", "5t", "giá [150]", "giá [3.550 tỷ]", "3 tỷ 50", "5 triệu peso", "1.2.3 đồng"),
+        *(
+            "2 tỉ [700tr]",
+            "năm mươi\n[hai triệu đồng]",
+            "360, 249k",
+            "[Một tỷ], hai trăm triệu",
+            "một tỷ, [hai trăm triệu]",
+        ),
         "9" * 30 + " tỷ",
     ],
 )

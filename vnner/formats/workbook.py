@@ -43,12 +43,17 @@ class _Tally:
                 listed[item] = None
 
 
+class _Buffer(io.BytesIO):
+    def close(self) -> None:
+        """Stays open. After a failure, an abandoned zip writes to it when it is collected."""
+
+
 def write(documents: Iterable[Document], out: TextIO, options: WriteOptions) -> None:
     """The plain fields of the first record, such as an id, become further columns of mentions."""
     import xlsxwriter
 
     # Rows wait in temporary files. The zip is made in memory, so that a failure closes cleanly.
-    packed = io.BytesIO()
+    packed = _Buffer()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         book = xlsxwriter.Workbook(packed, {"constant_memory": True, "tmpdir": folder})
         try:
@@ -69,6 +74,7 @@ def _fill(book: Any, documents: Iterator[Document], value_fields: list[str]) -> 
     own = ["file", "line", "label", "text", *value_fields, "sentence", "start", "end", "score"]
     mentions = _Sheet(book, "Mentions", own + [f"original_{k}" if k in own else k for k in extras])
     tallies: dict[tuple[Any, ...], _Tally] = defaultdict(_Tally)
+    last_sum = None
     for number, document in enumerate(chain(first, documents)):
         if not document.entities:
             continue
@@ -77,10 +83,16 @@ def _fill(book: Any, documents: Iterator[Document], value_fields: list[str]) -> 
         for entity, sentence in zip(document.entities, _sentences(document), strict=True):
             start, end, label, text, score = entity
             values = _values(document, entity, value_fields)
-            mentions.add([file, line, label, text, *values, sentence, start, end, score, *others])
             # Mentions without a value are counted by their text.
-            key = (label, *values, None if any(values) else text)
+            key = (label, *values.values(), None if values.get("value") else text)
             tallies[key].add(text, file, document.prose_file or number)
+            if values.get("amount") is not None:
+                # A contract repeats a sum in words, and the column must add it only once.
+                if last_sum == (file, values["value"]) and not any(map(str.isdigit, text)):
+                    values["amount"] = None
+                last_sum = file, values["value"]
+            cells = [file, line, label, text, *values.values(), sentence, start, end, score]
+            mentions.add(cells + others)
     counts = ["mentions", "documents", "spellings", "files"]
     distinct = _Sheet(book, "Values", ["label", *value_fields, *counts])
     for key, tally in sorted(tallies.items(), key=lambda item: (item[0][0], -item[1].mentions)):
@@ -88,13 +100,14 @@ def _fill(book: Any, documents: Iterator[Document], value_fields: list[str]) -> 
         distinct.add([*key[:-1], tally.mentions, tally.documents, *lists])
 
 
-def _values(document: Document, entity: Entity, names: list[str]) -> list[Any]:
-    values = dict((document.values or {}).get(entity, {}))
-    if entity.label.upper() == "DATE":
+def _values(document: Document, entity: Entity, names: list[str]) -> dict[str, Any]:
+    found = (document.values or {}).get(entity, {})
+    values = {name: found.get(name) for name in names}
+    if found and entity.label.upper() == "DATE":
         with suppress(ValueError):  # A month, a range or a day of no year stays text.
-            day = date.fromisoformat(values.get("value", ""))
-            values["value"] = day if day.year >= _FIRST_YEAR else values["value"]
-    return list(map(values.get, names))
+            if (day := date.fromisoformat(found["value"])).year >= _FIRST_YEAR:
+                values["value"] = day
+    return values
 
 
 def _sentences(document: Document) -> Iterator[str]:

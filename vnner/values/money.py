@@ -31,8 +31,9 @@ _CURRENCY_BEFORE = re.compile(rf"^(?:{_CURRENCY}) ?(?=[0-9])")
 _RANGE = re.compile(r" ?(?:->?|\bden\b|(?<=[0-9] )toi(?= [0-9])) ?")
 # A contract repeats the number in words: 6.000.000 (sáu triệu) đồng.
 _IN_WORDS = re.compile(r"(?<=[0-9]) ?\([a-z]+ [a-z ,]+\)(?= [a-z])")
-_VAGUE_BEFORE = re.compile(r"\b(?:mấy|vài|dăm) $")
-# A tagger may end the mention too early, and the next word would then change the sum.
+# A tagger may mark only a part of a sum. A plain word after it is added; anything else spoils it.
+_PART_BEFORE = re.compile(r"(?:mấy|vài|dăm|mươi|trăm|nghìn|ngàn|triệu|tỷ|tỉ)(?P<comma>,)?\s$")
+_PART_AFTER = re.compile(r",?\s[^\W\d]+ (?:mươi|trăm|nghìn|ngàn|triệu)\b")
 _CONTINUATION = re.compile(
     r" ?(?:(?:triệu|tỷ|tỉ|nghìn|ngàn|rưỡi|mấy|usd|euro|đô la|nhân dân tệ|bảng anh|won)\b ?)+"
 )
@@ -43,9 +44,9 @@ _PRICE_CUE = re.compile(r"(?<!trị )\bgiá\b|m2")
 def parse_money(text: str, before: str = "", after: str = "") -> dict[str, object] | None:
     """The `value`, `amount` and `currency` of a sum, and the `amount_to` of a range."""
     continuation = _CONTINUATION.match(after)
-    text = plain(text + continuation[0] if continuation else text)
-    text = _IN_WORDS.sub("", text)
-    if _VAGUE_BEFORE.search(before[-5:]):
+    text = _IN_WORDS.sub("", plain(text + continuation[0] if continuation else text))
+    in_words, part = text[:1].isalpha(), _PART_BEFORE.search(before[-8:])
+    if (part and (in_words or not part["comma"])) or (in_words and _PART_AFTER.match(after)):
         return None
     # `3.550 tỷ` is 3,550 billion in the news, and 3.55 billion in an advertisement for a flat.
     if _DOTTED_BILLIONS.match(text) and (

@@ -29,7 +29,7 @@ _PLAIN_PUNCTUATION = str.maketrans("–—‐‑−~_’", "------ '", INVISIBLE
 _TOKEN = re.compile(r"[0-9](?:[0-9.,]*[0-9])?|[a-z]+|[^ ,.]")
 _GROUPED = re.compile(r"([1-9][0-9]{0,2}([.,])[0-9]{3}(?:\2[0-9]{3})*)(?:(?!\2)[.,]([0-9]+))?")
 _UNGROUPED = re.compile(r"[0-9]+(?:[.,][0-9]+)?")
-_SPACE_IN_NUMBER = re.compile(r"(?<=[0-9]) ?([.,]?) ?(?=[0-9]{3}(?![0-9]))")
+_SPACE_IN_NUMBER = re.compile(r"(?<=[0-9]) (?=\.?[0-9]{3}(?![0-9]))")
 
 
 def plain(text: str) -> str:
@@ -42,7 +42,7 @@ def parse_number(text: str) -> Decimal | None:
     """The number in a plain text such as `1.200,5`, `3 ty 2` or `hai trieu ruoi`."""
     groups: list[tuple[Decimal, int]] = []  # each finished part, with its magnitude
     tokens: list[str] = []
-    for token in _TOKEN.findall(_SPACE_IN_NUMBER.sub(r"\1", text)):
+    for token in _TOKEN.findall(_SPACE_IN_NUMBER.sub("", text)):
         if not (magnitude := MAGNITUDES.get(token)):
             tokens.append(token)
             continue
