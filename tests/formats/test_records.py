@@ -394,3 +394,11 @@ def test_an_array_keeps_what_python_writes(files):
 def test_a_record_that_a_person_has_answered_is_never_taken_as_unreached(files):
     empty = {"text": "Xin chào", "entities": [], "labelling": {}}
     assert len(files.read(lines(*[RECORDS["own"]] * 30, *[empty] * 60))) == 90
+
+
+def test_one_span_that_cuts_a_word_does_not_shift_the_others(files):
+    record = {
+        "text": "😀😀 Lan ở Huế, hẻm 8M",
+        "label": [[3, 6, "PER"], [9, 12, "LOC"], [18, 19, "N"]],
+    }
+    assert files.labelled(lines(record))[0][1] == [("Lan", "PER"), ("Huế", "LOC"), ("8", "N")]

@@ -1,5 +1,6 @@
 """Turns spans, as annotation tools give them, into entities with offsets in code points."""
 
+import math
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -83,19 +84,21 @@ class SpanReader:
     def _in_fitting_unit(
         self, document: Document, spans: Sequence[RawSpan], usual: str
     ) -> Sequence[RawSpan]:
-        """Tools do not say what they count, so a record is read in the first unit that fits it.
+        """Tools do not say what they count, so a record is read in the unit that most spans fit.
 
-        The file's last unit, at first the tool's usual one, is tried first and is the fallback.
+        Where units fit equally well, the one that was last needed stays, at first the tool's own.
         """
         text, expected = document.text, self._unit or usual
-        for unit in dict.fromkeys((expected, usual, CODE_POINTS, UTF16, GRAPHEMES)):
+        best, fewest = spans, math.inf
+        for unit in dict.fromkeys((expected, CODE_POINTS, UTF16, GRAPHEMES)):
             converted = _in_code_points(text, spans, unit)
-            if all(_fits(text, span) for span in converted):
-                if unit != expected:
-                    self._source.note(f"the offsets count {unit}, and are read so.", document.line)
-                self._unit = unit
-                return converted
-        return _in_code_points(text, spans, expected)
+            if (misfits := sum(_misfit(text, span) for span in converted)) < fewest:
+                best, fewest, self._unit = converted, misfits, unit
+            if not fewest:
+                break
+        if self._unit != expected:
+            self._source.note(f"the offsets count {self._unit}, and are read so.", document.line)
+        return best
 
     def check_offsets_count_characters(self) -> None:
         """Refuses a file whose offsets must count something else, such as tokens."""
@@ -124,12 +127,14 @@ def _in_code_points(text: str, spans: Sequence[RawSpan], unit: str) -> Sequence[
     return [span._replace(start=converted(span.start), end=converted(span.end)) for span in spans]
 
 
-def _fits(text: str, span: RawSpan) -> bool:
-    """Says whether the span is its quote or, if it has none, whole words."""
+def _misfit(text: str, span: RawSpan) -> float:
+    """Returns 1 if the span is not its quote or cuts a word, and 0.5 for a space at its edge."""
     found = text[span.start : span.end]
+    if span.end > len(text):
+        return 1
     if span.quote is not None:
-        return span.end <= len(text) and _is_same(found, span.quote)
-    return span.end <= len(text) and found == found.lstrip() and not _cuts_word(text, *span[:2])
+        return not _is_same(found, span.quote)
+    return 1 if _cuts_word(text, span.start, span.end) else 0.5 * (found != found.strip())
 
 
 def _cuts_word(text: str, start: int, end: int) -> bool:
