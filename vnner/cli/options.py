@@ -32,7 +32,10 @@ Also = Annotated[
 ]
 Rules = Annotated[
     list[str] | None,
-    Option(metavar="FILE", help="A table of `phrase` or `pattern`, and `type`. Rules beat models."),
+    Option(
+        metavar="FILE",
+        help="A table of `phrase` or `pattern`, and `type`; or TYPE=FILE for a list of phrases.",
+    ),
 ]
 Types = Annotated[list[str] | None, Option(metavar="PER,LOC", help="Keep only these types.")]
 Values = Annotated[
