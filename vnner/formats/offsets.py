@@ -1,6 +1,5 @@
 """Turns spans, as annotation tools give them, into entities with offsets in code points."""
 
-import math
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -89,16 +88,20 @@ class SpanReader:
         Where units fit equally well, the one that was last needed stays, at first the tool's own.
         """
         text, expected = document.text, self._unit or usual
-        best, fewest = spans, math.inf
-        for unit in dict.fromkeys((expected, CODE_POINTS, UTF16, GRAPHEMES)):
-            converted = _in_code_points(text, spans, unit)
-            if (misfits := sum(_misfit(text, span) for span in converted)) < fewest:
-                best, fewest, self._unit = converted, misfits, unit
-            if not fewest:
-                break
+        units = dict.fromkeys((expected, CODE_POINTS, UTF16, GRAPHEMES))
+        converted = {unit: _in_code_points(text, spans, unit) for unit in units}
+
+        def misfit(unit: str) -> tuple[int, bool, int]:
+            wrong = sum(not _fits(text, span) for span in converted[unit])
+            found = [(text[span.start : span.end], span.quote) for span in converted[unit]]
+            inexact = sum(own != (quote or own.strip()) for own, quote in found)
+            # Graphemes are rare, so a space at an edge is too little to choose them.
+            return wrong, unit == GRAPHEMES != expected, inexact
+
+        self._unit = min(units, key=misfit)
         if self._unit != expected:
             self._source.note(f"the offsets count {self._unit}, and are read so.", document.line)
-        return best
+        return converted[self._unit]
 
     def check_offsets_count_characters(self) -> None:
         """Refuses a file whose offsets must count something else, such as tokens."""
@@ -127,14 +130,11 @@ def _in_code_points(text: str, spans: Sequence[RawSpan], unit: str) -> Sequence[
     return [span._replace(start=converted(span.start), end=converted(span.end)) for span in spans]
 
 
-def _misfit(text: str, span: RawSpan) -> float:
-    """Returns 1 if the span is not its quote or cuts a word, and 0.5 for a space at its edge."""
-    found = text[span.start : span.end]
-    if span.end > len(text):
-        return 1
-    if span.quote is not None:
-        return not _is_same(found, span.quote)
-    return 1 if _cuts_word(text, span.start, span.end) else 0.5 * (found != found.strip())
+def _fits(text: str, span: RawSpan) -> bool:
+    """Says whether the span is its quote or, if it has none, whole words."""
+    start, end, _, quote, *_ = span
+    fits = not _cuts_word(text, start, end) if quote is None else _is_same(text[start:end], quote)
+    return fits and end <= len(text)
 
 
 def _cuts_word(text: str, start: int, end: int) -> bool:

@@ -12,7 +12,7 @@ from vnner.formats.offsets import RawSpan, Spans
 from vnner.formats.source import Source
 from vnner.formats.tags import clean_label
 
-_NLU = re.compile(r"^nlu:", re.MULTILINE)
+_NLU = re.compile(r"(?<![^\r\n])nlu:")
 _SECTION = re.compile(r"^## *(intent|synonym|regex|lookup) *: *(.*)", re.MULTILINE)
 _MARKUP = re.compile(
     r"""\[([^\[\]]+)\]
