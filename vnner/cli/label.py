@@ -10,7 +10,7 @@ from vnner.cli.options import Threads, joined, one_model, reading
 from vnner.formats import ReadOptions
 
 
-@reading("paragraphs", "whole", "unlabelled")
+@reading("paragraphs", "whole", "columns", "unlabelled")
 def label(
     files: Annotated[list[str], Argument(metavar="POOL", help="Files or folders to label.")],
     output: Annotated[

@@ -177,8 +177,9 @@ class Project:
             path = self.folder / name
             for document in read(path, "gold", _READ_OPTIONS) if path.stat().st_size else ():
                 notes = document.record.fields.get(NOTES) if document.record else None
-                # A record that the user added to the file counts as an early answer.
-                notes = notes if isinstance(notes, dict) else {"answer": 0}
+                notes = notes if isinstance(notes, dict) else {}
+                if not self.is_review:  # A record that the user added counts as an early answer.
+                    notes.setdefault("answer", 0)
                 # A crash while a skipped record was being labelled leaves it in two files.
                 if name != SKIPPED or text_id(document.text) not in ids:
                     yield Item(ids.new_id(document.text), document, name, notes)

@@ -9,7 +9,7 @@ from zlib import crc32
 from vnner.errors import UsageError, VnnerError, quoted
 from vnner.labelling.learner import Learner
 from vnner.labelling.pool import file_for
-from vnner.labelling.project import LABELS, SKIPPED, TEST, Item, Project, Span, spans_of, with_spans
+from vnner.labelling.project import LABELS, MODEL, SKIPPED, TEST, Item, Project, Span, spans_of, with_spans
 from vnner.text.spans import piece_offsets
 
 Json = dict[str, Any]
@@ -93,8 +93,7 @@ class Session:
     def status(self) -> Json:
         project, learner, answered = self.project, self.learner, self._answered()
         files = Counter(item.file for item in answered)
-        accepted = [item for item in answered if item.file != SKIPPED]
-        counts = Counter(entity.label for item in accepted for entity in item.document.entities)
+        counts = Counter(e.label for each in project.documents(LABELS, TEST) for e in each.entities)
         return {
             "project": str(project.folder),
             "review": project.is_review,
@@ -102,11 +101,11 @@ class Session:
             "labelled": files[LABELS],
             "test": files[TEST],
             "skipped": files[SKIPPED],
-            "corrections": sum(map(corrections, accepted)),
+            "corrections": sum(map(corrections, answered)),
             "total": learner.pool.size if learner else len(self._suspects()),
             "curve": project.settings.curve,
             "training": bool(learner and learner.is_training),
-            "trained": project.settings.trained_on is not None,
+            "saved": (project.folder / MODEL).exists(),
             "error": learner and " ".join(learner.errors.values()),
         }
 
@@ -131,10 +130,10 @@ class Session:
         return Item(item.id, with_spans(item.document, shown), item.file, notes)
 
     def _find(self, item_id: str) -> Item:
-        known = {item.id: item for item in list(self._open.values())} | self.project.items
-        if item_id not in known:
-            raise ConflictError("this record is no longer open.")
-        return known[item_id]
+        open_items = {item.id: item for item in list(self._open.values())}
+        if item := self.project.items.get(item_id) or open_items.get(item_id):
+            return item
+        raise ConflictError("this record is no longer open.")
 
     def _find_unchanged(self, item_id: str, version: int) -> Item:
         self.project.refresh()

@@ -31,6 +31,7 @@ export class Editor {
     this.#earlierEntities = [];
     this.#selection = null;
     this.entities = entities;
+    this.node.scrollTop = 0;
     this.allowsNesting ||= entities.some((a) => entities.some((b) => a !== b && overlaps(a, b)));
     this.#draw();
   }
@@ -118,7 +119,8 @@ export class Editor {
 
   /** A drag selects words, and a click on an entity removes it. */
   #followPointer(down) {
-    if (down.button !== 0) return;
+    const isOnScrollbar = down.target === this.node && down.offsetX >= this.node.clientWidth;
+    if (down.button !== 0 || isOnScrollbar) return;
     const clicked = down.shiftKey ? null : down.target.closest("mark")?.entity;
     let hasDragged = false;
     this.#moveTo(this.#wordNear(down.clientX, down.clientY), down.shiftKey);

@@ -16,7 +16,7 @@ const DIGITS = [..."1234567890"];
 const tab = (sessionStorage.tab ??= Math.random().toString(36).slice(2));
 const main = document.querySelector("main");
 const editor = new Editor(byId("text"), drawControls);
-const history = new History((id) => run(() => open(id)));
+const answerList = new History((id) => run(() => open(id)));
 const drafts = new Map(); // The unsaved entities of records that the user has moved away from.
 const savedAnswers = []; // Each is the record `before` and `after` an answer, for undoing it.
 let record = null; // The record on the screen, as the server last gave it.
@@ -177,7 +177,7 @@ function drawStatus(latest) {
   status = latest;
   const types = status.types.map((type) => type.name);
   if (types.length !== editor.types.length || !types.length) drawTypeButtons(types);
-  editor.types = history.types = types;
+  editor.types = answerList.types = types;
   document.body.classList.toggle("review", status.review);
   document.title = `${status.project} · vnner`;
   byId("project").textContent = status.project;
@@ -198,7 +198,7 @@ async function refreshStatus() {
 
 function refreshPanels() {
   refreshStatus();
-  history.refresh();
+  answerList.refresh();
 }
 
 function toggleNesting() {
@@ -260,6 +260,6 @@ await refreshStatus();
 main.ariaBusy = false;
 if (status) {
   await run(open);
-  history.refresh();
+  answerList.refresh();
   setInterval(refreshStatus, STATUS_INTERVAL_MS);
 }

@@ -19,8 +19,8 @@ export function drawProgress(status) {
   drawTypes(status.types, status.curve.at(-1)?.types ?? {});
 }
 
-function learnerState({ training, trained }) {
-  return say(training ? "training" : trained ? "modelSaved" : "noModel");
+function learnerState({ training, saved }) {
+  return say(training ? "training" : saved ? "modelSaved" : "noModel");
 }
 
 function drawScore(curve) {

@@ -9,7 +9,7 @@ translatePage();
 const { model, types } = await request("GET", "health");
 byId("model").textContent = model;
 byId("command").textContent = `curl ${new URL("entities", location)} \\
-  -d '{"text": "Tôi ở Huế."}'`;
+  -d '{"text": "Tôi ở Hà Nội."}'`;
 byId("input").addEventListener("input", update);
 update();
 
