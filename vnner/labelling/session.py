@@ -9,7 +9,17 @@ from zlib import crc32
 from vnner.errors import UsageError, VnnerError, quoted
 from vnner.labelling.learner import Learner
 from vnner.labelling.pool import file_for
-from vnner.labelling.project import LABELS, MODEL, SKIPPED, TEST, Item, Project, Span, spans_of, with_spans
+from vnner.labelling.project import (
+    LABELS,
+    MODEL,
+    SKIPPED,
+    TEST,
+    Item,
+    Project,
+    Span,
+    spans_of,
+    with_spans,
+)
 from vnner.text.spans import piece_offsets
 
 Json = dict[str, Any]
