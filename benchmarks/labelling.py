@@ -191,7 +191,10 @@ def serve(corpora: Corpora) -> None:
             runs = [[request_rate(*route, texts, clients) for route in routes] for _ in range(5)]
             rate, usual, bare = map(median, zip(*runs, strict=True))
             shares = f"{rate / usual:.2f} of the usual empty route, {rate / bare:.2f} of a bare one"
-            row(f"`serve`, a sentence a request, {clients} at a time", f"{rate:,.0f} a second: {shares}")
+            row(
+                f"`serve`, a sentence a request, {clients} at a time",
+                f"{rate:,.0f} a second: {shares}",
+            )
 
 
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (loop, million, serve)}

@@ -14,7 +14,8 @@ import vnner
 from vnner import Document, Entity
 from vnner.formats import Reading, Role
 from vnner.labelling import learner, pool
-from vnner.labelling.project import LABELS, SKIPPED, TEST, Item, open_project, text_id
+from vnner.labelling.items import LABELS, SKIPPED, TEST, Item, text_id
+from vnner.labelling.project import open_project
 from vnner.labelling.session import ConflictError, Session, corrections
 from vnner.tagging.combination import Combination
 
@@ -67,7 +68,6 @@ def test_every_record_comes_once_and_every_fifth_is_for_the_test_set(labelling, 
     ]
 
 
-@pytest.mark.xfail(reason="the readers do not yet know that these records were answered")
 def test_other_commands_read_a_long_run_of_answers_without_entities(labelling, project):
     with labelling([f"Đơn {number}" for number in range(150)]) as session:
         for number in range(120):
@@ -201,7 +201,7 @@ def test_a_project_of_format_1_opens_and_continues(labelling, project):
     [
         ('{"format": 2, "more": 1}', "Upgrade vnner"),
         ('{"name": "mine"}', "not a project's settings"),
-        ('{"format": 1, "reviewed_corpus": "abc"}', "a review of other files"),
+        ('{"format": 1, "reviewed_corpus": "abc"}', "holds other work"),
     ],
 )
 def test_other_settings_are_refused_and_kept(project, settings, message):

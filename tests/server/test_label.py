@@ -134,7 +134,7 @@ def test_the_bundled_model_is_extended_without_forgetting(label, data, tmp_path)
     [
         ("old/labels.jsonl", "old", {"review": True}, "overlaps the project's own files"),
         ("texts", "texts/project", {}, "overlaps the project's own files"),
-        ("texts", "trained", {}, "a new project would replace this"),
+        ("texts", "trained", {}, "holds other work"),
         ("texts", "new", {"types": "BRAND,B-SIZE"}, "cannot be a type"),
         ("texts", "new", {"types": "brand,BRAND"}, "Spell it so"),
         ("texts", "new", {"review": True, "model": "general"}, "Leave out -m"),

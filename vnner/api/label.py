@@ -11,10 +11,11 @@ from secrets import token_urlsafe
 from vnner.arguments import as_list, type_names
 from vnner.errors import Place, UsageError
 from vnner.formats import Paths, Progress, Reading, ReadOptions, Role
+from vnner.labelling.items import FILES, LABELS, digest
 from vnner.labelling.learner import Learner
 from vnner.labelling.pool import Pool
-from vnner.labelling.project import FILES, LABELS, MODEL, digest, open_project
-from vnner.labelling.session import Session
+from vnner.labelling.project import MODEL, open_project
+from vnner.labelling.session import Session, start_review
 from vnner.rules.reading import read_phrases
 from vnner.selection.suspects import find_suspects
 from vnner.server.hosting import listen, run
@@ -77,7 +78,7 @@ def label(
             project.add_new_type(name)
         if pool is None:
             if not project.items:
-                project.start_review(corpus, find_suspects(corpus, threads, progress))
+                start_review(project, corpus, find_suspects(corpus, threads, progress))
             run(labelling_app(Session(project, None)), listener, announce, token_urlsafe())
             logger.info("The whole corpus, with your corrections, is in %s.", folder / LABELS)
             return
@@ -89,6 +90,7 @@ def label(
             learner.train()
     if (folder / MODEL).exists():
         logger.info("To use the model: vnner predict FILE -m %s", folder / MODEL)
+    reading.findings.raise_unreadable()
 
 
 def _refuse_inputs_in_project(inputs: Iterable[str | Path], folder: Path) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 
 from vnner.document import Document
 from vnner.files import atomic_text
-from vnner.labelling.project import Span, spans_of, text_id, with_spans
+from vnner.labelling.items import Span, spans_of, text_id, with_spans
 from vnner.tagger import Tagger
 
 _MIN_GROWTH = 1.15  # Each point of the curve but the last has this many times the labels before it.

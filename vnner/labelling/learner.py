@@ -9,8 +9,9 @@ from itertools import chain
 from vnner.document import Document
 from vnner.errors import VnnerError
 from vnner.labelling.curve import update_curve
+from vnner.labelling.items import LABELS, TEST, Item, digest, spans_of, text_id, with_spans
 from vnner.labelling.pool import TEST_EVERY, Pool
-from vnner.labelling.project import LABELS, MODEL, PREDICTIONS, TEST, Item, Project, digest, text_id
+from vnner.labelling.project import MODEL, PREDICTIONS, Project
 from vnner.labelling.worker import Worker
 from vnner.model.folder import load_model, save_model
 from vnner.selection import choose
@@ -41,13 +42,11 @@ class Learner:
         word_list: Sequence[tuple[str, str]],
         threads: int | None,
     ) -> None:
-        self.project, self.pool = project, pool
-        self.is_training = False
-        self.errors: dict[str, str] = {}  # The last failure of each job in the background.
+        self._project, self._pool = project, pool
         self._init = self._model = start.models[0] if start.models else None
         self._rules, self._word_list = start.rules, word_list
         self._threads = threads or max(thread_count(None) - 1, 1)  # The browser needs a core too.
-        self._new_answers, self._is_closed = 0, False
+        self._new_answers, self._error, self._is_training, self._is_closed = 0, "", False, False
         self._round_wanted, self._round_lock = threading.Event(), threading.Lock()
         if not (project.folder / MODEL).exists():
             project.update_settings(trained_on=None)
@@ -58,29 +57,34 @@ class Learner:
         self._worker = Worker()
         self._tagger = self._new_tagger()
         self._picks = _pick(self._tagger, self._unanswered(LABELS), project.documents(LABELS))
-        for job in (self._read_pool, self._keep_learning):
-            threading.Thread(target=job, daemon=True).start()
+        self._round_wanted.set()  # An earlier run may have left answers that no model has learned.
+        threading.Thread(target=self._work_in_background, daemon=True).start()
 
     @property
     def is_behind(self) -> bool:
         """Whether there are labels that the saved model has not learned."""
-        labels = self.project.documents(LABELS)
+        labels = self._project.documents(LABELS)
         has_entities = any(document.entities for document in labels)
-        return has_entities and digest(labels) != self.project.settings.trained_on
+        return has_entities and digest(labels) != self._project.settings.trained_on
 
     def queue(self) -> Iterator[Item]:
         """Yields the records to label, best first. Some may have been answered already."""
         # Until the whole pool is read, the sample is not random enough to test on.
-        is_test_due = self.pool.is_read and (len(self.project.items) + 1) % TEST_EVERY == 0
-        tests = (item for item in self.pool.sample if item.file == TEST)
-        others = (item for item in self.pool.sample if item.file == LABELS)
+        is_test_due = self._pool.is_read and (len(self._project.items) + 1) % TEST_EVERY == 0
+        tests = (item for item in self._pool.sample if item.file == TEST)
+        others = (item for item in self._pool.sample if item.file == LABELS)
         return chain(tests if is_test_due else (), self._picks, others, tests)
 
-    def suggest(self, item: Item) -> Document:
+    def with_suggestions(self, item: Item) -> Item:
         """Test records get no suggestions, which would bias their labels towards the model."""
-        if item.file == TEST:
-            return item.document
-        return next(self._tagger.tag_documents([item.document]))
+        tagged = self._tagger.tag_documents([item.document])
+        shown = [] if item.file == TEST else spans_of(next(tagged).entities)
+        notes = {"source": str(item.document.place), "shown": shown}
+        return Item(item.id, with_spans(item.document, shown), item.file, notes)
+
+    def status(self) -> dict[str, object]:
+        state = {"total": self._pool.size, "saved": self._model is not None}
+        return state | {"training": self._is_training, "error": self._error}
 
     def count_answer(self) -> None:
         self._new_answers += 1
@@ -89,11 +93,11 @@ class Learner:
 
     def train(self) -> None:
         """Brings the saved model and the learning curve up to date."""
-        project = self.project
+        project = self._project
         with self._round_lock:
             labels = project.documents(LABELS)
             if self.is_behind:
-                self.is_training = True
+                self._is_training = True
                 self._model = self._worker.call(
                     fit,
                     labels,
@@ -123,48 +127,44 @@ class Learner:
         with self._round_lock:  # This waits for a model that is being saved.
             pass
 
-    def _read_pool(self) -> None:
-        while not (self.pool.is_read or self._is_closed):
-            self._run_reporting_errors(self.pool.read_more)
-        self._round_wanted.set()
-
-    def _keep_learning(self) -> None:
+    def _work_in_background(self) -> None:
+        while not (self._pool.is_read or self._is_closed):
+            self._attempt(self._pool.read_more)
         while not self._is_closed:
             answers_before = self._new_answers
             if self._round_wanted.wait(IDLE_SECONDS) or 0 < answers_before == self._new_answers:
-                self._round_wanted.clear()
-                self._new_answers = 0
-                self._run_reporting_errors(self._run_round)
-                self.is_training = False
+                self._attempt(self._run_round)
+                self._is_training = False
+
+    def _attempt(self, job: Callable[[], None]) -> None:
+        """Labelling goes on after a failure in the background, which the page shows."""
+        try:
+            job()
+        except (VnnerError, OSError) as error:
+            if not self._is_closed:
+                self._error = str(error)
+                logger.warning("%s", error)
 
     def _run_round(self) -> None:
+        self._round_wanted.clear()
+        self._new_answers = 0
         self.train()
-        candidates, labels = self._unanswered(LABELS), self.project.documents(LABELS)
+        candidates, labels = self._unanswered(LABELS), self._project.documents(LABELS)
         candidates = random.sample(candidates, min(len(candidates), _CANDIDATES))
         with self._round_lock:
             self._picks = self._worker.call(_pick, self._tagger, candidates, labels)
 
-    def _run_reporting_errors(self, job: Callable[[], None]) -> None:
-        """Labelling goes on after a failure in the background, which the page shows."""
-        try:
-            job()
-            self.errors.pop(job.__name__, None)
-        except (VnnerError, OSError) as error:
-            if not self._is_closed:
-                self.errors[job.__name__] = str(error)
-                logger.warning("%s", error)
-
     def _new_tagger(self, with_rules: bool = True) -> Tagger:
         """Returns a tagger of the latest model that finds only the project's types."""
         models = (self._model,) if self._model else ()
-        is_early = not models or len(self.project.documents(LABELS)) < RULES_UNTIL
+        is_early = not models or len(self._project.documents(LABELS)) < RULES_UNTIL
         rules = self._rules if with_rules and is_early else None
         found = Combination(models, rules).labels
-        types = tuple(label for label in found if label in self.project.settings.types)
+        types = tuple(label for label in found if label in self._project.settings.types)
         return Tagger(Combination(models, rules, types) if types else Combination(()), 1)
 
     def _unanswered(self, file: str) -> list[Document]:
-        sample, answered = self.pool.sample, self.project.items
+        sample, answered = self._pool.sample, self._project.items
         return [item.document for item in sample if item.file == file and item.id not in answered]
 
 

@@ -1,25 +1,18 @@
 """What the labelling page can ask for and do, apart from HTTP."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from itertools import chain
 from typing import Any
 from zlib import crc32
 
-from vnner.errors import UsageError, VnnerError, quoted
+from vnner.checking.result import Suspect
+from vnner.document import Document
+from vnner.errors import UsageError, VnnerError
+from vnner.labelling.items import LABELS, SKIPPED, TEST, Item, Span, spans_of, with_spans
 from vnner.labelling.learner import Learner
 from vnner.labelling.pool import file_for
-from vnner.labelling.project import (
-    LABELS,
-    MODEL,
-    SKIPPED,
-    TEST,
-    Item,
-    Project,
-    Span,
-    spans_of,
-    with_spans,
-)
+from vnner.labelling.project import Project
 from vnner.text.spans import piece_offsets
 
 Json = dict[str, Any]
@@ -39,45 +32,39 @@ class Session:
     def next_record(self, tab: str) -> Json | None:
         """Returns the tab's unanswered record, or else the best one that no other tab has."""
         with self.project.lock:
-            if tab not in self._open or self._is_answered(self._open[tab]):
-                taken = {item.id for item in self._open.values()}
-                free = (item for item in self._queue() if item.id not in taken)
-                # At the very end come the records of other tabs, which may have been closed.
-                waiting = chain(free, self._open.values())
-                item = next((each for each in waiting if not self._is_answered(each)), None)
-                if item is None:
-                    return None
-                self._open[tab] = item if "shown" in item.notes else self._with_suggestions(item)
-            return self.record(self._open[tab].id)
+            taken = {item.id for item in self._open.values()}
+            queue = self.learner.queue() if self.learner else self._sorted_by("rank")
+            own = [self._open[tab]] if tab in self._open else []
+            # At the very end come the records of other tabs, which may have been closed.
+            for item in chain(own, (i for i in queue if i.id not in taken), self._open.values()):
+                if "answer" not in self.project.items.get(item.id, item).notes:
+                    if self.learner and "shown" not in item.notes:
+                        item = self.learner.with_suggestions(item)
+                    self._open[tab] = item
+                    return self.record(item.id)
+            return None
 
     def record(self, item_id: str) -> Json:
-        item, answered = self._find(item_id), [each.id for each in self._answered()]
-        position = answered.index(item_id) if item_id in answered else len(answered)
-        return {
-            **_summary(item),
-            **{name: item.notes.get(name) for name in ("source", "shown", "suggested")},
-            "version": crc32(item.line),
-            "words": list(zip(*piece_offsets(item.document), strict=True)),
-            "number": position + 1,
-            "previous": answered[position - 1] if position else None,
-            "next": answered[position + 1] if position + 1 < len(answered) else None,
-        }
+        return _view(self._find(item_id), [item.id for item in self._sorted_by("answer")])
+
+    def history(self, count: int, search: str = "") -> list[Json]:
+        """Returns the latest answers whose text contains `search`."""
+        answered = self._sorted_by("answer")
+        found = [item for item in answered if search.casefold() in item.document.text.casefold()]
+        ids = [item.id for item in answered]
+        return [_view(item, ids) for item in found[::-1][:count]]
 
     def answer(self, item_id: str, version: int, spans: list[Span], skip: bool = False) -> Json:
         """Saves an answer. `version` is that of the record as the page last saw it."""
         with self.project.lock:
             item = self._find_unchanged(item_id, version)
-            for _, _, label in spans:
-                if label not in self.project.settings.types:
-                    raise UsageError(f"{quoted(label)} is not one of the project's types.")
-            file = file_for(item.id) if item.file == SKIPPED else item.file
-            last = max((each.notes["answer"] for each in self._answered()), default=0)
-            document = with_spans(item.document, spans)
+            if any(label not in self.project.settings.types for _, _, label in spans):
+                raise UsageError("this answer has a type that the project lacks.")
+            file = SKIPPED if skip else file_for(item_id) if item.file == SKIPPED else item.file
+            last = max((each.notes["answer"] for each in self._sorted_by("answer")), default=0)
             notes = {"answer": last + 1, **item.notes}
-            self.project.save(Item(item.id, document, SKIPPED if skip else file, notes))
-            if self.learner:
-                self.learner.count_answer()
-            return self.record(item_id)
+            answered = Item(item_id, with_spans(item.document, spans), file, notes)
+            return self._save(self.project.items | {item_id: answered}, item_id)
 
     def retract(self, item_id: str, version: int, tab: str) -> Json:
         """Undoes an answer, and gives the record back to the tab."""
@@ -85,59 +72,38 @@ class Session:
             item = self._find_unchanged(item_id, version)
             notes = {name: value for name, value in item.notes.items() if name != "answer"}
             document = with_spans(item.document, notes.get("shown", ()))
-            if self.learner:
-                self.project.remove(item)
-                self._open[tab] = Item(item.id, document, file_for(item.id), notes)
-                self.learner.count_answer()
-            else:
-                self._open[tab] = Item(item.id, document, LABELS, notes)
-                self.project.save(self._open[tab])
-            return self.record(item_id)
-
-    def history(self, count: int, search: str = "") -> list[Json]:
-        """Returns the latest answers whose text contains `search`."""
-        answers = enumerate(self._answered(), 1)
-        found = [(n, i) for n, i in answers if search.casefold() in i.document.text.casefold()]
-        return [{**_summary(item), "number": number} for number, item in found[::-1][:count]]
+            file = file_for(item_id) if self.learner else LABELS
+            self._open[tab] = Item(item_id, document, file, notes)
+            items = self.project.items | {item_id: self._open[tab]}
+            if self.learner:  # A review keeps the whole corpus, answered or not.
+                del items[item_id]
+            return self._save(items, item_id)
 
     def status(self) -> Json:
-        project, learner, answered = self.project, self.learner, self._answered()
+        project, answered = self.project, self._sorted_by("answer")
         files = Counter(item.file for item in answered)
         counts = Counter(e.label for each in project.documents(LABELS, TEST) for e in each.entities)
         return {
             "project": str(project.folder),
-            "review": project.is_review,
+            "review": self.learner is None,
             "types": [{"name": name, "count": counts[name]} for name in project.settings.types],
             "labelled": files[LABELS],
             "test": files[TEST],
             "skipped": files[SKIPPED],
             "corrections": sum(map(corrections, answered)),
-            "total": learner.pool.size if learner else len(self._suspects()),
             "curve": project.settings.curve,
-            "training": bool(learner and learner.is_training),
-            "saved": (project.folder / MODEL).exists(),
-            "error": learner and " ".join(learner.errors.values()),
-        }
+        } | (self.learner.status() if self.learner else {"total": len(self._sorted_by("rank"))})
 
-    def _queue(self) -> Iterable[Item]:
-        return self.learner.queue() if self.learner else self._suspects()
+    def _save(self, items: dict[str, Item], changed_id: str) -> Json:
+        self.project.save(items)
+        if self.learner:
+            self.learner.count_answer()
+        return self.record(changed_id)
 
-    def _suspects(self) -> list[Item]:
-        suspects = (item for item in self.project.items.values() if "rank" in item.notes)
-        return sorted(suspects, key=lambda item: item.notes["rank"])
-
-    def _answered(self) -> list[Item]:
-        answered = (item for item in self.project.items.values() if "answer" in item.notes)
-        return sorted(answered, key=lambda item: item.notes["answer"])
-
-    def _is_answered(self, item: Item) -> bool:
-        return "answer" in self.project.items.get(item.id, item).notes
-
-    def _with_suggestions(self, item: Item) -> Item:
-        assert self.learner
-        shown = spans_of(self.learner.suggest(item).entities)
-        notes = {"source": str(item.document.place or ""), "shown": shown}
-        return Item(item.id, with_spans(item.document, shown), item.file, notes)
+    def _sorted_by(self, note: str) -> list[Item]:
+        """Returns the items that have this note: the answered ones, or the ranked suspects."""
+        items = (item for item in self.project.items.values() if note in item.notes)
+        return sorted(items, key=lambda item: item.notes[note])
 
     def _find(self, item_id: str) -> Item:
         open_items = {item.id: item for item in list(self._open.values())}
@@ -147,10 +113,21 @@ class Session:
 
     def _find_unchanged(self, item_id: str, version: int) -> Item:
         self.project.refresh()
-        item = self._find(item_id)
-        if crc32(item.line) != version:
+        if crc32((item := self._find(item_id)).line) != version:
             raise ConflictError("this record has been changed in another tab or program.")
         return item
+
+
+def start_review(project: Project, corpus: list[Document], suspects: Sequence[Suspect]) -> None:
+    """Copies the whole corpus into the project, with notes on the suspect records."""
+    items = [Item(str(index), document) for index, document in enumerate(corpus)]
+    for rank, suspect in enumerate(suspects, 1):
+        shown, suggested = spans_of(suspect.document.entities), spans_of(suspect.suggested)
+        source = str(suspect.document.place)
+        notes = {"rank": rank, "source": source, "shown": shown, "suggested": suggested}
+        items[suspect.index].notes.update(notes)
+    project.save({item.id: item for item in items})
+    project.add_types(entity.label for document in corpus for entity in document.entities)
 
 
 def corrections(item: Item) -> int:
@@ -164,12 +141,19 @@ def corrections(item: Item) -> int:
     return len(added) + len(deleted)
 
 
-def _summary(item: Item) -> Json:
+def _view(item: Item, answered_ids: list[str]) -> Json:
+    position = answered_ids.index(item.id) if item.id in answered_ids else len(answered_ids)
     return {
+        **item.notes,
         "id": item.id,
+        "version": crc32(item.line),
         "text": item.document.text,
         "entities": spans_of(item.document.entities),
+        "words": list(zip(*piece_offsets(item.document), strict=True)),
         "answered": "answer" in item.notes,
         "test": item.file == TEST,
         "skipped": item.file == SKIPPED,
+        "number": position + 1,
+        "previous": answered_ids[position - 1] if position else None,
+        "next": answered_ids[position + 1] if position + 1 < len(answered_ids) else None,
     }

@@ -61,7 +61,7 @@ function show(next) {
   editor.show(record.text, record.words, drafts.get(record.id) ?? record.entities);
   drafts.delete(record.id);
   byId("number").textContent = `#${record.number}`;
-  byId("source").textContent = record.source;
+  byId("source").textContent = record.source ?? "";
   byId("kind").textContent = say(kindOf(record));
   byId("record").dataset.kind = kindOf(record);
   byId("record").scrollIntoView({ block: "nearest" });
@@ -190,7 +190,7 @@ function drawStatus(latest) {
 async function refreshStatus() {
   try {
     drawStatus(await request("GET", "api/status"));
-    byId("problem").textContent = status.error ?? "";
+    byId("problem").textContent = status.error ? say("backgroundError", status.error) : "";
   } catch (error) {
     byId("problem").textContent = describeError(error);
   }

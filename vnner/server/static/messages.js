@@ -73,6 +73,10 @@ const MESSAGES = {
   value: ["Value", "Giá trị"],
 
   // Failures
+  backgroundError: [
+    "Your answers are saved, but a step in the background failed: {0}",
+    "Các câu trả lời vẫn được lưu, nhưng một bước chạy nền đã gặp lỗi: {0}",
+  ],
   offline: [
     "vnner is not running. Run the command again; nothing that was saved is lost.",
     "vnner đã dừng. Hãy chạy lại lệnh; những gì đã lưu vẫn còn nguyên.",
