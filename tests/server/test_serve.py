@@ -61,7 +61,8 @@ def test_openapi_describes_requests_and_answers(client):
     assert set(description["paths"]) == {"/entities", "/mask", "/health"}
     body = description["paths"]["/mask"]["post"]["requestBody"]["content"]["application/json"]
     assert set(body["schema"]["properties"]) == {"text", "texts"}
-    entity = description["components"]["schemas"]["TaggedEntity"]["properties"]
+    record = description["components"]["schemas"]["TaggedText"]["properties"]
+    entity = record["entities"]["items"]["properties"]
     assert list(entity) == list(vnner.Entity._fields)
 
 
@@ -110,6 +111,21 @@ def test_models_rules_and_types_are_those_of_predict(start_command, model_folder
         answer = httpx.post(f"{command.address}entities", json=body, trust_env=False).json()
         assert [entity["text"] for entity in answer["entities"]] == ["Trần Thu Hà", "bảng điểm"]
         assert "Traceback" not in command.interrupt()
+
+
+def test_values_and_personal_types_never_mix_two_texts(start_command):
+    texts = ["Bà Trần Thu Hà gọi 0900 000 123 từ tỉnh Lào Cai.", "Chị Hà đã đến."]
+    with start_command("serve", "--port", 0, "--values", "--types", "personal") as command:
+        tagged, masked = (
+            httpx.post(command.address + route, json={"texts": texts}, trust_env=False).json()
+            for route in ("entities", "mask")
+        )
+    values = [[entity["value"] for entity in record["entities"]] for record in tagged]
+    assert values == [["Trần Thu Hà", "+84900000123"], ["Hà"]]
+    assert masked == [
+        {"text": "Bà [PER_1] gọi [PHONE_1] từ tỉnh Lào Cai."},
+        {"text": "Chị [PER_1] đã đến."},
+    ]
 
 
 def test_a_port_in_use_is_named():

@@ -10,8 +10,11 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 from pydantic import BaseModel, ValidationError, model_validator
 
+from vnner.document import Entity
+from vnner.masking.masker import Masker
 from vnner.server.hosting import JsonResponse, new_app
-from vnner.tagger import Tagger
+from vnner.tagger import Tagger, load
+from vnner.tagging.combination import Types
 
 Record = dict[str, Any]
 
@@ -36,22 +39,16 @@ class MaskedText(BaseModel):
     text: str
 
 
-class TaggedEntity(BaseModel, extra="allow"):
-    """Offsets count Unicode code points. With --values there are further fields."""
-
-    start: int
-    end: int
-    label: str
-    text: str
-    score: float
-
-
 class TaggedText(BaseModel):
+    """Offsets count Unicode code points. With --values, entities have further fields."""
+
     text: str
-    entities: list[TaggedEntity]
+    entities: list[Entity]
 
 
-def tagging_app(tagger: Tagger, model_name: str, version: str) -> FastAPI:
+def tagging_app(whole: Tagger, types: Types, model_name: str, version: str) -> FastAPI:
+    """`whole` finds every type, since masking also uses the types that it does not hide."""
+    tagger = load(whole, types=types and Masker(whole, types=types).labels)
     app = new_app("serve.html")
     app.version = version
 
@@ -61,7 +58,7 @@ def tagging_app(tagger: Tagger, model_name: str, version: str) -> FastAPI:
 
     def mask(texts: list[str]) -> list[Record]:
         """Replaces entities with placeholders such as [PER_1], which each text numbers anew."""
-        return [{"text": tagger.mask(text)} for text in texts]
+        return [{"text": Masker(whole, types=types).mask(text)} for text in texts]
 
     _add_route(app, entities, TaggedText | list[TaggedText])
     _add_route(app, mask, MaskedText | list[MaskedText])
