@@ -120,6 +120,20 @@ def test_undo_skip_and_going_back(label, open_page, saved):
     assert saved() == {first: [("Lan", "PER")]}
 
 
+def test_a_double_click_or_a_held_key_answers_one_record(label, open_page, saved):
+    page = open_page(label("Lan một", "Lan hai", "Lan ba").address)
+    box = page.find("#accept").rect
+    for count in (1, 2):
+        click = {"x": box["x"] + 9, "y": box["y"] + 9, "button": "left", "clickCount": count}
+        for phase in ("mousePressed", "mouseReleased"):
+            page.driver.execute_cdp_cmd("Input.dispatchMouseEvent", {"type": phase, **click})
+        page.wait_until_idle()
+    held = {"type": "rawKeyDown", "key": "Enter", "code": "Enter", "autoRepeat": True}
+    page.driver.execute_cdp_cmd("Input.dispatchKeyEvent", held)
+    page.wait_until_idle()
+    assert len(saved()) == 1
+
+
 def test_a_second_tab_is_told_before_it_replaces_an_answer(label, open_page, saved, driver):
     address = label(LAN).address
     page, first_tab = open_page(address), driver.current_window_handle

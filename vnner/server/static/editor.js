@@ -48,7 +48,11 @@ export class Editor {
   }
 
   get selectedText() {
-    return this.selectedSpan ? Array.from(this.#text).slice(...this.selectedSpan).join("") : "";
+    return this.selectedSpan
+      ? Array.from(this.#text)
+          .slice(...this.selectedSpan)
+          .join("")
+      : "";
   }
 
   setEntities(entities) {
@@ -64,7 +68,8 @@ export class Editor {
 
   /** Adds an entity in place of those that it conflicts with. */
   add(entity) {
-    const nests = (other) => this.allowsNesting && contains(entity, other) !== contains(other, entity);
+    const nests = (other) =>
+      this.allowsNesting && contains(entity, other) !== contains(other, entity);
     const kept = this.entities.filter((other) => !overlaps(entity, other) || nests(other));
     this.setEntities([...kept, entity]);
   }
@@ -159,7 +164,9 @@ export class Editor {
   }
 
   #draw() {
-    this.node.replaceChildren(markedText(this.#text, this.entities, this.types, this.#words.flat()));
+    this.node.replaceChildren(
+      markedText(this.#text, this.entities, this.types, this.#words.flat()),
+    );
     this.#pieces = new Map([...this.node.querySelectorAll("span")].map((n) => [n.start, n]));
     this.#drawSelection();
   }

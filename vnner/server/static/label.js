@@ -1,16 +1,16 @@
 // The labelling page: fetches records, saves answers, and connects the controls.
 
 import { request } from "./api.js";
-import { byId, coloured, element } from "./dom.js";
+import { byId } from "./dom.js";
 import { Editor } from "./editor.js";
 import { History } from "./history.js";
-import { isComposing, listenForShortcuts } from "./keys.js";
-import { markedText, sameEntity } from "./marks.js";
+import { listenForShortcuts } from "./keys.js";
+import { markedText, outlineDifferences } from "./marks.js";
 import { describeError, say, translatePage } from "./messages.js";
 import { drawProgress } from "./progress.js";
+import { addType, DIGITS, drawTypeBar, listenForTypeName } from "./types.js";
 
 const STATUS_INTERVAL_MS = 1000;
-const DIGITS = [..."1234567890"];
 
 // The server keeps a record for each tab, so two tabs get different ones and a reload the same.
 const tab = (sessionStorage.tab ??= Math.random().toString(36).slice(2));
@@ -126,33 +126,14 @@ function applyType(type) {
 }
 
 /** Finds or adds the type that was typed, and gives it to the selected words. */
-async function submitType() {
-  const typed = byId("type-name").value.trim().normalize();
-  const known = editor.types.find((type) => type.toLowerCase() === typed.toLowerCase());
-  if (typed && !known) {
-    try {
-      await request("POST", "api/types", { query: { name: typed } });
-    } catch (error) {
-      throw error.status === 400 ? new Error(say("badType")) : error;
-    }
+async function submitType(name) {
+  const known = editor.types.find((type) => type.toLowerCase() === name.toLowerCase());
+  if (!known) {
+    await addType(name);
     await refreshStatus();
-    if (status.labelled) notify(say("typeAdded", typed));
+    if (status.labelled) notify(say("typeAdded", name));
   }
-  if (typed && editor.selectedSpan) applyType(known ?? typed);
-  byId("type-name").value = "";
-  byId("type-name").blur();
-}
-
-function drawTypeButtons(types) {
-  const buttons = types.map((type, index) => {
-    const key = DIGITS[index] ? [element("kbd", {}, DIGITS[index])] : [];
-    const button = coloured(element("button", { class: "type" }, ...key, type), type, types);
-    button.addEventListener("click", () => run(() => applyType(type)));
-    return button;
-  });
-  byId("types").replaceChildren(...buttons);
-  byId("type-names").replaceChildren(...types.map((type) => element("option", { value: type })));
-  byId("no-types").hidden = types.length > 0;
+  if (editor.selectedSpan) applyType(known ?? name);
 }
 
 // The rest of the page
@@ -164,11 +145,8 @@ function drawControls() {
   byId("nesting").checked = editor.allowsNesting;
   if (!record.suggested) return;
   byId("suggested").replaceChildren(markedText(record.text, record.suggested, editor.types));
-  for (const [node, others] of [[editor.node, record.suggested], [byId("suggested"), editor.entities]]) {
-    for (const mark of node.querySelectorAll("mark")) {
-      mark.classList.toggle("differs", !others.some((other) => sameEntity(other, mark.entity)));
-    }
-  }
+  outlineDifferences(editor.node, record.suggested);
+  outlineDifferences(byId("suggested"), editor.entities);
 }
 
 function drawStatus(latest) {
@@ -176,7 +154,9 @@ function drawStatus(latest) {
   if (JSON.stringify(latest) === JSON.stringify(status)) return;
   status = latest;
   const types = status.types.map((type) => type.name);
-  if (types.length !== editor.types.length || !types.length) drawTypeButtons(types);
+  if (types.length !== editor.types.length || !types.length) {
+    drawTypeBar(types, (type) => run(() => applyType(type)));
+  }
   editor.types = answerList.types = types;
   document.body.classList.toggle("review", status.review);
   document.title = `${status.project} · vnner`;
@@ -214,7 +194,12 @@ const actions = {
   adopt: () => run(() => record?.suggested && editor.setEntities(record.suggested)),
   nesting: toggleNesting,
 };
-for (const [id, action] of Object.entries(actions)) byId(id).addEventListener("click", action);
+for (const [id, action] of Object.entries(actions)) {
+  byId(id).addEventListener("click", (event) => {
+    // The second click of a double click would answer a record that nobody has seen.
+    if (event.detail < 2 || !["accept", "skip"].includes(id)) action();
+  });
+}
 
 const edit = (change) => (event) => record && run(() => change(event.shiftKey));
 listenForShortcuts({
@@ -240,9 +225,7 @@ listenForShortcuts({
   "/": () => byId("search").focus(),
 });
 
-byId("type-name").addEventListener("keydown", (event) => {
-  if (event.key === "Enter" && !isComposing(event)) run(submitType);
-});
+listenForTypeName((name) => run(() => submitType(name)));
 byId("suggested").addEventListener("click", (event) => {
   const entity = event.target.closest("mark")?.entity;
   if (entity) run(() => editor.add(entity));

@@ -3,8 +3,6 @@
 
 import { coloured, element } from "./dom.js";
 
-export const sameEntity = (a, b) => a.every((part, index) => part === b[index]);
-
 /**
  * Returns the text as <span> pieces, inside a <mark> for each entity.
  * A piece has the properties `start` and `end`, and a mark has `entity`.
@@ -31,4 +29,12 @@ export function markedText(text, entities, types, cuts = []) {
     append(Object.assign(piece, { start, end }));
   }
   return root;
+}
+
+/** Outlines the marks inside `node` whose entities are not among `others`. */
+export function outlineDifferences(node, others) {
+  for (const mark of node.querySelectorAll("mark")) {
+    const isShared = others.some((other) => other.every((part, n) => part === mark.entity[n]));
+    mark.classList.toggle("differs", !isShared);
+  }
 }

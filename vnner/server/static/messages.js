@@ -50,7 +50,10 @@ const MESSAGES = {
   noScore: ["It appears after about ten answers.", "Sẽ hiện sau khoảng mười câu trả lời."],
   fewTests: ["Rough so far. Test records: {0}", "Mới là ước lượng thô. Số mẫu kiểm tra: {0}"],
   interval: ["95% interval {0}–{1}, on {2} records", "Khoảng tin cậy 95%: {0}–{1}, trên {2} mẫu"],
-  curve: ["Records learned from. Stop when the curve is flat.", "Số mẫu đã học. Khi đường đi ngang, có thể dừng."],
+  curve: [
+    "Records learned from. Stop when the curve is flat.",
+    "Số mẫu đã học. Khi đường đi ngang, có thể dừng.",
+  ],
   point: ["{0} records: F1 {1}", "{0} mẫu: F1 {1}"],
   labelled: ["Labelled", "Đã gán nhãn"],
   reviewed: ["Reviewed", "Đã rà soát"],

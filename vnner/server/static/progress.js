@@ -12,7 +12,11 @@ export function drawProgress(status) {
     byId(`count-${name}`).textContent = formatNumber(status[name]);
   }
   const answered = status.labelled + status.test + status.skipped;
-  byId("position").textContent = say("position", formatNumber(answered), formatNumber(status.total));
+  byId("position").textContent = say(
+    "position",
+    formatNumber(answered),
+    formatNumber(status.total),
+  );
   byId("learner").textContent = learnerState(status);
   byId("learner").classList.toggle("busy", status.training);
   drawScore(status.curve);
