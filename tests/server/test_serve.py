@@ -7,14 +7,17 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx2 as httpx
 import pytest
+from starlette.responses import PlainTextResponse
+from starlette.testclient import TestClient
 
 import vnner
-from vnner.server.guards import MAX_BODY_BYTES
+from vnner.server.guards import MAX_BODY_BYTES, Guards
 
 TEXTS = [
     "Bà Trần Thu Hà sống ở Cần Thơ.",
     unicodedata.normalize("NFD", "😀 Chị Diễm ở Huế, gọi 0900 000 123."),
     "",
+    "Nửa biểu tượng \ud83d ở Huế",
     "Anh Minh đến Đà Nẵng. " * 100,
 ]
 
@@ -39,9 +42,12 @@ def test_answers_are_the_records_that_the_command_writes(client, tmp_path, route
         getattr(vnner, command)(tmp_path / "in.jsonl", output=tmp_path / "out.jsonl")
         expected.append(json.loads((tmp_path / "out.jsonl").read_bytes()))
     assert expected[0] != {"text": TEXTS[0], "entities": []} and expected[0] != {"text": TEXTS[0]}
-    assert [client.post(route, json={"text": text}).json() for text in TEXTS] == expected
-    assert client.post(route, json={"texts": TEXTS}).json() == expected
-    assert client.post(route, json={"texts": []}).json() == []
+
+    def post(**body):
+        return client.post(route, content=json.dumps(body)).json()
+
+    assert [post(text=text) for text in TEXTS] == post(texts=TEXTS) == expected
+    assert post(texts=[]) == []
 
 
 def test_simultaneous_requests_get_their_own_answers(client):
@@ -69,8 +75,10 @@ def test_openapi_describes_requests_and_answers(client):
 @pytest.mark.parametrize(
     ("body", "message"),
     [
-        (b"Hue", "Invalid JSON"),
-        (b'{"text": "\xff"}', "Invalid JSON"),
+        (b"Hue", "not valid JSON"),
+        (b'{"text": "\xff"}', "not valid JSON"),
+        pytest.param(b"[" * 100_000, "not valid JSON", id="deep"),
+        pytest.param(json.dumps({"texts": [""] * 10_001}), "at most 10000", id="many"),
         (b"{}", 'either "text" or "texts"'),
         (b'{"text": "a", "texts": []}', 'either "text" or "texts"'),
         (b'{"texts": ["a", 5]}', "texts.1"),
@@ -95,6 +103,13 @@ def test_other_websites_are_refused(client, address):
     assert status(Host="localhost.other.example") == 403
 
 
+def test_a_server_that_is_shared_answers_to_any_name_but_not_to_other_websites():
+    shared = Guards(PlainTextResponse("ok"), "0.0.0.0", None)
+    client = TestClient(shared, "http://ner.example")
+    assert client.get("/").status_code == 200
+    assert client.get("/", headers={"Origin": "http://other.example"}).status_code == 403
+
+
 def test_the_size_of_a_request_is_limited_with_or_without_a_length(client):
     def body(size):
         return b'{"text": "' + b" " * (size - 12) + b'"}'
@@ -110,7 +125,9 @@ def test_models_rules_and_types_are_those_of_predict(start_command, model_folder
         body = {"text": "Chị Trần Thu Hà ở Huế xin bảng điểm."}
         answer = httpx.post(f"{command.address}entities", json=body, trust_env=False).json()
         assert [entity["text"] for entity in answer["entities"]] == ["Trần Thu Hà", "bảng điểm"]
-        assert "Traceback" not in command.interrupt()
+        with socket.create_connection(("127.0.0.1", httpx.URL(command.address).port)) as dropped:
+            dropped.sendall(b"POST /mask HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n{")
+        assert command.interrupt() == ""
 
 
 def test_values_and_personal_types_never_mix_two_texts(start_command):

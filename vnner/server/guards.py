@@ -1,5 +1,6 @@
 """Keeps other websites out of a server on the user's machine, and limits the size of requests."""
 
+from ipaddress import ip_address
 from secrets import compare_digest
 
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
@@ -7,7 +8,6 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 MAX_BODY_BYTES = 1_000_000
-LOCAL_HOSTS = ("127.0.0.1", "localhost", "::1")
 
 
 class Guards:
@@ -15,14 +15,15 @@ class Guards:
 
     Args:
         app: The application to protect.
-        is_local: Whether only this machine can connect. Any other name in `Host` then belongs to a
-            website that has pointed its domain at this machine (DNS rebinding).
+        address: The IP address that the server listens on. If only this machine can reach it, any
+            other name in `Host` is a website that has pointed its domain here (DNS rebinding).
         token: The secret that each request under `/api/` must carry, if there is one.
     """
 
-    def __init__(self, app: ASGIApp, is_local: bool, token: str | None) -> None:
+    def __init__(self, app: ASGIApp, address: str, token: str | None) -> None:
         self._app = RequestBodyLimitMiddleware(app, MAX_BODY_BYTES)
-        self._is_local, self._token = is_local, token
+        self._hosts = (address, "localhost") if ip_address(address).is_loopback else None
+        self._token = token
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if refusal := self._refusal(scope["path"], dict(scope["headers"])):
@@ -34,7 +35,7 @@ class Guards:
     def _refusal(self, path: str, headers: dict[bytes, bytes]) -> tuple[int, str] | None:
         host = headers.get(b"host", b"").decode("latin-1").lower()
         name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
-        if self._is_local and name not in LOCAL_HOSTS:
+        if self._hosts and name not in self._hosts:
             return 403, "this server answers only to localhost. To share it, give --host 0.0.0.0."
         origin = headers.get(b"origin")
         if origin and origin.decode("latin-1").partition("://")[2] != host:

@@ -5,7 +5,6 @@ import socket
 import threading
 import time
 from collections.abc import Callable
-from ipaddress import ip_address
 from pathlib import Path
 from typing import Any
 
@@ -78,12 +77,9 @@ def run(
 ) -> None:
     """Calls `ready` with the page's address, and serves until Ctrl-C."""
     host, port = listener.getsockname()[:2]
-    guarded = Guards(app, ip_address(host).is_loopback, token)
-    server = uvicorn.Server(
-        uvicorn.Config(
-            guarded, lifespan="off", ws="none", log_config=None, timeout_graceful_shutdown=5
-        )
-    )
+    config = uvicorn.Config(Guards(app, host, token), lifespan="off", ws="none", log_config=None)
+    config.timeout_graceful_shutdown = 5  # A client that stalls must not prevent Ctrl-C.
+    server = uvicorn.Server(config)
     # In its own thread, uvicorn leaves signals to us and works beside Jupyter's event loop.
     thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
     thread.start()

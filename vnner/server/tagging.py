@@ -8,7 +8,8 @@ from fastapi import FastAPI, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
-from pydantic import BaseModel, ValidationError, model_validator
+from pydantic import BaseModel, Field, ValidationError, model_validator
+from starlette.requests import ClientDisconnect
 
 from vnner.document import Entity
 from vnner.masking.masker import Masker
@@ -26,7 +27,7 @@ class Texts(BaseModel, extra="forbid"):
     """One text, answered with one record, or several, answered with a list of records."""
 
     text: str | None = None
-    texts: list[str] | None = None
+    texts: list[str] | None = Field(None, max_length=10_000)
 
     @model_validator(mode="after")
     def _has_one_field(self) -> Self:
@@ -76,11 +77,12 @@ def _add_route(app: FastAPI, process: Callable[[list[str]], list[Record]], resul
     batcher = _Batcher(process)
 
     async def respond(request: Request) -> Response:
-        # The body is parsed here so that curl works without a Content-Type.
-        try:
-            body = Texts.model_validate_json(await request.body())
+        try:  # Parsing the body here is faster, and lets curl work without a Content-Type.
+            body = Texts.model_validate(await request.json())
         except ValidationError as error:
             raise RequestValidationError(error.errors()) from None
+        except (ValueError, RecursionError, ClientDisconnect):
+            return JsonResponse({"detail": "the body is not valid JSON."}, 422)
         if body.text is None:
             return JsonResponse(await run_in_threadpool(process, body.texts or []))
         if len(body.text) > _SHORT_REQUEST:
