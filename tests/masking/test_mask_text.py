@@ -237,7 +237,7 @@ def test_mentions_have_written_offsets_and_use_no_number(listed):
 
 
 def test_a_name_is_repeated_across_batches_and_into_later_sections(marked, monkeypatch):
-    monkeypatch.setattr("vnner.masking.masker._SECTION_PASSAGES", 2)
+    monkeypatch.setattr("vnner.masking.masker._SECTION_CHARACTERS", 4 * BATCH_CHARACTERS + 30)
     filler = "x " * BATCH_CHARACTERS * 2
     texts = [f"Vũ Hòa {filler}sđt0900111222", "»Vũ Hòa«, »0900 111 222«", "Vũ Hòa"]
     assert list(vnner.Masker(marked).rewrite(map(Passage, texts))) == [

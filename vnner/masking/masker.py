@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import accumulate
+from itertools import accumulate, chain, tee
 from pathlib import Path
 
 from vnner.arguments import type_names
@@ -30,7 +30,7 @@ from vnner.values.names import Name
 
 # A file is read in sections of at most this size, which bounds memory. An entity that is found in
 # one section is searched for in all of that section and in every later one.
-_SECTION_CHARACTERS, _SECTION_PASSAGES = 2**25, 50_000
+_SECTION_CHARACTERS, _SECTION_PASSAGES = 2**22, 50_000
 # Line breaks, tabs and markup stay, so a name that spans them is replaced in several pieces.
 _STRUCTURE = rf"\x00-\x1f\x85\u2028\u2029{OBJECT}"
 _PIECE = re.compile(rf"[^ {_STRUCTURE}]+(?: +[^ {_STRUCTURE}]+)*")
@@ -107,16 +107,15 @@ class Masker(Rewriter):
             yield from mentions
 
     def replacements(self, passages: Iterable[Passage]) -> Iterator[list[Replacement]]:
-        for section in _sections(passages):
-            all_parts = list(map(self._split, section))
-            # A text that many records share, such as a key or a sender, is masked once.
-            masked = self._mask_section(Counter(part for parts in all_parts for _, part in parts))
-            for parts in all_parts:
-                yield [
-                    Replacement(offset + start, offset + end, placeholder)
-                    for offset, part in parts
-                    for start, end, placeholder in masked.get(part, ())
-                ]
+        all_parts, to_read = tee(map(self._split, passages))
+        sections = _sections(part for parts in to_read for _, part in parts)
+        masked = chain.from_iterable(map(self._mask_section, sections))
+        for parts in all_parts:
+            yield [
+                Replacement(offset + start, offset + end, placeholder)
+                for offset, _ in parts
+                for start, end, placeholder in next(masked)
+            ]
 
     def _split(self, passage: Passage) -> list[tuple[int, Passage]]:
         """Splits a long passage into parts that fit a batch, and gives the offset of each."""
@@ -125,9 +124,10 @@ class Masker(Rewriter):
         parts = split_text(passage.text, BATCH_CHARACTERS, self._paragraphs)
         return [(offset, passage._replace(text=text)) for offset, text in parts]
 
-    def _mask_section(self, counts: Counter[Passage]) -> dict[Passage, list[tuple[int, int, str]]]:
+    def _mask_section(self, passages: list[Passage]) -> list[list[tuple[int, int, str]]]:
         """Reads every passage before it hides anything, as a name may be clear only at the end."""
         key = self._pseudonyms.key
+        counts = Counter(passages)  # A text that recurs, such as a key or a sender, is masked once.
         batches = list(map_batches(self._find, batch_by_length(counts), self._threads))
         for batch, found in batches:
             existing = find_placeholders(batch.written_text, self._placeholder_labels)
@@ -155,7 +155,7 @@ class Masker(Rewriter):
             for start, end in extents:
                 masked.setdefault(passage, []).append((start, end, placeholder))
                 placeholder = ""  # It is written once, or `unmask` would repeat the name.
-        return masked
+        return [masked.get(passage, []) for passage in passages]
 
     def _find(self, passages: list[Passage]) -> list[tuple[Batch, Found]]:
         batch = Batch(passages, self._placeholder_labels)

@@ -96,4 +96,5 @@ def _is_repeat(text: str, found_as: str, length: int) -> bool:
     if length > 2 or " " not in text:
         return True
     # `Văn An` may be typed `Van An`, but `văn an` may be ordinary words, and `Vạn Ẩn` differs.
-    return not text.islower() and (text.isascii() or lowered(text) == lowered(found_as))
+    same_accents = list(map(lowered, text.split())) == list(map(lowered, found_as.split()))
+    return not text.islower() and (same_accents or text.isascii())
