@@ -198,6 +198,11 @@ def test_personal_hides_people_and_keeps_what_an_auditor_needs(general):
     assert "Hòa Bình" not in vnner.Masker(general, types="personal,ORG").mask(text)
 
 
+def test_a_faint_chance_of_a_person_does_not_hide_a_place_that_stays(general):
+    masked = vnner.Masker(general, types="personal").mask("Bà Trần Thu Hà gọi từ Huế.")
+    assert masked == "Bà [PER_1] gọi từ Huế."
+
+
 def test_personal_reads_a_cell_with_its_heading(general):
     cells = [Passage("22/9/1988", heading="Ngày sinh"), Passage("12/6/2024", heading="Ngày ký")]
     assert list(vnner.Masker(general, types="personal").rewrite(cells)) == ["[DATE_1]", "12/6/2024"]

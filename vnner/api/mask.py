@@ -5,13 +5,14 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from vnner.arguments import as_list
+from vnner.arguments import as_list, type_names
 from vnner.errors import Place, UsageError, listed
 from vnner.formats import Output, Paths, Progress, ReadOptions
 from vnner.masking.key import Key
 from vnner.masking.masker import Masker
 from vnner.masking.outputs import rewrite_files, write_text
 from vnner.masking.passages import Fields, Passage, Rewriter
+from vnner.masking.personal import PERSONAL
 from vnner.masking.unmasker import Unmasker
 from vnner.model.folder import GENERAL
 from vnner.tagger import Tagger, load
@@ -63,7 +64,9 @@ def mask(
     _check_arguments(files, text, fields, options)
     if key is not None:
         _check_key_place(Path(key), [*files, output])
-    tagger = load(model, threads, also=also, rules=rules)
+    # Personal data is told apart by all types. Otherwise, a model with no wanted type is not run.
+    wanted = None if types is None or PERSONAL in (types := type_names(types)) else types
+    tagger = load(model, threads, also=also, rules=rules, types=wanted)
     masker = Masker(tagger, types=types, key=key, paragraphs=options.paragraphs)
     protected = list(map(str, [*tagger.combination.files, *as_list(key)]))
     with masker.updating_key():

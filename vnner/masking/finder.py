@@ -34,6 +34,7 @@ class Found(NamedTuple):
     """What was found in one batch."""
 
     hidden: list[Mention]
+    guesses: list[Mention]  # people who are hidden unless they lie inside a kept entity
     kept: list[Extent]  # entities of the types that are not hidden
     spared: list[Extent]  # text that is never hidden, such as a match of a rule of type O
     possible_names: set[int]  # the starts of people who are too unlikely to hide on their own
@@ -63,7 +64,7 @@ class Finder:
             self._bonuses.append({"PER": _CAPITALISED_NAME_BONUS})
 
     def find(self, batch: Batch) -> Found:
-        found = Found([], [], [], set())
+        found = Found([], [], [], [], set())
         mentions = self._candidates(batch, found)
         mentions += [each for each in find_patterns(batch.text) if each.label in self.labels]
         hidden = {each for each in mentions if each.label in self.labels}
@@ -91,6 +92,8 @@ class Finder:
                 (found.spared if number == FORBIDDEN_TYPE else found.kept).append((start, end))
             elif bonus and labels[number] == "PER" and not _is_name(batch.text, start, end, bonus):
                 found.possible_names.add(start)
+            elif bonus == _CAPITALISED_NAME_BONUS and labels[number] == "PER":
+                found.guesses.append(Mention(start, end, "PER", confident=False))
             else:
                 mentions.append(Mention(start, end, labels[number], confident=not bonus))
         return mentions

@@ -166,7 +166,9 @@ class Masker(Rewriter):
         words = Words(batch.text)
         short = repeats.find_short(words, found.possible_names)
         # A heading or a column that stays, such as `Nam` beside `Nữ`, holds no given name.
-        guesses = [m for m in short if m.label != "PER" or batch.passage_at(m.start).is_prose]
+        guesses = found.guesses + [
+            m for m in short if m.label != "PER" or batch.passage_at(m.start).is_prose
+        ]
         guesses += find_plain_names(words) if "PER" in self.labels else ()
         # A guess does not cut into the name of a street or a firm that is to stay.
         mentions = [*found.hidden, *repeats.find_long(words), *_outside(found.kept, guesses)]

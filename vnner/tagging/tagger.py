@@ -58,9 +58,6 @@ class BaseTagger:
         self._rule_types = self._type_numbers(rules.labels if rules else ())
         self._is_one_model = len(models) == 1 and not rules and not self.combination.types
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.combination, self.threads)
-
     def __repr__(self) -> str:
         return f"<Tagger of {', '.join(self.labels)}>"
 
