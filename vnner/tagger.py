@@ -31,6 +31,14 @@ class Tagger(BaseTagger):
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.combination, self.threads, self.values)
 
+    def __repr__(self) -> str:
+        return f"<Tagger of {', '.join(self.labels)}>"
+
+    @property
+    def record(self) -> dict[str, Any]:
+        """How the first model was trained: its settings, data and learning curve."""
+        return self.model.record
+
     @property
     def value_fields(self) -> dict[str, type]:
         """The name and type of each field that its documents' `values` may have."""

@@ -13,12 +13,11 @@ from benchmarks.models import trained
 from benchmarks.speed.comparison import Job, fastest, report_speeds
 from benchmarks.speed.inputs import as_columns, as_rules, in_other_formats, token_count
 from benchmarks.speed.training import model_of
-from vnner.masking.files import written_name
 
 
 def on_one_thread(corpora: Corpora, name: str, file: Path, *more: object) -> Run:
     """A whole command, with its output in a file."""
-    suffix = written_name(file).suffix if name == "mask" else ""
+    suffix = file.suffix if name == "mask" else ""
     output = corpora.work / f"{name}-output{suffix}"
     return command(name, file, "-o", output, "--threads=1", *more)
 

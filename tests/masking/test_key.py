@@ -55,7 +55,8 @@ def test_a_key_that_a_reviewer_saved_again_keeps_its_notes(listed, key):
         "Khoá;;",
         "Placeholder;Type;Text;Count;Ghi chú",
         ";;;;",
-        "[NAME_2];NAME;Lan;1;đúng",
+        "  ",
+        "[NAME_2]; NAME; Lan; 1;đúng",
         "",
     ]
     key.write_text("\n".join(lines), "utf-8")

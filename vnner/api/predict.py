@@ -1,4 +1,4 @@
-"""Tagging files."""
+"""The `predict` command as a function: it reads files, tags them and writes the results."""
 
 import sys
 from dataclasses import replace
@@ -37,24 +37,24 @@ def predict(
     options: ReadOptions | None = None,
     progress: Progress | None = None,
 ) -> int:
-    """Tag `files` or one `text`, write the records in order, and return how many there were.
+    """Tags `files` or one `text`, writes the records in order, and returns their number.
 
     Args:
         files: Files or folders in any format, or `-` for standard input.
         model: A model folder, `"general"` or a tagger.
         output: A path or a stream, by default standard output.
         text: One text to tag, in place of `files`.
-        also: Further models. Of spans that overlap, the one with the higher score stays.
+        also: Further models. Where spans overlap, the one with the higher score is kept.
         rules: Tables of phrases and patterns. A rule beats a model.
         types: The entity types to keep, by default all.
         values: Whether to add what each entity stands for. A workbook always has values.
-        to: The format to write. By default that of the output's extension; failing that, columns
-            come back as columns and all else as JSON Lines.
+        to: The format to write. The default follows the output's extension. Without one, columns
+            are written as columns, and any other input as JSON Lines.
         min_score: Entities with a lower score are left out.
         threads: The most CPU threads to use.
-        workers: Tag in this many local processes. `output` is then a folder of parts, of which
-            only those that it lacks are written, and only their records are counted.
-        scheduler: The same on the Dask cluster at this address.
+        workers: Tag in this many local processes. `output` is then a folder of parts. Only its
+            missing parts are written, and only their records are counted.
+        scheduler: Tag in the same way on the Dask cluster at this address.
         options: How to read the files.
         progress: Is told the share of the files that has been read, unless workers read them.
     """
@@ -82,7 +82,7 @@ def predict(
     given = Document(text or "", paragraphs=options.paragraphs, place=Place("--text", 1))
     documents = iter(reading if text is None else [given])
     first = list(islice(documents, 1))
-    # Tags have no room for scores, which take a good part of the time.
+    # Column formats cannot hold scores, so the time to compute them is saved.
     scored = (to or next(map(own_format, first), None)) not in ("conll", "conllu")
     tagged = tagger.tag_documents(
         chain(first, documents), min_score=min_score, scored=scored, idle=reading.is_idle

@@ -42,7 +42,7 @@ def predict(
     tagger: TaggerOptions,
     options: ReadOptions,
 ) -> None:
-    """Find the entities in text, Word files, tables, JSON or columns.
+    """Find the entities in text, documents, tables, JSON or columns.
 
     Example: vnner predict notes.txt -o notes.jsonl
     """

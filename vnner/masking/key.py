@@ -16,9 +16,9 @@ from vnner.files import atomic_path, guarded_output
 
 _COLUMNS = ("placeholder", "type", "text", "count")
 # A spreadsheet may have saved the key again, with another separator or a title.
-_HEADING = re.compile(r'(?im)^"?placeholder"?([,;\t])\W*type\W+text\W+count\b')
+_HEADING = re.compile(r'(?im)^[ "]*placeholder[ "]*([,;\t])\W*type\W+text\W+count\b')
 # Excel would run such a cell as a formula or read it as a number, unless an apostrophe is first.
-_NEEDS_APOSTROPHE = re.compile(r"\s*['=+\-@＝＋－＠]|[\d.,/:%()eE-]+$")
+_NEEDS_APOSTROPHE = re.compile(r"[\s'=+\-@＝＋－＠]|[\d.,/:%()eE-]+$")
 _BAD_ROW = "this row needs a placeholder such as [PER_1], a type, a text and a count. Correct it."
 
 
@@ -62,13 +62,14 @@ class Key:
         if not content.strip():
             return key
         if not (heading := _HEADING.search(content)):
-            raise DataError(
-                f"this is not a key, which has the columns {', '.join(_COLUMNS)}.", place
-            )
-        rows = csv.reader(io.StringIO(content[heading.start() :], ""), delimiter=heading[1])
+            raise DataError(f"this is not a key, whose columns are {', '.join(_COLUMNS)}.", place)
+        lines = io.StringIO(content[heading.start() :], newline="")
+        rows = csv.reader(lines, delimiter=heading[1], skipinitialspace=True)
         try:
             key._notes[None] = next(rows)[len(_COLUMNS) :]
             for placeholder, _, cell, count, *notes in filter(any, rows):
+                if not cell:
+                    raise ValueError
                 (label, number), text = parse_placeholder(placeholder), cell.removeprefix("'")
                 key.last_numbers[label] = max(key.last_numbers[label], number)
                 key.texts.setdefault(placeholder, text)

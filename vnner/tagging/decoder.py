@@ -27,13 +27,6 @@ class Counts(NamedTuple):
     marginals: Scores  # [units, tags]
     transition_counts: NDArray[np.float64]  # [from, to]
 
-    def mixed(self, other: "Counts", share: float) -> "Counts":
-        """Returns the weighted mean of the two counts, in which `other` has the weight `share`."""
-        return Counts(
-            self.marginals + np.float32(share) * (other.marginals - self.marginals),
-            self.transition_counts + share * (other.transition_counts - self.transition_counts),
-        )
-
 
 class Decoder:
     """A CRF with fixed `transitions` [from tag, to tag], arranged for the kernels.

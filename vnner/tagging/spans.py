@@ -58,7 +58,8 @@ def sort_by_position(spans: Spans) -> Spans:
     if not spans.can_nest.any():
         return spans.take(spans.starts.argsort())
     spans = spans.take(np.lexsort((spans.depths, spans.types, spans.ends, spans.starts)))
-    spans = spans.take(np.diff([spans.starts, spans.ends, spans.types], prepend=-1).any(axis=0))
+    changes = np.diff([spans.starts, spans.ends, spans.types], prepend=-1)
+    spans = spans.take(np.flatnonzero(changes.any(axis=0)))
     return spans.take(np.lexsort((spans.depths, -spans.ends, spans.starts)))
 
 

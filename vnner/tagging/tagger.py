@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
@@ -58,18 +57,10 @@ class BaseTagger:
         self._rule_types = self._type_numbers(rules.labels if rules else ())
         self._is_one_model = len(models) == 1 and not rules and not self.combination.types
 
-    def __repr__(self) -> str:
-        return f"<Tagger of {', '.join(self.labels)}>"
-
     @property
     def model(self) -> Model:
         """The first model."""
         return self.combination.models[0]
-
-    @property
-    def record(self) -> dict[str, Any]:
-        """How the first model was trained: its settings, data and learning curve."""
-        return self.model.record
 
     def __call__(self, text: str, *, min_score: float = 0.0, paragraphs: bool = False) -> Document:
         """Tags one text.
@@ -143,7 +134,7 @@ class BaseTagger:
             prefixes: What the models read before each document, or None if they skip it.
             bonuses: For each further round of decoding, what is added to each type's log odds.
         """
-        parts = []
+        parts: list[Spans] = []
         if self.matcher:
             matches = self._rule_matches(Layout(documents, "syllable"))
             matches.scores[:] = 0
