@@ -85,6 +85,18 @@ def test_nothing_of_a_secret_is_left(general, text, secrets, form):
     assert [secret for secret in secrets.split() if secret in left] == []
 
 
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("sđt:0900000123,0900000124", "sđt:[PHONE_1],[PHONE_2]"),
+        ("0900 000 123\n2. +84 900 000 124\t5", "[PHONE_1]\n2. [PHONE_2]\t5"),
+        ("01\n02\n03\n04\n05", "01\n02\n03\n04\n05"),
+    ],
+)
+def test_the_pattern_of_a_phone_takes_no_neighbouring_number(general, text, wanted):
+    assert list(vnner.Masker(general).rewrite([Passage(text, is_prose=False)])) == [wanted]
+
+
 @pytest.mark.parametrize("number", ["010-0000-0123", "+82 10 0000 0123", "(415) 555-0123"])
 def test_a_foreign_phone_is_hidden_whole(number):
     text = f"Số bên kia {number}, gọi buổi tối 01-02-2024 10:30 nhé."

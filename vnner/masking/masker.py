@@ -176,10 +176,8 @@ class Masker(Rewriter):
 
     def _read_key(self) -> None:
         """Reads the key file if it has changed, as another process may have continued it."""
-        if self._key_path and (version := _version(self._key_path)) not in (
-            None,
-            self._key_version,
-        ):
+        version = _version(self._key_path) if self._key_path else None
+        if self._key_path and version not in (None, self._key_version):
             key = Key.read(self._key_path)
             self._pseudonyms, self._repeats, self._key_version = Pseudonyms(key), Repeats(), version
             for placeholder, text in key.texts.items():

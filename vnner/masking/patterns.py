@@ -7,7 +7,9 @@ from vnner.masking.passages import Mention
 from vnner.masking.plain_names import is_name_syllable
 
 _BYTE = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
-_GAP = r"(?:[ .\t\x1f-]|\x1f | ?\| ?|\r?\n|\) ?| ?\()"
+# A tab, a bar or a line break is a gap only after a long group, unlike in a list such as 01, 02.
+_GAP = r"(?:[ .\x1f-]|\x1f |\) ?| ?\(|(?<=\d{3})(?:\t| ?\| ?|\r?\n))"
+_NO_DATE = r"(?<!\d[./:-]0)(?!\d[.-]\d\d?[.-]\d{4}\b)"
 _PRONOUNS = ("mình", "minh", "em", "tôi", "toi", "tên", "ten")
 _AFTER_PRONOUN = "|".join(rf"(?<=\b{word} )" for word in _PRONOUNS)
 _END_OF_CLAUSE = r"(?= ?(?:[,.!\n\x1e]|ạ|nh[eé]\b|$))"
@@ -20,8 +22,8 @@ _PATTERNS = [
     (label, re.compile(pattern))
     for label, pattern in (
         # A phone number with a country code, or with a leading zero and not the form of a date.
-        ("PHONE", rf"\+(?<![\w+]\+)[1-9](?:{_GAP}?\d){{7,13}}(?!\d)"),
-        ("PHONE", rf"0(?<![\d.,/:-]0)(?!\d[.-]\d\d?[.-]\d{{4}}\b)[1-9](?:{_GAP}?\d){{8,9}}(?!\d)"),
+        ("PHONE", rf"\+(?<![\w+]\+)[1-9](?:(?![\t\r\n|]){_GAP}?\d){{7,13}}(?!\d)"),
+        ("PHONE", rf"0(?<!\d0){_NO_DATE}[1-9](?:{_GAP}?\d){{8,9}}?(?!\d)"),
         ("PHONE", r"\(\d{3}\) ?\d{3}-\d{4}(?!\d)"),
         # The part before the @ is added by `widen`.
         ("EMAIL", r"@(?<=\w@)[\w-]{1,63}(?:\.[a-z][a-z0-9-]{1,62}){1,8}"),
@@ -35,10 +37,7 @@ _PATTERNS = [
         # Base64 can hold anything, such as the body of an e-mail, so it is hidden whole.
         ("ID", rf"{_BASE64}{{60,}}(?:\r?\n{_BASE64}+(?==*(?:\r?\n|$)))*=*"),
         # Someone gives their name, as in `shop oi minh la vui`.
-        (
-            "PER",
-            rf" (?=là |la |tên |ten )(?:{_AFTER_PRONOUN})\w+ (\w+){_END_OF_CLAUSE}",
-        ),
+        ("PER", rf" (?=là |la |tên |ten )(?:{_AFTER_PRONOUN})\w+ (\w+){_END_OF_CLAUSE}"),
     )
 ]
 _JOINED_PARTS = {
