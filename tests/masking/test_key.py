@@ -139,6 +139,26 @@ def test_a_chat_goes_there_and_back(general):
     )
 
 
+@pytest.mark.parametrize(
+    "turns",
+    [
+        ["CAO VAN TIEN CHUYEN TIEN"],
+        ["Bà Từ Thị Sáng đã ký.", "Sáng mai gặp nhé"],
+    ],
+)
+def test_an_ordinary_word_is_not_restored_as_a_person(general, turns):
+    masker = vnner.Masker(general)
+    assert [masker.unmask(masker.mask(turn)) for turn in turns] == turns
+
+
+def test_the_best_spelling_of_a_name_is_restored(general):
+    masker = vnner.Masker(general)
+    turns = ["Xem TranThiDuyen.pdf", "TRAN THI DUYEN chuyen tien", "Chào chị Trần Thị Duyên nhé"]
+    for turn in turns:
+        assert "[PER_1]" in masker.mask(turn)
+        assert masker.unmask("[PER_1]") in turn
+
+
 def run(*arguments):
     command = [sys.executable, "-m", "vnner", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, encoding="utf-8")

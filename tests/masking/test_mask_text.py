@@ -70,6 +70,11 @@ def test_it_hides_more_than_it_tags(general, data):
         ("Địa chỉ ::ffff:192.0.2.1 bị khoá.", "ffff 192 2.1"),
         ("IPv6 của khách là 2001:db8:85a3::8a2e:370:7334.", "2001 db8 85a3 8a2e 370 7334"),
         (f"Nội dung:\n\n{base64.encodebytes(b'Tran Thu Ha ' * 9).decode()}", "VHJhbi SGEg"),
+        ("> Nhờ bà Phan Thị\n> Được ký giúp.", "Phan Được"),
+        ("MST [0][3][1][2][3][4][5][6][7][8]", "0 3 8"),
+        ("Mật khẩu là hoa hong 99", "hoa hong 99"),
+        ("Thẻ có CVV 123, máy 3C:52:82:AA:01:FF", "123 3C 52 FF"),
+        ("Gửi ông =4C=C3=AA=20=56=C4=83=6E=20=41=6E nhé", "4C 56 41 6E"),
         ("Mật khẩu: Hoanghon#88", "Hoanghon 88"),
         ("pass wifi là hoa@2024 nhé", "hoa 2024"),
         (
@@ -110,6 +115,8 @@ def test_a_foreign_phone_is_hidden_whole(number):
             "Bên A giao nhà, Bên B trả tiền. Quyền và nghĩa vụ",
             "Bên A giao nhà, Bên B trả tiền. Quyền và nghĩa vụ",
         ),
+        ("Bên C bảo lãnh cho Bên B. BÊN A có", "Bên C bảo lãnh cho Bên B. BÊN A có"),
+        ("Gặp ông **Đặng Hữu** Phước", "**[PER_1]** "),
         ("Gọi +84 (0) 900 000 123 nhé.", "Gọi [PHONE_1] nhé."),
         ("Chuyển vào IBAN DE89 3704 0044 0532 0130 00 của chị Lan.", "Chuyển vào "),
         ("Bị cáo Lô Thị Sáu bị phạt 06 (sáu) năm tù", "Bị cáo [PER_1] bị phạt 06 (sáu) năm tù"),
@@ -227,12 +234,12 @@ def test_an_unknown_type_is_refused(general):
 
 def test_markup_is_searched_only_for_full_names_and_contacts(general):
     kept = ["Họ và Tên", "Ngày Sinh", "ly_do", "luong_thang", "Nam", "Hồ Sơ Đào Tạo", "15000000"]
-    hidden = ["Lê Văn Sinh", "cv-dinh-van-nam", "an@vidu.example", "0900000123"]
+    hidden = ["Lê Văn Sinh", "cv-dinh-van-nam", "an@vidu.example", "0900000123", "fb.com/be.na.94"]
     passages = [Passage(text, is_prose=False) for text in kept + hidden]
     passages.append(Passage("Ông Lê Văn Sinh gặp ông Đinh Văn Nam."))
     assert list(vnner.Masker(general).rewrite(passages))[:-1] == [
         *kept,
-        *("[PER_1]", "cv-[PER_2]", "[EMAIL_1]", "[PHONE_1]"),
+        *("[PER_1]", "cv-[PER_2]", "[EMAIL_1]", "[PHONE_1]", "[ID_1]"),
     ]
 
 

@@ -32,7 +32,10 @@ _ESCAPES = rf"""
   | \\u(?P<code_point>[0-9a-fA-F]{{4}})
   | \\(?P<line>[nrt])(?=[A-ZĐ0-9\\])  # but not in C:\nam
   | %(?P<percent>(?i:[c-f][0-9a-f](?:%[89ab][0-9a-f]){{1,3}}|[2-4][0-9a-f]))
-  | =(?P<quoted_printable>[C-F][0-9A-F](?:=[89AB][0-9A-F]){{1,3}})
+  | =(?P<quoted_printable>[C-F][0-9A-F](?:=[89AB][0-9A-F]){{1,3}}
+       | [2-7][0-9A-F](?:(?==[0-9A-F]{{2}})|(?<==..=..)))  # ASCII counts only beside another code
+  | \*(?P<bold>(?<!\*\*)\*(?!\*))
+  | \n(?P<quotation>(?:>\ ?)+)
   | \x1b(?P<colour>\[[0-9;]{{0,20}}m)
   | </?(?P<inline>(?i:{_INLINE_TAGS})){_TAG_END}
   | </?(?P<block>(?i:{_BLOCK_TAGS})){_TAG_END}
@@ -88,8 +91,10 @@ def _decode(match: re.Match[str], labels: frozenset[str]) -> str:
             return bytes.fromhex(match[0].replace(match[0][0], "")).decode(errors="replace")
         case "decomposed":
             return unicodedata.normalize("NFC", match[0])
-        case "inline" | "colour" | "token_tag":
+        case "inline" | "bold" | "colour" | "token_tag":
             return JOINER
+        case "quotation":
+            return "\n" + JOINER
         case "placeholder":
             return OBJECT if match["placeholder"].rpartition("_")[0] in labels else match[0]
         case "block" | "attribute" | "line":

@@ -25,7 +25,7 @@ _MAX_FIELD_LENGTH = 60  # A longer value is read without its heading.
 # Legal papers call the parties `Bên A` and `Bên B`, and spell numbers out, as in `06 (sáu)`.
 _NUMBER_WORD = "một|mốt|hai|ba|bốn|tư|năm|lăm|sáu|bảy|tám|chín|mười|mươi"
 _LEGAL_FORMULAS = (
-    re.compile(r"[Bb](?:ên|ÊN|en|EN)[ \n]+[A-D]\b(?!\.? [A-ZĐ][a-zà-ỹ])"),
+    re.compile(r"[Bb](?:ên|ÊN|en|EN)[ \n]+[A-D]\b(?! [A-ZĐ][a-zà-ỹ])\.?"),
     re.compile(rf"\((?<=\d \()(?i:(?:{_NUMBER_WORD}) ?){{1,3}}\)"),
 )
 
@@ -91,7 +91,8 @@ class Finder:
             if number < 0:
                 (found.spared if number == FORBIDDEN_TYPE else found.kept).append((start, end))
             elif bonus and labels[number] == "PER" and not _is_name(batch.text, start, end, bonus):
-                found.possible_names.add(start)
+                if bonus < _CAPITALISED_NAME_BONUS:
+                    found.possible_names.add(start)
             elif bonus == _CAPITALISED_NAME_BONUS and labels[number] == "PER":
                 found.guesses.append(Mention(start, end, "PER", confident=False))
             else:

@@ -145,8 +145,10 @@ class Masker(Rewriter):
                 places.append((passage, [batch.as_written(position, *p.span()) for p in pieces]))
                 text = " ".join([piece[0] for piece in pieces])
                 names.append(Name(text, *Name.at(batch.text, start, end, label)[1:]))
-                # A doubtful span is no full name, and a column's given name is no short form.
-                may_group.append(confident if " " in text else not passage.label)
+                # A wrong join would restore another text. So a doubtful span must look like a
+                # given name, and a given name in its own column is not a short form.
+                is_short_form = (confident or text.istitle()) and not passage.label
+                may_group.append(confident if " " in text else is_short_form)
 
         masked: dict[Passage, list[tuple[int, int, str]]] = {}
         placeholders = self._pseudonyms.assign(names, may_group)

@@ -14,7 +14,12 @@ _PRONOUNS = ("mình", "minh", "em", "tôi", "toi", "tên", "ten")
 _AFTER_PRONOUN = "|".join(rf"(?<=\b{word} )" for word in _PRONOUNS)
 _END_OF_CLAUSE = r"(?= ?(?:[,.!\n\x1e]|ạ|nh[eé]\b|$))"
 _BASE64 = "[a-z0-9+/]"
-_PASSWORD = "mật khẩu|mat khau|password|passwd|pwd|pass|mk|mã pin|ma pin|otp"
+_PASSWORD = "mật khẩu|mat khau|password|passwd|pwd|pass|mk|mã pin|ma pin|otp|cvv"
+_SECRET = (
+    r"\d{3,8}\b|(?<=[à:] )(?:\w+ ){0,2}?\S{0,32}\d\S{0,32}"  # digits, or a few words after "là"
+)
+_SOCIAL_SITES = ("facebook", "fb", "zalo", "tiktok", "instagram", "linkedin", "t")
+_AFTER_SOCIAL_SITE = "|".join(rf"(?<=\b{site}\.)" for site in _SOCIAL_SITES)
 
 # These match in lower-cased text. Each starts with a plain character or a set of them, because
 # only then can the search skip ahead. That is why a look-behind comes second.
@@ -29,11 +34,13 @@ _PATTERNS = [
         ("EMAIL", r"@(?<=\w@)[\w-]{1,63}(?:\.[a-z][a-z0-9-]{1,62}){1,8}"),
         # A citizen's identity number, and digits that are written one to a box.
         ("ID", r"0(?<![\d.,]0)\d{11}(?!\d)"),
-        ("ID", r"[0-9](?<!\d\d)(?:(?:\t| ?\| ?)\d(?!\d)){8,}"),
-        # IPv4 and IPv6 addresses.
+        ("ID", r"[0-9](?<!\d\d)(?:(?:\t| ?\| ?|\] ?\[)\d(?!\d)){8,}"),
+        # IPv4, IPv6 and MAC addresses.
         ("ID", rf"[0-9](?<![\w.]\d)\d?\d?(?:\.{_BYTE}){{3}}(?!\.?\d)"),
-        ("ID", r":(?:(?:[0-9a-f]{1,4}:){5,6}|(?:[0-9a-f]{1,4}:){0,5}:)(?::?[0-9a-f]{1,4}){1,6}\b"),
-        ("ID", rf"(?:{_PASSWORD})(?: wi-?fi| mới)?(?: ?[:=] ?| là:? (?=\S*\d))(\S{{3,64}})"),
+        ("ID", r":(?:(?:[0-9a-f]{1,4}:){4,6}|(?:[0-9a-f]{1,4}:){0,5}:)(?::?[0-9a-f]{1,4}){1,6}\b"),
+        ("ID", rf"(?:{_PASSWORD})(?: wi-?fi| mới)?(?: ?[:=] ?(\S{{3,64}})| (?:là:? )?({_SECRET}))"),
+        # The account in the address of a profile.
+        ("ID", rf"\.(?:{_AFTER_SOCIAL_SITE})(?:com|me)/([\w@./-]*\w)"),
         # Base64 can hold anything, such as the body of an e-mail, so it is hidden whole.
         ("ID", rf"{_BASE64}{{60,}}(?:\r?\n{_BASE64}+(?==*(?:\r?\n|$)))*=*"),
         # Someone gives their name, as in `shop oi minh la vui`.

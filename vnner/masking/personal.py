@@ -1,4 +1,4 @@
-"""`--types personal`: which dates, addresses and links belong to a person."""
+"""`--types personal`: which dates and addresses belong to a person."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -31,7 +31,6 @@ _has_home_cue = _cue(
 )
 _has_office_cue = _cue(r"\b(?:trụ sở|địa chỉ (?:công ty|doanh nghiệp|văn phòng))\b[^.;\n]*$")
 _GAP_IN_ADDRESS = re.compile(r"[^.;:\n\x1e]{0,16}\n?")
-_PROFILE = re.compile(r"(?i)\b(?:facebook|fb|zalo|tiktok|instagram|linkedin|t)\.(?:com|me)/")
 
 
 def personal_mentions(batch: Batch, mentions: Iterable[Mention]) -> Iterator[Mention]:
@@ -53,9 +52,7 @@ def personal_mentions(batch: Batch, mentions: Iterable[Mention]) -> Iterator[Men
             if is_home:
                 home_end = end
                 yield mention
-        elif label not in IMPERSONAL_TYPES or (
-            label == "URL" and _PROFILE.search(text, start, end)
-        ):
+        elif label not in IMPERSONAL_TYPES:
             yield mention
 
 

@@ -37,7 +37,7 @@ _GIVEN_NAMES = _MIDDLE_NAMES | _with_and_without_accents(
     "trường tuân tuệ tuyên tuyến tuyền tuyết tú tùng tường uyên vân vi viết việt vinh vĩnh vũ vui "
     "vương vượng vy yên yến ý"
 )
-_GAP_IN_NAME = re.compile(r"[_.+-]|[ \xa0\x1f]*(?:\r?\n[ \t]*)?")
+_GAP_IN_NAME = re.compile(r"[_.+-]|[ \xa0\x1f]*(?:\r?\n[ \t\x1f]*)?")
 _MAX_WORDS = 4
 
 

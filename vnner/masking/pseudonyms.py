@@ -57,7 +57,8 @@ class Pseudonyms:
             known = self._names[placeholder]._replace(label=name.label)
             first, second = group_names([_spaced(known), _spaced(name)])
             if first == second and placeholder not in taken:
-                if second == 1:  # The new mention has the accents that the known one lacks.
+                # The key restores the best spelling: with its accents and with its spaces.
+                if second == 1 or name.text.count(" ") > known.text.count(" "):
                     self.key.texts[placeholder], self._names[placeholder] = name.text, name
                 return placeholder
         placeholder = self._by_text.get(_identity(name.text), "")
@@ -90,6 +91,7 @@ def _folded_words(text: str) -> tuple[str, ...]:
 
 def _spaced(name: Name) -> Name:
     """Separates the words of a name such as `TranThiGiang`, so that it can be grouped."""
-    if name.label == "PER" and name.text.isalpha() and not name.text.istitle():
-        return name._replace(text=" ".join(split_words(name.text)))
+    if name.label == "PER" and name.text.isalpha() and len(split_words(name.text)) > 1:
+        # In lower case it is the least tidy spelling, so any other is preferred as the fullest.
+        return name._replace(text=" ".join(split_words(name.text)).lower())
     return name

@@ -17,6 +17,7 @@ from vnner.masking.words import Words, folded, lowered, split_words
 _LONG_NUMBER = re.compile(r"[0-9](?:[ .-]?[0-9]){8,}")
 _PAUSE = re.compile(r"[:.!?)]\s|[\t|(,;]|\n\s*\n")
 _NEXT_WORD = re.compile(r" [^\W\d]")
+_MAX_WORDS = 32  # This bounds the time that one comparison takes.
 _MIN_DIGITS = 5  # House number 45 is no reason to hide "45 minutes".
 _MIN_JOINED_LETTERS = 8  # `Lo An` is no reason to hide `loan`.
 
@@ -56,7 +57,7 @@ class Repeats:
             return
         if len(words) == 1 or (label == "PER" and words[-1].isalpha()):
             self._words.setdefault(lowered(words[-1]), label)
-        if len(words) > 1:
+        if 1 < len(words) <= _MAX_WORDS:
             self._phrases.setdefault(phrase, (label, text))
             self._lengths[phrase[:2]].add(len(phrase))
             if letters.isalpha() and len(letters) >= _MIN_JOINED_LETTERS:
@@ -82,7 +83,7 @@ class Repeats:
         is_known = words.where(lambda w: not w.islower() and lowered(w) in self._words, fold=False)
         for n in is_known.nonzero()[0].tolist():
             start, end, label = words.starts[n], words.ends[n], self._words[lowered(words[n])]
-            stands_alone = end - start > 1 and not _NEXT_WORD.match(words.text, end)
+            stands_alone = words[n][1:].islower() and not _NEXT_WORD.match(words.text, end)
             if label != "PER" or stands_alone or start in possible_names:
                 yield Mention(start, end, label, confident=False)
 
