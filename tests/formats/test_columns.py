@@ -356,3 +356,8 @@ def test_what_may_be_chunks_before_an_empty_column_is_not_taken_for_gold(files):
 def test_a_document_has_the_tags_of_its_file_in_standard_spelling(files):
     [document] = files.read("Huế U-LOC\nvà 0\nĐà b-loc\nNẵng L-LOC\nxa I-LOC\n")
     assert document.tags == ["S-LOC", "O", "B-LOC", "E-LOC", "I-LOC"]
+
+
+def test_among_bare_types_a_token_without_its_tag_makes_no_new_type(files):
+    with pytest.raises(DataError, match=r":3: 'Nam' is not a tag"):
+        files.read("Huế LOC\nvà O\nHà Nam\nxa O\nlắm O\n", "a.conll")

@@ -110,3 +110,16 @@ def test_commands_that_need_labels_name_every_bad_file_and_do_not_start(folder, 
         with pytest.raises(DataError, match=r"(?s)2 files .*a\.png.*c\.txt"):
             run()
     assert not (folder.parent / "out").exists()
+
+
+@pytest.mark.parametrize("name", ["a.doc", "a.xls"])
+def test_a_web_page_saved_as_an_old_office_file_is_refused_with_the_command(files, name):
+    with pytest.raises(DataError, match="soffice"):
+        files.read("<html><p>Lan ở Huế</p></html>", name, "input")
+
+
+@pytest.mark.parametrize(
+    "content", ["Ghi chú:\n# global.columns = ID FORM\n", "1" + "\tLan" * 9 + "\n"]
+)
+def test_text_with_a_sign_of_conllu_is_text(files, content):
+    assert [d.text for d in files.read(content, role="input")] == content.splitlines()

@@ -11,18 +11,21 @@ from typing import NamedTuple, TextIO
 
 from vnner.document import Document
 from vnner.errors import DataError, Place
-from vnner.formats.columns.layout import holds_tags
 from vnner.formats.columns.reader import input_columns
 from vnner.formats.headings import column_index
 from vnner.formats.labels import Entry, has_entities, labelled
 from vnner.formats.options import Role, WriteOptions
 from vnner.formats.rendering import as_cells, tagged
 from vnner.formats.source import Source
+from vnner.formats.tags import is_tag
 from vnner.text.normal import normalised
 
 _FIELDS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 _PLUS_HEADING = re.compile(r"^# *global\.columns *=(.*)\n?", re.MULTILINE)
-_FIRST_WORD = re.compile(r"\s*(#.*\s+)*+\d[\d.-]*(\t[^\t\n]*){9}[ \t]*$", re.MULTILINE)
+# After any comments come the names of the fields, or a row of ten fields of which one is empty.
+_ROW = r"(?=.*\t_)\d[\d.-]*(\t[^\t\n]*){9}[ \t]*$"
+_START = re.compile(rf"\s*+(#.*+\s++)*?(# *global\.columns *=|{_ROW})", re.MULTILINE)
+_TAG_FIELD = re.compile(r"(?<![A-Z])NE$|NER$")
 _COMMENTS = re.compile(r"(#.*\n)*+")
 # The gold is under the first of these keys that a file has. `predict` writes the last.
 _KEYS = ("OriginalNER", "NE", "name", "ne", "ner", "NER")
@@ -89,7 +92,7 @@ def _with_tag(misc: str, tag: str, replaced: tuple[str, ...]) -> str:
 
 
 def matches(source: Source) -> bool:
-    return bool(_FIRST_WORD.match(source.sample) or _PLUS_HEADING.search(source.sample))
+    return bool(_START.match(source.sample))
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -103,19 +106,14 @@ def _entries(source: Source) -> Iterator[Entry]:
         raise source.error("global.columns names a field twice. Give each a name of its own.")
     form = fields[column_index(source.options.token_column or "FORM", fields, source)]
     sample, _ = _parse(source.sample.strip(), 1, fields, (), None)
-    keys = (
-        [key for cell in sample.column("MISC") for key in _parse_misc(cell)]
-        if "MISC" in fields
-        else []
-    )
-    layers = (
-        *(field for field in fields if re.search(r"(?<![A-Z])NE$|NER$", field)),
-        *(key for key in _KEYS if key in keys),
-    )
-    # Tags under any other name are read only if --tag-column names them, but they get a warning.
-    unknown = [n for n in dict.fromkeys(keys) if n not in layers and holds_tags(_values(sample, n))]
-    chosen = _chosen(source, fields, keys, layers, unknown)
-    others = [name for name in (*layers, *unknown) if name not in chosen]
+    miscs = list(map(_parse_misc, sample.column("MISC"))) if "MISC" in fields else []
+    keys = {key: None for misc in miscs for key, value in misc.items() if is_tag(value or "")}
+    keys |= {key: None for key in _KEYS if any(key in misc for misc in miscs)}
+    layers = (*filter(_TAG_FIELD.search, fields), *(key for key in _KEYS if key in keys))
+    # Tags under any other key are read only if --tag-column names it, but they get a warning.
+    other_keys = [key for key in keys if key not in layers]
+    chosen = [] if source.role is Role.INPUT else _chosen(source, fields, layers, other_keys)
+    others = [name for name in (*layers, *other_keys) if name not in chosen]
     tag_fields = [fields.index(name if name in fields else "MISC") for name in chosen]
     inputs = input_columns(source, fields, tag_fields)
     source.layout = f"tokens in {form}"
@@ -131,30 +129,18 @@ def _entries(source: Source) -> Iterator[Entry]:
             )
 
 
-def _values(sentence: Sentence, key: str) -> list[str]:
-    return [value for value in sentence.tags(key) if value != "O"]
-
-
 def _chosen(
-    source: Source,
-    fields: Sequence[str],
-    keys: list[str],
-    layers: Sequence[str],
-    unknown: list[str],
+    source: Source, fields: Sequence[str], layers: Sequence[str], other_keys: Sequence[str]
 ) -> Sequence[str]:
     """Returns the fields or MISC keys that the caller wants: the named, gold or predicted ones."""
-    if source.role is Role.INPUT:
-        return ()
     if named := source.options.tag_columns:
-        in_misc = (*keys, *_KEYS) if "MISC" in fields else ()
-        return [n if n in in_misc else fields[column_index(n, fields, source)] for n in named]
+        keys = [n for n in named if "MISC" in fields and (n in _KEYS or f"{n}=" in source.sample)]
+        return [n if n in keys else fields[column_index(n, fields, source)] for n in named]
     gold = [name for name in layers if name != _PREDICTED_FIELD]
     chosen = layers[-1:] if source.role is Role.PREDICTED else gold[:1]
-    if not chosen and (layers or unknown or not source.options.unlabelled):
-        remedy = f"name their key with --tag-column {next(iter(unknown), 'KEY')}"
-        raise source.error(
-            f"this has no entity tags. Write them as NER=B-LOC in MISC, or {remedy}."
-        )
+    if not chosen and (layers or other_keys or not source.options.unlabelled):
+        remedy = f"Write NER=B-LOC in MISC, or give --tag-column {next(iter(other_keys), 'KEY')}"
+        raise source.error(f"this has no entity tags. {remedy}.")
     return chosen
 
 
@@ -251,5 +237,7 @@ def _new_sentence(text: str, tokens: Sequence[str], tags: Sequence[str], number:
         misc = "SpaceAfter=No|NER=" if is_glued else "NER="
         rows.append(f"{index}\t{form}\t_\t_\t_\t_\t_\t_\t_\t{misc}{tag}\n")
         words.append(form if is_glued else form + " ")
-    comments = f"# sent_id = {number}\n# text = {''.join(words).rstrip()}\n"
-    return normalised("NFC", f"{comments}{''.join(rows)}\n")
+    sentence = f"# sent_id = {number}\n# text = {''.join(words).rstrip()}\n{''.join(rows)}\n"
+    # Checking the short text is faster than normalising all the rows.
+    content = " ".join([text, *set(tags)])
+    return sentence if normalised("NFC", content) == content else normalised("NFC", sentence)

@@ -1,6 +1,5 @@
 """Opens a file as one or more sources, each with its format decided."""
 
-import codecs
 import io
 import select
 from collections.abc import Iterator
@@ -18,10 +17,12 @@ from vnner.formats.progress import Progress
 from vnner.formats.records.json_values import has_record_on_each_line
 from vnner.formats.records.table import has_text_column
 from vnner.formats.registry import FORMAT_OF_EXTENSION, READERS, reader_named
-from vnner.formats.source import Source
+from vnner.formats.source import UTF16_BOMS, Source
 from vnner.formats.unpacking import Stream, readable, refusal, streams_of
 
 _PAUSE = 0.25  # seconds
+# Web pages and tables are often saved under these names too, and must not be read as plain text.
+_OLD_OFFICE = (".doc", ".xls", ".rtf")
 
 
 def open_sources(
@@ -65,12 +66,11 @@ def line_format(member: Member, options: ReadOptions) -> str | None:
     if member.entry or options.given("encoding", "paragraphs", "whole"):
         return None
     with suppress(DataError), member.open() as file:
-        is_utf16 = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
         for source in open_sources(member, options, Findings()):
-            has_lines = source.format in ("text", "enamex", "tagged-words") or (
-                source.format == "json" and has_record_on_each_line(source)
-            )
-            return source.format if has_lines and not (source.stream.packed or is_utf16) else None
+            is_jsonl = source.format == "json" and has_record_on_each_line(source)
+            has_lines = is_jsonl or source.format in ("text", "enamex", "tagged-words")
+            if has_lines and not source.stream.packed and file.read(2) not in UTF16_BOMS:
+                return source.format
     return None
 
 
@@ -78,11 +78,12 @@ def _signed_format(raw: Any, name: str) -> tuple[str | None, IO[bytes]]:
     """Returns the format that a PDF or Word file shows by its signature, and the unread file."""
     raw = raw if hasattr(raw, "peek") else io.BufferedReader(raw)
     start = raw.peek(1024)
-    if start.startswith((b"\xd0\xcf\x11\xe0", b"{\\rtf")) and (error := refusal(start, name)):
-        raise error
     if start.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"%PDF-"):
         return "pdf", raw
     if not start.startswith(b"PK\x03\x04"):
+        is_old_office = start.startswith(b"\xd0\xcf\x11") or plain_extension(name) in _OLD_OFFICE
+        if is_old_office and (error := refusal(start, name)):
+            raise error
         return None, raw
     from zipfile import ZipFile
 

@@ -55,12 +55,10 @@ def _spans(marked: str) -> list[RawSpan] | None:
     """Returns the spans in the text without its markup, or None if the markup is broken."""
     spans, removed = [], 0
     for match in _MARKUP.finditer(marked):
-        text, label, objects = match.groups()
+        text, label, objects = match.groups("")
+        start, listed = match.start() - removed, f"[{objects.strip('[]')}]"
         try:
-            labels = (
-                [label] if label else [o["entity"] for o in json.loads(f"[{objects.strip('[]')}]")]
-            )
-            start = match.start() - removed
+            labels = [label] if label else [each["entity"] for each in json.loads(listed)]
             spans += [RawSpan(start, start + len(text), clean_label(label)) for label in labels]
         except (ValueError, LookupError, TypeError, AttributeError):
             return None
@@ -101,22 +99,16 @@ def _yaml_examples(source: Source) -> Iterator[_Example]:
         # Nodes know their lines, which loaded values do not.
         for item in map(fields, value(fields(yaml.compose(text, yaml.BaseLoader))["nlu"])):
             [kind] = item.keys() & {"intent", "synonym", "regex", "lookup"}
-            name, examples = (
-                value(item[kind], str),
-                value(item["examples"]) if "examples" in item else [],
-            )
-            if isinstance(examples, str):
-                for number, line in enumerate(
-                    examples.split("\n"), item["examples"].start_mark.line + 2
-                ):
-                    # Rasa skips a line without a dash, such as a comment.
-                    dash, example = line.strip()[:1], line.strip()[1:].strip()
-                    if example:
-                        yield number, kind if dash == "-" else "line without a dash", name, example
-            else:
-                for node in [
-                    e if isinstance(e.value, str) else fields(e)["text"] for e in examples
-                ]:
+            name, examples = value(item[kind], str), item.get("examples")
+            if examples and isinstance(examples.value, str):
+                # Rasa skips a line that does not start with a dash, such as a comment.
+                lines = enumerate(value(examples).split("\n"), examples.start_mark.line + 2)
+                for number, line in [(n, line.strip()) for n, line in lines if line.strip(" -")]:
+                    own_kind = kind if line.startswith("-") else "line without a dash"
+                    yield number, own_kind, name, line[1:].strip()
+            elif examples:
+                for node in value(examples):
+                    node = node if isinstance(node.value, str) else fields(node)["text"]
                     yield node.start_mark.line + 1, kind, name, value(node, str).strip()
     except (yaml.YAMLError, LookupError, TypeError, ValueError, AttributeError, RuntimeError) as e:
         mark, problem = getattr(e, "problem_mark", None), getattr(e, "problem", "it is not Rasa's")

@@ -15,6 +15,7 @@ from vnner.formats.options import ReadOptions, Role
 from vnner.formats.unpacking import Stream, readable, refusal
 
 MAX_RECORD = 20_000_000  # characters
+UTF16_BOMS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _SAMPLE = 1 << 15  # characters
 
 _Item = TypeVar("_Item")
@@ -75,10 +76,8 @@ class Source:
     def limit(self, size: int, line: int) -> None:
         """Refuses a record of `size` characters if that is too many."""
         if size > MAX_RECORD:
-            raise self.error(
-                f"this record is longer than {MAX_RECORD:,} characters. Cut it into smaller ones.",
-                line,
-            )
+            cause = f"this record is longer than {MAX_RECORD:,} characters"
+            raise self.error(f"{cause}. Cut it into smaller ones.", line)
 
     def look_ahead(self, enough: Callable[[], bool] = bool) -> None:
         """Fills `sample` with whole lines. A pipe is not waited for once they are `enough`."""
@@ -172,9 +171,7 @@ class Source:
         line, chunks = self.first_line, self.stream.chunks
         with readable(self.name):
             first = next(chunks, b"")
-            self.has_bom = first.startswith(
-                (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-            )
+            self.has_bom = first.startswith((codecs.BOM_UTF8, *UTF16_BOMS))
             start = first.lstrip(b"\xef\xbb\xbf \r\n")
             if start.startswith((b"%PDF-", b"%!PS", b"{\\rtf")):  # These would decode as text.
                 raise self._not_text(start, "is markup", "utf-8", line)
@@ -206,10 +203,8 @@ def _encoding_named(name: str) -> webencodings.Encoding:
         "".encode(name)  # This fails for a codec such as base64, which is not for text.
         return webencodings.Encoding(name, codecs.lookup(name))
     except (LookupError, ValueError):
-        examples = "utf-8, utf-16le or windows-1258"
-        raise UsageError(
-            f"--encoding {name!r} is unknown. Give a name such as {examples}."
-        ) from None
+        remedy = "Give a name such as utf-8, utf-16le or windows-1258"
+        raise UsageError(f"--encoding {name!r} is unknown. {remedy}.") from None
 
 
 def count_line_ends(text: str) -> int:

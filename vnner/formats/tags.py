@@ -57,21 +57,21 @@ class TagReader:
             sample = [[self._names.get(tag, tag) for tag in tags] for tags in sample]
         counts = Counter(chain.from_iterable(sample))
         prefixes = {parts[0] for tag in counts if (parts := split_tag(tag))}
-        # Types may stand alone, as in `Huế LOC`, and a placeholder may stand for O.
-        self._is_bare = prefixes.isdisjoint("BIES") and not counts.keys().isdisjoint("O0_")
-        entity_tags = [tag for tag in counts if self._split(tag)]
-        self._is_bare = self._is_bare and bool(entity_tags)
-        self._outside = {
-            "O",
-            "o",
-            "0",
-            *(PLACEHOLDERS if entity_tags and "O" not in counts else ()),
-        }
+        # Types may stand alone, as in `Huế LOC`. Any other word is a token whose tag is missing.
+        self._bare_types: set[str] = set()
+        if prefixes.isdisjoint("BIES") and not counts.keys().isdisjoint("O0_"):
+            words = list(filter(_BARE_TYPE.fullmatch, counts))
+            types = list(filter(str.isupper, words)) or filter(str.isascii, words)
+            self._bare_types = set(map(str.casefold, types))
+        entity_tags = list(filter(self._split, counts))
+        has_placeholder_for_o = entity_tags and "O" not in counts
+        self._outside = {"O", "o", "0", *(PLACEHOLDERS if has_placeholder_for_o else ())}
         self._spellings: dict[str, str] = {}
         for tag in sorted(entity_tags, key=lambda tag: (tag[0].islower(), -counts[tag])):
             _, label = self._split(tag) or ("", tag)
             self._spellings.setdefault(label.casefold(), label)
-        self.scheme = "IO" if self._is_bare else _scheme(sample, prefixes, source.options.strict)
+        is_strict = source.options.strict
+        self.scheme = "IO" if self._bare_types else _scheme(sample, prefixes, is_strict)
 
     def read(
         self, tags: Sequence[str], lines: Sequence[int]
@@ -97,7 +97,8 @@ class TagReader:
         return standard, spans
 
     def _split(self, tag: str) -> tuple[str, str] | None:
-        is_bare = self._is_bare and _BARE_TYPE.fullmatch(tag)
+        is_new_type = self._bare_types and tag.isupper() and _BARE_TYPE.fullmatch(tag)
+        is_bare = is_new_type or tag.casefold() in self._bare_types
         return split_tag(tag) or (("I", clean_label(tag)) if is_bare else None)
 
     def _parse(self, written: str, line: int) -> str:

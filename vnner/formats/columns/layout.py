@@ -40,9 +40,9 @@ class Layout(NamedTuple):
     # The column of sentence ids, and whether it is filled only in each sentence's first row.
     sentence: int | None
     first_rows_only: bool
-    # The columns of entity tags, and one that may hold either entities or chunks.
+    # The columns of entity tags, and whether the first of them may be something else.
     tags: Sequence[int]
-    doubtful: int | None
+    is_doubtful: bool
 
     @property
     def width(self) -> int:
@@ -61,11 +61,9 @@ class Layout(NamedTuple):
             return sorted(column_index(name, self.names, source) for name in named)
         predicted = [index for index in self.tags if is_predicted(self.names[index])]
         gold = [index for index in self.tags if index not in predicted]
-        if source.role is not Role.PREDICTED and self.doubtful is not None:
-            cause = f"column {self.doubtful + 1} may or may not be the gold"
-            raise source.error(
-                f"{cause}. Put one token on each line, and name the gold with --tag-column."
-            )
+        if self.is_doubtful and source.role is not Role.PREDICTED:
+            remedy = "Put one token on each line, and name the gold with --tag-column"
+            raise source.error(f"column {self.tags[0] + 1} may or may not be the gold. {remedy}.")
         chosen = (predicted or gold)[-1:] if source.role is Role.PREDICTED else gold[:1]
         if not chosen and (predicted or not source.options.unlabelled):
             remedy = "Put one such as O or B-LOC after each token, or give --tag-column"
@@ -81,10 +79,8 @@ def find_layout(source: Source) -> Layout:
     preamble, heading = _preamble(table, separator, options)
     body = [(line, row) for line, row in zip(lines, table, strict=True)][preamble:]
     body = [(line, row) for line, row in body if any(row)]
-    names = (
-        list(map(heading_key, table[heading - 1])) if heading else [""] * _width(body, separator)
-    )
-    width = len(names)
+    width = len(table[heading - 1]) if heading else _width(body, separator)
+    names = list(map(heading_key, table[heading - 1])) if heading else [""] * width
     rows = [fitted(n, row, width, separator, 0) for n, row in body if not is_mark(n, row, width)]
     rows = [row + [""] * width for row in rows if len(row) == width or heading]
     columns = [[row[index] for row in rows] for index in range(width)]
@@ -109,7 +105,7 @@ def find_layout(source: Source) -> Layout:
     )
 
 
-def holds_tags(values: Sequence[str]) -> bool:
+def _holds_tags(values: Sequence[str]) -> bool:
     """Says whether most of a column is tags, or all of it is O and bare types such as LOC."""
     filled = Counter(value for value in values if value not in _NO_VALUE)
     if "O" in filled and all(v == "O" or (v.isupper() and len(v) > 2) for v in filled):
@@ -177,7 +173,7 @@ def _width(body: Sequence[tuple[str, list[str]]], separator: str) -> int:
 def _token_column(columns: Sequence[Sequence[str]], names: Sequence[str]) -> int:
     """Returns the column with such a heading, or else the first that is not tags or ids."""
     headed = [index for index, name in enumerate(names) if _TOKEN_HEADING.fullmatch(name)]
-    others = [index for index, values in enumerate(columns) if not holds_tags(values)]
+    others = [index for index, values in enumerate(columns) if not _holds_tags(values)]
     words = [index for index in others if not _are_ids(columns[index])]
     return [*headed, *words, *others, 0][0]
 
@@ -202,25 +198,20 @@ def _sentence_column(
 
 def _tag_columns(
     columns: Sequence[Sequence[str]], names: Sequence[str], token: int
-) -> tuple[list[int], int | None]:
-    found = [i for i, values in enumerate(columns) if i != token and holds_tags(values)]
+) -> tuple[list[int], bool]:
+    found = [i for i, values in enumerate(columns) if i != token and _holds_tags(values)]
     if not found:  # They may be numbers or misspelt. Reading them will say what is wrong.
         headed = [i for i, name in enumerate(names) if name and _TAG_HEADING.fullmatch(name)]
-        return (headed or list(range(token + 1, len(names))[-1:]))[:1], None
+        return (headed or list(range(token + 1, len(names))[-1:]))[:1], False
     first, *later = found
     types = {parts[1] for parts in map(split_tag, set(columns[first])) if parts}
-    is_empty = set(columns[first]) <= {"O", *_NO_VALUE}
+    is_chunks = not types.isdisjoint(_CHUNK_TYPES)
+    is_filler = set(columns[first]) <= {"O", *_NO_VALUE} and bool(later) and not names[first]
     # In CoNLL-2003 and VLSP 2016, the order is token, POS, chunk and entity.
-    if first > token + 1 and (types & _CHUNK_TYPES or (is_empty and later and not names[first])):
-        return later, None
-    is_before_entities = is_empty and any(split_tag(tag) for i in later for tag in set(columns[i]))
-    between = (columns[i] for i in range(first, found[-1]) if i not in found and not names[i])
-    has_more_tokens = any(
-        column != columns[token] and not "".join(column).isascii() for column in between
-    )
-    is_doubtful = (
-        (later and types & _CHUNK_TYPES)
-        or (is_before_entities and not names[first])
-        or has_more_tokens
-    )
-    return found, first if is_doubtful else None
+    if first > token + 1 and (is_chunks or is_filler):
+        return later, False
+    has_later_entities = any(split_tag(tag) for index in later for tag in set(columns[index]))
+    # Words between two columns of tags show that a line holds several tokens.
+    between = [columns[i] for i in range(first, found[-1]) if i not in found and not names[i]]
+    has_words = any(each != columns[token] and not "".join(each).isascii() for each in between)
+    return found, (is_chunks and bool(later)) or (is_filler and has_later_entities) or has_words

@@ -22,27 +22,29 @@ _POSITION = re.compile("start|begin|offset", re.IGNORECASE)
 def read_spans(key: str, values: Sequence[Any], document: Document, types: Sequence[str]) -> Spans:
     """Reads the spans in the field `key`. `types` are the names of types that are numbers."""
     assert document.record
-    spans, names = list[RawSpan](), list[tuple[str, str]]()
+    text, spans, names = document.text, list[RawSpan](), dict[tuple[str, str], None]()
     for value in values:
         start, end, labels, quote, score = _parts(value)
         for label in (labels or [None]) if isinstance(labels, list) else [labels]:
             if start is None and end is None and quote and quote != label:
-                names.append((quote, label))
+                # `{"Huế": "LOC"}` and `{"LOC": "Huế"}` differ only in which word is in the text.
+                if isinstance(label, str) and quote not in text and label in text:
+                    quote, label = label, quote
+                names[quote, _label(label, types)] = None
             else:
                 start, end = _offset(start, value), _offset(end, value)
                 spans.append(RawSpan(start, end, _label(label, types), quote, score))
     if names:
-        return Spans(spans + _occurrences(names, document.text, types))
+        return Spans(spans + _occurrences(list(names), text))
     if "tokenized_text" in document.record.fields and key.endswith("ner"):
         return Spans(_from_token_numbers(spans, document))
-    if document.tokens is not None and document.text not in document.record.fields.values():
+    if document.tokens is not None and text not in document.record.fields.values():
         starts, ends = map(set, document.token_offsets())
         if not all(span.start in starts and span.end in ends for span in spans):
             raise DataError("a span cuts a token. If spans count tokens, give tags instead.")
-    has_doccano_keys = bool(values) and isinstance(values[0], dict) and "start_offset" in values[0]
-    return Spans(
-        spans, UTF16 if has_doccano_keys or key.endswith(("label", "labels")) else CODE_POINTS
-    )
+    has_doccano_keys = any(isinstance(v, dict) and "start_offset" in v for v in values[:1])
+    is_doccano = has_doccano_keys or key.endswith(("label", "labels"))
+    return Spans(spans, UTF16 if is_doccano else CODE_POINTS)
 
 
 def _parts(span: Any) -> tuple[Any, Any, Any, str | None, float | None]:
@@ -70,25 +72,20 @@ def _name(span: Fields, label: Any) -> tuple[Any, Any]:
     return first_of(span, _NAMES), label
 
 
-def _occurrences(
-    names: Sequence[tuple[str, Any]], text: str, types: Sequence[str]
-) -> list[RawSpan]:
+def _occurrences(names: list[tuple[str, str]], text: str) -> list[RawSpan]:
     """Finds each name in the text. Inside a longer name, it counts only if it is nowhere else."""
-    pairs = [(b, a) if type(b) is str and a not in text and b in text else (a, b) for a, b in names]
-    spans, covering_length = list[RawSpan](), [0] * len(text)
-    for name, label in sorted(
-        dict.fromkeys((a, _label(b, types)) for a, b in pairs), key=lambda p: -len(p[0])
-    ):
+    spans: list[RawSpan] = []
+    longest = [0] * len(text)  # For each character, the length of the longest name on it.
+    for name, label in sorted(names, key=lambda pair: -len(pair[0])):
         forms = {name, normalised("NFC", name), normalised("NFD", name)}
         spelled = "|".join(r"[\s_]+".join(map(re.escape, form.split())) for form in sorted(forms))
         whole_words = rf"(?<![^\W_])(?<![\u0300-\u036f])(?:{spelled})(?![^\W_]|[\u0300-\u036f])"
         if not (found := [match.span() for match in re.finditer(whole_words, text) if match[0]]):
             raise DataError(f"{quoted(name)} is not in the text as whole words. Correct it.")
-        for start, end in [
-            s for s in found if max(covering_length[s[0] : s[1]]) <= len(name)
-        ] or found:
+        outside = [(start, end) for start, end in found if max(longest[start:end]) <= len(name)]
+        for start, end in outside or found:
             spans.append(RawSpan(start, end, label))
-            covering_length[start:end] = [max(n, len(name)) for n in covering_length[start:end]]
+            longest[start:end] = [max(length, len(name)) for length in longest[start:end]]
     return spans
 
 
