@@ -72,6 +72,8 @@ def test_it_hides_more_than_it_tags(general, data):
         (f"Nội dung:\n\n{base64.encodebytes(b'Tran Thu Ha ' * 9).decode()}", "VHJhbi SGEg"),
         ("> Nhờ bà Phan Thị\n> Được ký giúp.", "Phan Được"),
         ("MST [0][3][1][2][3][4][5][6][7][8]", "0 3 8"),
+        ("CCCD\n036064001\n122\nxong", "036 122"),
+        ("From: =?utf-8?B?TmfDtCBUaOG7iyBM4bulYQ==?=", "Tmf lYQ"),
         ("Mật khẩu là hoa hong 99", "hoa hong 99"),
         ("Thẻ có CVV 123, máy 3C:52:82:AA:01:FF", "123 3C 52 FF"),
         ("Gửi ông =4C=C3=AA=20=56=C4=83=6E=20=41=6E nhé", "4C 56 41 6E"),

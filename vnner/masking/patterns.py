@@ -32,8 +32,8 @@ _PATTERNS = [
         ("PHONE", r"\(\d{3}\) ?\d{3}-\d{4}(?!\d)"),
         # The part before the @ is added by `widen`.
         ("EMAIL", r"@(?<=\w@)[\w-]{1,63}(?:\.[a-z][a-z0-9-]{1,62}){1,8}"),
-        # A citizen's identity number, and digits that are written one to a box.
-        ("ID", r"0(?<![\d.,]0)\d{11}(?!\d)"),
+        # A citizen's identity number, which may be wrapped, and digits written one to a box.
+        ("ID", r"0(?<![\d.,]0)(?:\d{11}|\d{5,8}\r?\n\d{3,6})(?!\d)"),
         ("ID", r"[0-9](?<!\d\d)(?:(?:\t| ?\| ?|\] ?\[)\d(?!\d)){8,}"),
         # IPv4, IPv6 and MAC addresses.
         ("ID", rf"[0-9](?<![\w.]\d)\d?\d?(?:\.{_BYTE}){{3}}(?!\.?\d)"),
@@ -43,6 +43,7 @@ _PATTERNS = [
         ("ID", rf"\.(?:{_AFTER_SOCIAL_SITE})(?:com|me)/([\w@./-]*\w)"),
         # Base64 can hold anything, such as the body of an e-mail, so it is hidden whole.
         ("ID", rf"{_BASE64}{{60,}}(?:\r?\n{_BASE64}+(?==*(?:\r?\n|$)))*=*"),
+        ("ID", r"=\?[\w-]{1,20}\?b\?[\w+/=]+\?="),  # as in the header of an e-mail
         # Someone gives their name, as in `shop oi minh la vui`.
         ("PER", rf" (?=là |la |tên |ten )(?:{_AFTER_PRONOUN})\w+ (\w+){_END_OF_CLAUSE}"),
     )
