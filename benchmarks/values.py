@@ -27,7 +27,7 @@ def _labels(split: str, name: str) -> list[Record]:
 
 @cache
 def _with_values(data: Path, name: str) -> list[Document]:
-    """The records of a set of real text, with the values of their gold entities."""
+    """Returns the records of a set of real text, with the values of their gold entities."""
     documents = [
         Document(r["text"], [Entity(a, b, kind, r["text"][a:b]) for a, b, kind in r["label"]])
         for r in load(data / "real" / f"{name}.jsonl")
@@ -115,7 +115,7 @@ def score_addresses(name: str, records: list[Record], errors: bool) -> None:
 
 
 def finest_address(document: Document) -> list[str]:
-    """The search keys of the ward, the district and the province of the smallest unit found."""
+    """Returns the search keys of the smallest unit found: ward, district and province."""
     places = [fields for fields in (document.values or {}).values() if "code" in fields]
     if not places:
         return ["", "", ""]

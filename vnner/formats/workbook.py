@@ -49,7 +49,7 @@ class _Buffer(io.BytesIO):
 
 
 def write(documents: Iterable[Document], out: TextIO, options: WriteOptions) -> None:
-    """The plain fields of the first record, such as an id, become further columns of mentions."""
+    """Writes both sheets. Plain fields of the records, such as an id, become further columns."""
     import xlsxwriter
 
     # Rows wait in temporary files. The zip is made in memory, so that a failure closes cleanly.
@@ -111,7 +111,7 @@ def _values(document: Document, entity: Entity, names: list[str]) -> dict[str, A
 
 
 def _sentences(document: Document) -> Iterator[str]:
-    """The sentence around each entity."""
+    """Yields the sentence around each entity."""
     text = document.text
     cuts = sorted([0, *sentence_starts(text, paragraphs=document.paragraphs), len(text)])
     for start, end, *_ in document.entities:

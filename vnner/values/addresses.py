@@ -46,7 +46,7 @@ class Level(NamedTuple):
 
 @lru_cache(2**14)
 def parse_address(text: str, allows_typos: bool = True) -> list[Level]:
-    """The levels of the address that ends `text`, from the largest unit to the smallest.
+    """Returns the levels of the address that ends `text`, from the largest unit to the smallest.
 
     A level that fits several units equally well is left out, with those below it.
     """
@@ -76,7 +76,7 @@ def _recency(chain: list[Level]) -> int:
 def _chains(
     text: str, words: list[tuple[int, int]], chain: list[Level], allows_typos: bool
 ) -> Iterator[list[Level]]:
-    """Every way to continue `chain` with smaller units, in the `words` that come before it."""
+    """Yields every way to continue `chain` with smaller units, in the `words` before it."""
     parent = chain[-1].unit if chain else None
     for gap in range(min(_LONGEST_GAP + 1 if parent else 1, len(words))):
         stop = len(words) - gap
@@ -102,7 +102,7 @@ def _chains(
 
 
 def _name_goes_on(text: str, end: int) -> bool:
-    """Whether a real word follows directly, as Hưng does in Phú Mỹ Hưng."""
+    """Returns whether a real word follows directly, as Hưng does in Phú Mỹ Hưng."""
     following = re.match(r" (\w{3,})", text[end:])
     return bool(following and is_real_words(following[1]))
 
@@ -112,7 +112,7 @@ def _starts_part(text: str, start: int) -> bool:
 
 
 def _is_address(chain: list[Level], text: str) -> bool:
-    """Whether a chain is more than a chance likeness between ordinary words and units."""
+    """Returns whether a chain is more than a chance likeness between ordinary words and units."""
     start, _, (unit, _, has_kind, fit) = chain[-1]
     if len(chain) == 1:
         least = Fit.MISTYPED if has_kind and unit.level != WARD else Fit.EXACT

@@ -36,7 +36,7 @@ _LAYOUTS = [
 
 
 def parse_date(text: str, before: str = "", after: str = "") -> dict[str, object] | None:
-    """The `value` of a date or of a range of dates. A date of the lunar calendar has none."""
+    """Returns the `value` of a date or of a range of dates. A lunar date has none."""
     value = None if _OTHER_CALENDAR.match(after) else _iso_value(text)
     return {"value": value} if value else None
 
@@ -61,7 +61,7 @@ def _iso_value(text: str) -> str | None:
 
 
 def _parse_range(left: str, right: str) -> tuple[Parts, Parts] | None:
-    """Both ends of a range. The first takes what it lacks from the second: 12-15/6/2024."""
+    """Returns both ends of a range. The first takes what it lacks from the second: 12-15/6/2024."""
     is_months = left.startswith("thang") and not right.startswith(("thang", "ngay"))
     last = _parse(f"thang {right}" if is_months else right)
     if not last:
@@ -103,7 +103,7 @@ def _exists(parts: Parts) -> bool:
 
 
 def _iso(parts: Parts) -> str:
-    """`2024-06-12`, `2024-06` or `2024`. With no year it is `--06-12`, `--06` or `---12`."""
+    """Returns `2024-06-12`, `2024-06` or `2024`. With no year: `--06-12`, `--06` or `---12`."""
     year, month, day = parts
     fields = (
         f"{year:04}" if year else "-",

@@ -42,7 +42,7 @@ _PRICE_CUE = re.compile(r"(?<!trị )\bgiá\b|m2")
 
 
 def parse_money(text: str, before: str = "", after: str = "") -> dict[str, object] | None:
-    """The `value`, `amount` and `currency` of a sum, and the `amount_to` of a range."""
+    """Returns the `value`, `amount` and `currency` of a sum, and the `amount_to` of a range."""
     continuation = _CONTINUATION.match(after)
     text = _IN_WORDS.sub("", plain(text + continuation[0] if continuation else text))
     in_words, part = text[:1].isalpha(), _PART_BEFORE.search(before[-8:])
@@ -63,7 +63,7 @@ def parse_money(text: str, before: str = "", after: str = "") -> dict[str, objec
 
 @lru_cache(2**12)
 def _parse_sums(text: str) -> tuple[list[Decimal], str] | None:
-    """One amount or the two ends of a range, with their currency."""
+    """Returns one amount or the two ends of a range, with their currency."""
     amounts, currencies = [], set()
     for part in _RANGE.split(text.removeprefix("tu ")):
         if currency := _CURRENCY_AFTER.search(part) or _CURRENCY_BEFORE.search(part):

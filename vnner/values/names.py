@@ -18,6 +18,7 @@ Words = tuple[str, ...]
 _CONTEXT = 48  # characters on each side of a name
 _LONGEST_NAME = 8  # words; a longer name of a person has no short forms
 _WORD = re.compile(r"[^\W_]+")
+# A Vietnamese syllable without accents: an onset, and then a closed or an open rhyme.
 SYLLABLE = re.compile(
     r"(?:ngh?|[cgknpt]h|tr|[b-dghk-npqr-tvx])?"
     r"(?:(?:[aeiouy]|[iy]e|o[aeo]|u[aeoy]|uye)(?:n[gh]|ch|[cmnpt])?"
@@ -76,7 +77,7 @@ class Name(NamedTuple):
 
     @classmethod
     def at(cls, text: str, start: int, end: int, label: str) -> "Name":
-        """The mention `text[start:end]`, with as much context as grouping reads."""
+        """Returns the mention `text[start:end]`, with as much context as grouping reads."""
         before = text[max(0, start - _CONTEXT) : start]
         return cls(text[start:end], label, before, text[end : end + _CONTEXT])
 
@@ -89,7 +90,7 @@ class _Group:
 
 
 def group_names(names: Sequence[Name]) -> list[int | None]:
-    """For each mention, the index of the mention that gives the same referent's fullest name.
+    """Returns, for each mention, the index of the mention that has its fullest name.
 
     `names` are those of one document, in reading order. The result is None for a short form that
     fits several people or organisations. Names of other types join only if their words are equal.
@@ -97,7 +98,6 @@ def group_names(names: Sequence[Name]) -> list[int | None]:
     mentions_of: dict[tuple[str, Words], list[int]] = defaultdict(list)
     for index, name in enumerate(names):
         mentions_of[name.label, _words(name.text, name.label)].append(index)
-    full_names = dict(_aliases(names))
     by_form: dict[tuple[str, Words], list[_Group]] = defaultdict(list)
     by_unaccented_form: dict[tuple[str, Words], list[_Group]] = defaultdict(list)
     groups: list[_Group | None] = [None] * len(names)
@@ -125,20 +125,26 @@ def group_names(names: Sequence[Name]) -> list[int | None]:
             for form in _short_forms(words, label):
                 by_form[label, form].append(group)
                 by_unaccented_form[label, tuple(map(unaccented, form))].append(group)
+    return [group.fullest if group else None for group in _follow_aliases(names, groups)]
 
+
+def _follow_aliases(names: Sequence[Name], groups: list[_Group | None]) -> Iterator[_Group | None]:
+    """Yields each mention's group, with that of an alias replaced by that of its full name."""
+    full_names = dict(_aliases(names))
     meanings: dict[_Group | None, set[_Group | None]] = defaultdict(set)
     for alias, full_name in full_names.items():
         meanings[groups[alias]].add(groups[full_name])
-    for index, own in enumerate(groups):
+    for index, group in enumerate(groups):
         if index in full_names:
-            groups[index] = groups[full_names[index]]
-        elif own and own in meanings:
-            groups[index] = next(iter(meanings[own])) if len(meanings[own]) == 1 else None
-    return [group.fullest if group else None for group in groups]
+            yield groups[full_names[index]]
+        elif group and group in meanings:
+            yield next(iter(meanings[group])) if len(meanings[group]) == 1 else None
+        else:
+            yield group
 
 
 def _choose(candidates: list[_Group], index: int) -> _Group | None:
-    """The only candidate, or else the only one that has been named before this mention."""
+    """Returns the only candidate, or else the only one that has been named before this mention."""
     if len(candidates) > 1 and not candidates[0].first < index < candidates[1].first:
         return None
     return candidates[0] if candidates else None
@@ -154,17 +160,12 @@ def _split_by_gender(indices: list[int], genders: dict[int, str]) -> list[list[i
 
 @lru_cache(2**14)
 def _words(text: str, label: str) -> Words:
-    words = [word for part in text.lower().split() for word in _respelled(part)]
+    """Returns the words by which names are compared, whatever their case and Unicode form."""
+    words = [spelling(word) for word in _WORD.findall(normalised("NFKC", text).lower())]
     if label == "ORG":
         # These names are long enough to tell apart without their accents.
         words = " ".join(_ABBREVIATIONS.get(word, word) for word in map(unaccented, words)).split()
     return tuple(words) or (text,)
-
-
-@lru_cache(2**14)
-def _respelled(part: str) -> list[str]:
-    """The words of a text without spaces, such as `Jong-un`, each in its canonical spelling."""
-    return list(map(spelling, _WORD.findall(spelling(part))))
 
 
 def _fullness(words: Words) -> tuple[int, int, bool]:
@@ -187,7 +188,7 @@ def _gender(name: Name, words: Words) -> str:
 
 
 def _lacks_accents(name: Name, words: Words) -> bool:
-    """Whether the writer left accents out. Among accented words, `Thanh` is not `Thành`."""
+    """Returns whether the writer left accents out. Among accented words, `Thanh` is not `Thành`."""
     if len(words) > 1 and not _MISSING_ACCENTS.isdisjoint(words):
         return True
     context = f"{name.before} {name.after}"
@@ -196,7 +197,7 @@ def _lacks_accents(name: Name, words: Words) -> bool:
 
 @lru_cache(2**14)
 def _short_forms(words: Words, label: str) -> set[Words]:
-    """The name itself, and the shorter names that may stand for it."""
+    """Returns the name itself, and the shorter names that may stand for it."""
     if label == "ORG":
         name = " ".join(words)
         shorter = _OPTIONAL_WORDS.sub("", name)

@@ -33,13 +33,13 @@ _SPACE_IN_NUMBER = re.compile(r"(?<=[0-9]) (?=\.?[0-9]{3}(?![0-9]))")
 
 
 def plain(text: str) -> str:
-    """`text` in lower case, without accents, and with single spaces and plain hyphens."""
+    """Returns `text` in lower case, without accents, and with single spaces and plain hyphens."""
     text = unaccented(normalised("NFKC", text).lower().replace("ð", "d"))
     return " ".join(text.translate(_PLAIN_PUNCTUATION).split())
 
 
 def parse_number(text: str) -> Decimal | None:
-    """The number in a plain text such as `1.200,5`, `3 ty 2` or `hai trieu ruoi`."""
+    """Returns the number in a plain text such as `1.200,5`, `3 ty 2` or `hai trieu ruoi`."""
     groups: list[tuple[Decimal, int]] = []  # each finished part, with its magnitude
     tokens: list[str] = []
     for token in _TOKEN.findall(_SPACE_IN_NUMBER.sub("", text)):
@@ -61,7 +61,7 @@ def parse_number(text: str) -> Decimal | None:
 
 
 def _remainder(tokens: list[str], magnitude: int) -> Decimal | None:
-    """What follows the last magnitude. Speech drops the next one: `3 tỷ 2` is 3.2 billion."""
+    """Reads what follows the last magnitude. Speech drops the next: `3 tỷ 2` is 3.2 billion."""
     first = "5" if tokens[0] == "ruoi" else str(DIGITS.get(tokens[0], tokens[0]))
     if len(tokens) == 1 and re.fullmatch("[0-9]{1,3}", first):
         is_ambiguous = re.fullmatch("[1-9]0", first)  # `3 tỷ 50` is 3.05 or 3.5 billion.
@@ -74,7 +74,7 @@ def _remainder(tokens: list[str], magnitude: int) -> Decimal | None:
 
 
 def _count(tokens: list[str], magnitude: int = 1) -> Decimal | None:
-    """A number without a magnitude word. `magnitude` is that of the word after it."""
+    """Returns a number without a magnitude word. `magnitude` is that of the word after it."""
     if len(tokens) != 1 or not tokens[0][0].isdigit():
         return Decimal("0.5") if tokens == ["nua"] else _below_thousand(tokens)
     grouped = _GROUPED.fullmatch(tokens[0])

@@ -14,7 +14,7 @@ _FORMER_NUMBER = re.compile(r"\+84(?:1[2689][0-9]{8}|[2-8][0-9]{8})")
 
 
 def parse_phone(text: str, before: str = "", after: str = "") -> dict[str, object] | None:
-    """The `value` of a whole number. One that is partly hidden, such as 0900 000 ***, has none."""
+    """Returns the `value` of a whole number. A partly hidden one has none."""
     import phonenumbers  # Its tables take a while to load.
 
     digits = _SPELLED_DIGIT.sub(lambda match: str(_SPELLED_DIGITS[match[0]]), plain(text))

@@ -24,7 +24,7 @@ _COUNTRY = re.compile(r"\W*(?:vi[eệ]t ?nam|\bvn)?\W*$", re.IGNORECASE)
 def place_values(
     text: str, places: Sequence[Entity], final_address: list[Level]
 ) -> Iterator[tuple[Entity, dict[str, object]]]:
-    """The `value`, `current` and `code` of each place that is a ward, a district or a province."""
+    """Yields the `value`, `current` and `code` of each place that is an administrative unit."""
     unread = [place for place in places if len(place.text) <= _LONGEST_ADDRESS]
     levels = final_address
     following: list[Level] = []  # the address that comes directly after the last unread place
@@ -46,7 +46,7 @@ def place_values(
 
 
 def _last_address(text: str, places: Sequence[Entity]) -> list[Level]:
-    """The address that the last place ends, which may take in the places just before it."""
+    """Returns the address that the last place ends, which may take in the places just before it."""
     start, end = places[-1].start, places[-1].end
     for place in reversed(places):
         is_linked = place.end >= start or _LINK.fullmatch(text, place.end, start)
@@ -68,7 +68,7 @@ def _parse(text: str, start: int, end: int, allows_typos: bool = True) -> list[L
 
 
 def _is_part_of(level: Level, address: list[Level]) -> bool:
-    """Whether a name before `address` is its street or an unknown level, and not a list's item."""
+    """Returns whether a name before `address` is a part of it, and not an item of a list."""
     smallest = address[-1].unit.level
     if level.match.has_kind:
         return level.unit.level > smallest
@@ -76,7 +76,7 @@ def _is_part_of(level: Level, address: list[Level]) -> bool:
 
 
 def final_address(record: Document) -> list[Level]:
-    """The address that ends a short record, such as a table's cell, whatever the model found."""
+    """Returns the address that ends a short record, whatever the model found in it."""
     text = record.text
     if len(text) > _LONGEST_ADDRESS_RECORD or record.tokens:
         return []

@@ -65,7 +65,7 @@ class Match(NamedTuple):
 
 @lru_cache(2**16)
 def find_units(written: str, parent: Unit | None, typos: bool) -> list[Match]:
-    """The units of `parent` that `written` names: exactly, or else with typing errors."""
+    """Returns the units of `parent` that `written` names: exactly, or else with typing errors."""
     written = normalised("NFKC", written)
     plain = unaccented(written)
     readings = [("", (PROVINCE, DISTRICT, WARD), 0)] + [
@@ -102,7 +102,7 @@ def is_province_name(key: str) -> bool:
 
 
 def _named(key: str, parent: Unit | None) -> list[tuple[Unit, int]]:
-    """The units with this name or these initials. Initials count as one typing error."""
+    """Returns the units with this name or these initials. Initials count as one typing error."""
     named = [
         (unit, 0) for unit in _by_name(parent).get(key if parent else _NICKNAMES.get(key, key), ())
     ]
@@ -110,7 +110,7 @@ def _named(key: str, parent: Unit | None) -> list[tuple[Unit, int]]:
 
 
 def _similar(key: str, parent: Unit | None) -> list[tuple[Unit, int]]:
-    """The units that `key` may be a misspelling of, each with the number of typing errors."""
+    """Returns the units that `key` may be a misspelling of, with their typing errors."""
     if len(key) < 4 or is_province_name(key):
         return []
     found = process.extract(
@@ -121,10 +121,10 @@ def _similar(key: str, parent: Unit | None) -> list[tuple[Unit, int]]:
 
 @cache
 def _by_name(parent: Unit | None) -> dict[str, list[Unit]]:
-    """The units that may be written before `parent`: its own, and those of the other era."""
+    """Returns the units that may be written before `parent`, in either era."""
     units = list(parent.descendants()) if parent else all_units()
     if parent and parent.era == Era.CURRENT:
-        merged = (unit for unit in all_units() if parent in unit.successors)
+        merged = (u for u in all_units() if u.level == PROVINCE and parent in u.successors)
         units += [unit for province in merged for unit in province.descendants()]
     elif parent:
         units += {new: None for old in units for new in old.successors}
@@ -136,14 +136,14 @@ def _by_name(parent: Unit | None) -> dict[str, list[Unit]]:
 
 @cache
 def _spellings(parent: Unit | None) -> list[str]:
-    """The names that a typo is compared with. The wards of the whole country are too alike."""
+    """Returns the names that a typo is compared with. All wards together are too alike."""
     named = _by_name(parent).items()
     return [key for key, units in named if parent or any(unit.level != WARD for unit in units)]
 
 
 @cache
 def _by_initials(parent: Unit | None) -> dict[str, list[Unit]]:
-    """The children of `parent` by their abbreviations: HBT and H.B.Trưng for Hai Bà Trưng."""
+    """Returns the children of `parent` by their abbreviations, such as HBT and H.B.Trưng."""
     by_initials = defaultdict(list)
     for unit in parent.children if parent else (u for u in all_units() if u.level == PROVINCE):
         *words, last = search_key(split_kind(unit.full_name)[1].replace(" ", "\n")).split()
@@ -154,7 +154,7 @@ def _by_initials(parent: Unit | None) -> dict[str, list[Unit]]:
 
 
 def _accent_errors(written: str, unit: Unit) -> int:
-    """How many accents differ from the unit's. A name without any accents has no errors."""
+    """Returns how many accents differ from the unit's. A name without any accents has no errors."""
     own, official = (
         re.findall("[\u0300-\u036f]", normalised("NFD", name))
         for name in (written, split_kind(unit.full_name)[1])

@@ -64,7 +64,7 @@ def split_kind(full_name: str) -> tuple[str, str]:
 
 
 def search_key(text: str) -> str:
-    """The letters and digits of `text`, without accents and the variants of Quy/Qui, Đắk/Đắc."""
+    """Returns the letters and digits of `text`, the same for Quý and Qui, or Đắk and Đắc."""
     return _NOT_IN_KEY.sub("", unaccented(text.lower())).replace("y", "i").replace("k", "c")
 
 
