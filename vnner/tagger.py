@@ -1,6 +1,8 @@
 """The public `Tagger`, and `load`, which makes one."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import tee
 from typing import Any
 
 from vnner.document import Document
@@ -46,7 +48,7 @@ class Tagger(BaseTagger):
 
     def __call__(self, text: str, *, min_score: float = 0.0, paragraphs: bool = False) -> Document:
         document = super().__call__(text, min_score=min_score, paragraphs=paragraphs)
-        return next(self._with_values([document]))
+        return next(self._with_values([document])) if self.values else document
 
     def tag_documents(
         self,
@@ -56,17 +58,19 @@ class Tagger(BaseTagger):
         scored: bool = True,
         idle: Callable[[], bool] | None = None,
     ) -> Iterator[Document]:
-        tagged = super().tag_documents(documents, min_score=min_score, scored=scored, idle=idle)
-        return self._with_values(tagged, idle)
+        tag = partial(super().tag_documents, min_score=min_score, scored=scored, idle=idle)
+        if not self.values:
+            return tag(documents)
+        # Tagging reads ahead, so a pause in the input is noted when its document is read.
+        first, second = tee((document, bool(idle and idle())) for document in documents)
+        return self._with_values(tag(each for each, _ in first), (pause for _, pause in second))
 
     def _with_values(
-        self, documents: Iterable[Document], idle: Callable[[], bool] | None = None
+        self, documents: Iterable[Document], pauses: Iterable[bool] = ()
     ) -> Iterator[Document]:
-        if not self.values:
-            return iter(documents)
         from vnner.values.fields import add_values  # Plain tagging should not wait for this import.
 
-        return add_values(documents, self.labels, self.matcher, idle)
+        return add_values(documents, self.labels, self.matcher, pauses)
 
     def mask(self, text: str, *, paragraphs: bool = False) -> str:
         """Returns `text` with a placeholder such as `[PER_1]` for each likely entity.

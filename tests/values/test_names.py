@@ -24,6 +24,7 @@ def fullest_names(marked, label="PER"):
     [
         ("[Hà] kể: bà [Trần Thu Hà], tức là [Thu Hà], ký [TRẦN THU HÀ].", "Trần Thu Hà"),
         ("[TRAN THU HA] chuyển tiền. Bà [Trần Thu Hà] xác nhận.", "Trần Thu Hà"),
+        ("Bà [Tống Mỹ Duyên] đã ký là [TONG MY DUYEN] ở đó.", "Tống Mỹ Duyên"),
         ("Bà [Lê Thúy] và bà [Thuý]", "Lê Thúy"),
         ("[Donald J. Trump], [Donald Trump], [D. Trump] và ông [Trump]", "Donald J. Trump"),
         ("Thủ tướng Anh [Theresa May] nói. Bà [May] đi.", "Theresa May"),

@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 
 import vnner
 from vnner.cli import app
+from vnner.errors import Place
 from vnner.formats import WriteOptions, workbook, write
 
 CONTRACT = """Ngày 12/6/2024, bà Trần Thu Hà trả 15 triệu đồng. Hai bên không có ý kiến khác.
@@ -51,6 +52,19 @@ def test_the_command_adds_fields_only_when_asked():
 def test_names_are_grouped_over_the_lines_of_a_file_but_not_across_files(contracts, tmp_path):
     vnner.predict(contracts, output=tmp_path / "out.jsonl", values=True)
     assert values_of("PER", tmp_path / "out.jsonl") == ["Trần Thu Hà", "Trần Thu Hà", "Hà"]
+
+
+def test_a_pause_in_the_input_releases_the_lines_so_far():
+    read = []
+
+    def lines():
+        for text in ("Bà Trần Thu Hà đến.", "Bà Hà về.", "Hết."):
+            read.append(text)
+            yield vnner.Document(text, place=Place("-"))
+
+    tagged = vnner.load(values=True).tag_documents(lines(), idle=lambda: len(read) >= 2)
+    _, second = next(tagged), next(tagged)
+    assert (len(read), *second.values.values()) == (2, {"value": "Trần Thu Hà"})
 
 
 def test_each_row_of_a_table_is_its_own_document(tmp_path):

@@ -50,6 +50,9 @@ def parse_address(text: str, allows_typos: bool = True) -> list[Level]:
 
     A level that fits several units equally well is left out, with those below it.
     """
+    exact = parse_address(text, False) if allows_typos else []
+    if len(exact) == 3 and exact[-1].match.has_kind:
+        return exact
     words = [word.span() for word in _WORD.finditer(text)]
     chains = [c for c in _chains(text, words, [], allows_typos) if _is_address(c, text)]
     if not chains:
@@ -81,12 +84,14 @@ def _chains(
     for gap in range(min(_LONGEST_GAP + 1 if parent else 1, len(words))):
         stop = len(words) - gap
         end = words[stop - 1][1]
+        longest = stop - 1
+        while longest > max(0, stop - _LONGEST_LEVEL):
+            if _BREAK.search(text, words[longest - 1][0], end):
+                break
+            longest -= 1
         for typos in (False, True) if allows_typos and gap <= 2 else (False,):
-            is_settled = False
-            for first in range(stop - 1, max(0, stop - _LONGEST_LEVEL) - 1, -1):
-                start = words[first][0]
-                if _BREAK.search(text, start, end):
-                    break
+            for first in range(longest, stop):
+                start, is_settled = words[first][0], False
                 for match in find_units(text[start:end], parent, typos):
                     if gap and not match.has_kind and _name_goes_on(text, end):
                         continue
@@ -94,11 +99,11 @@ def _chains(
                     yield longer
                     if match.unit.children:
                         yield from _chains(text, words[:first], longer, allows_typos)
-                    if match.fit == Fit.EXACT and (match.has_kind or _starts_part(text, start)):
+                    if match.fit == Fit.EXACT and _starts_part(text, start):
                         is_settled |= bool(parent) or _is_address(longer, text)
-            # A well-written level leaves no need to look for typing errors or further left.
-            if is_settled:
-                return
+                # A well-written level leaves no need to look for a shorter or a mistyped one.
+                if is_settled:
+                    return
 
 
 def _name_goes_on(text: str, end: int) -> bool:

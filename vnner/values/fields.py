@@ -1,6 +1,6 @@
 """Adds to tagged records the fields that say what each entity stands for."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from vnner.document import Document, Entity
 from vnner.rules.matcher import Matcher
@@ -23,7 +23,7 @@ def add_values(
     records: Iterable[Document],
     labels: Sequence[str],
     matcher: Matcher | None = None,
-    idle: Callable[[], bool] | None = None,
+    pauses: Iterable[bool] = (),
 ) -> Iterator[Document]:
     """Yields each record, in order, with the `values` of its entities.
 
@@ -32,16 +32,14 @@ def add_values(
             grouped. A JSON record or a table's row is a document by itself.
         labels: The entity types that the tagger reports.
         matcher: The tagger's rules. A rule's own value comes before any other.
-        idle: Says whether the input is waiting. If so, all pending records are yielded.
+        pauses: For each record, whether the input waits after it. Nothing is held back then.
     """
     types = {label: _TYPE_ALIASES.get(label.upper(), label.upper()) for label in labels}
-    for document in _documents(records, idle):
+    for document in _documents(records, iter(pauses)):
         yield from _with_values(document, types, matcher)
 
 
-def _documents(
-    records: Iterable[Document], idle: Callable[[], bool] | None
-) -> Iterator[list[Document]]:
+def _documents(records: Iterable[Document], pauses: Iterator[bool]) -> Iterator[list[Document]]:
     document: list[Document] = []
     length, file = 0, None
     for record in records:
@@ -51,7 +49,7 @@ def _documents(
             document, length = [], 0
         document.append(record)
         length += len(record.text) + 1
-        if file is None or length > _LONGEST_DOCUMENT or (idle and idle()):
+        if next(pauses, False) or file is None or length > _LONGEST_DOCUMENT:
             yield document
             document, length = [], 0
     yield document

@@ -191,6 +191,8 @@ def _lacks_accents(name: Name, words: Words) -> bool:
     """Returns whether the writer left accents out. Among accented words, `Thanh` is not `Thành`."""
     if len(words) > 1 and not _MISSING_ACCENTS.isdisjoint(words):
         return True
+    if len(words) > 2 and name.text.isascii() and not name.text.istitle():
+        return True
     context = f"{name.before} {name.after}"
     return context.isascii() and len(context.split()) > 2
 

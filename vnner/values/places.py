@@ -80,6 +80,9 @@ def final_address(record: Document) -> list[Level]:
     text = record.text
     if len(text) > _LONGEST_ADDRESS_RECORD or record.tokens:
         return []
+    common_words = 0 if text.islower() else sum(map(str.islower, text.split()))
+    if common_words > (3 if text.rstrip().endswith(".") else 8):
+        return []  # This is a sentence, in which the model's spans can be trusted.
     tail = max(0, len(text) - _TAIL)
     names = [e for e in record.entities if e.label in _CONFUSED_TYPES and e.end > tail - _TAIL]
     has_parts = len(names) > 1 or (names and "," in text[-2 * _TAIL :])

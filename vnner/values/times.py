@@ -19,7 +19,7 @@ _RANGE = re.compile(r" ?(?:->?|\bden\b) ?")
 
 
 def parse_time(text: str, before: str = "", after: str = "") -> dict[str, object] | None:
-    """Returns the `value` of a time or of a range of times. With no part of the day, 5h is 05:00."""
+    """Returns the `value` of a time or of a range. With no part of the day, 5h is 05:00."""
     clocks = [_CLOCK.fullmatch(part) for part in _RANGE.split(plain(text).replace(".m", "m"))]
     if len(clocks) > 2 or not clocks[-1]:
         return None

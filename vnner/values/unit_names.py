@@ -63,38 +63,48 @@ class Match(NamedTuple):
     fit: Fit
 
 
+class _Reading(NamedTuple):
+    kind: str
+    levels: tuple[int, ...]  # those that have this kind
+    name: str
+    key: str
+    length: int  # the letters of the kind and of the name
+
+
 @lru_cache(2**16)
 def find_units(written: str, parent: Unit | None, typos: bool) -> list[Match]:
     """Returns the units of `parent` that `written` names: exactly, or else with typing errors."""
-    written = normalised("NFKC", written)
-    plain = unaccented(written)
-    readings = [("", (PROVINCE, DISTRICT, WARD), 0)] + [
-        (kind, levels, found.end())
-        for kind, levels, pattern in _KINDS
-        if (found := pattern.match(plain))
-    ]
     matches = []
-    for kind, levels, start in readings:
-        key = search_key(plain[start:])
-        if kind:
-            key = key.lstrip("0")
-        elif key.isdigit():
-            continue
+    for kind, levels, name, key, length in _readings(written):
         for unit, edits in (_similar if typos else _named)(key, parent):
-            accents = 0 if edits else _accent_errors(written[start:], unit)
+            accents = 0 if edits else _accent_errors(name, unit)
             fit = Fit.SIMILAR if edits or accents else Fit.EXACT
-            if (typos or accents) and not is_real_words(plain[start:]):
+            if (typos or accents) and not is_real_words(name):
                 fit = Fit.MISTYPED
-            if unit.level not in levels or (typos and _GENERIC_WORD.search(plain[start:])):
+            if unit.level not in levels or (typos and _GENERIC_WORD.search(unaccented(name))):
                 continue
             if (edits > 1 and fit == Fit.SIMILAR) or (not kind and len(key) < 2 + unit.level):
                 continue
-            score = len(search_key(plain)) + bool(kind and unit.full_name.startswith(kind)) / 2
+            score = length + bool(kind and unit.full_name.startswith(kind)) / 2
             score -= _TYPO_PENALTY * edits + _ACCENT_PENALTY * accents + _LEVEL_PENALTY * unit.level
             if parent and (unit.era == Era.CURRENT) != (parent.era == Era.CURRENT):
                 score -= _MIXED_ERA_PENALTY
             matches.append(Match(unit, score, bool(kind), fit))
     return matches
+
+
+@lru_cache(2**15)
+def _readings(written: str) -> list[_Reading]:
+    """Returns each way to split `written` into a kind, which may be empty, and a name."""
+    written = normalised("NFKC", written)
+    plain, key = unaccented(written), search_key(written)
+    bare = _Reading("", (PROVINCE, DISTRICT, WARD), written, key, len(key))
+    readings = [] if key.isdigit() else [bare]
+    for kind, levels, pattern in _KINDS:
+        if found := pattern.match(plain):
+            name = written[found.end() :]
+            readings.append(_Reading(kind, levels, name, search_key(name).lstrip("0"), len(key)))
+    return readings
 
 
 def is_province_name(key: str) -> bool:
