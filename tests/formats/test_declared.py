@@ -123,3 +123,9 @@ def test_a_web_page_saved_as_an_old_office_file_is_refused_with_the_command(file
 )
 def test_text_with_a_sign_of_conllu_is_text(files, content):
     assert [d.text for d in files.read(content, role="input")] == content.splitlines()
+
+
+def test_a_text_field_declares_a_table_in_a_pipe(tagger, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO("id;body\n7;Huế\n".encode())))
+    [record] = predicted("-", tagger, options=ReadOptions(text_field="body"))
+    assert (record["id"], record["text"]) == ("7", "Huế")

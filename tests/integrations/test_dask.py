@@ -138,7 +138,7 @@ def test_a_local_cluster_is_private_and_ends_quietly_on_ctrl_c(start, model_fold
 
 @pytest.mark.parametrize("form", ["127.0.0.1:{}", "127.0.0.1:{}x", "tpc://127.0.0.1:{}"])
 def test_a_scheduler_that_does_not_answer_is_one_error(tagger, data, tmp_path, monkeypatch, form):
-    monkeypatch.setattr("vnner.integrations.cluster._PATIENCE", 0.2)
+    monkeypatch.setattr("vnner.integrations.cluster._TIMEOUT", 0.2)
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))
         address = form.format(unheard.getsockname()[1])
@@ -204,3 +204,13 @@ def test_arguments_that_cannot_work_are_refused(tagger, data, tmp_path, argument
 def test_a_tagger_can_be_sent_to_another_process(tagger):
     entities = pickle.loads(pickle.dumps(tagger))(QUESTION).entities
     assert entities and entities == tagger(QUESTION).entities
+
+
+def test_workers_write_the_rest_of_a_folder_and_name_the_bad_file_in_every_run(tagger, tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    (folder / "a.txt").write_bytes(b"\xe1 \xff")
+    write_questions(folder / "b.txt", 3)
+    for _ in range(2):
+        with pytest.raises(vnner.DataError, match=r"a\.txt"):
+            vnner.predict(folder, tagger, tmp_path / "out", workers=1)
+        assert joined(tmp_path / "out").count(b"\n") == 3

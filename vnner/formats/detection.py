@@ -52,7 +52,8 @@ def _format_of_content(source: Source) -> str:
         return "conllu"
     if needs_labels:
         return likely_format(source)
-    if source.live and source.options.text_field:  # A pipe has no extension to declare a table.
+    # A pipe has no extension, so this option declares a table there.
+    if source.options.text_field and (source.live or source.name == "<stdin>"):
         return "csv"
     if sentences.has_only_tagged_words(source):
         return "tagged-words"

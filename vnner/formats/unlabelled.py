@@ -12,7 +12,7 @@ from vnner.formats.findings import Findings
 
 # Whole articles may lack entities, so a run in the middle must be longer than one at the end.
 _SHORTEST_TAIL, _SHORTEST_RUN = 20, 50
-_CHANCE = 1e-4
+_MAX_PROBABILITY = 1e-4
 _REMEDY = "If nobody reached them, give `--unlabelled drop`, or else `--unlabelled keep`."
 
 IsEmpty = Callable[[Document], bool]
@@ -21,7 +21,7 @@ IsEmpty = Callable[[Document], bool]
 def without_copies(
     documents: Iterator[Document], is_empty: IsEmpty, findings: Findings
 ) -> Iterator[Document]:
-    """doccano exports every text for each member of a project, also those that another labelled."""
+    """Leaves out empty copies of labelled texts, which doccano exports for each team member."""
     labelled: set[int] = set()
     held: list[Document] = []
     for document in documents:
@@ -41,7 +41,7 @@ def without_copies(
 def without_unreached(
     documents: Iterable[Document], is_empty: IsEmpty, drop: bool, findings: Findings
 ) -> Iterator[Document]:
-    """A run of empty records counts if it is too long to be chance, given how many others are."""
+    """Refuses or drops each run of empty records that is too long to have happened by chance."""
     runs: list[tuple[range, Place | None]] = []
     held: list[Document] = []
     start = empty = total = 0
@@ -59,9 +59,11 @@ def without_unreached(
             yield document
     dropped: set[int] = set()
     for run, place in runs:
+        # This is the smoothed share of empty records outside the run.
         rate = (empty - len(run) + 1) / (total - len(run) + 2)
-        # A run at the end had one place to happen, and any other one after each labelled record.
-        if rate ** len(run) * (1 if run.stop == total else total - empty) < _CHANCE and place:
+        # A run at the end could start at one place, and any other after each labelled record.
+        starts = 1 if run.stop == total else total - empty
+        if rate ** len(run) * starts < _MAX_PROBABILITY and place:
             which = f"the {'last' if run.stop == total else 'next'} {len(run):,} records"
             if drop:
                 dropped.update(run)

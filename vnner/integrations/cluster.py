@@ -67,9 +67,7 @@ def _check_versions(client: Client) -> None:
             theirs, ours = found["packages"][package], versions["client"]["packages"][package]
             if theirs != ours:
                 has = f"{package} {theirs}" if theirs else f"no {package}"
-                raise VnnerError(
-                    f"{node} has {has}. Install {package} {ours} there, and restart it."
-                )
+                raise VnnerError(f"{node} has {has}. Install {package} {ours} there, and restart.")
 
 
 def _start_cluster(workers: int, stack: ExitStack) -> str:

@@ -4,8 +4,8 @@
 
 import logging
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
 from functools import partial
 from importlib.metadata import version
 
@@ -24,7 +24,6 @@ from vnner.integrations.cluster import connected
 
 logger = logging.getLogger(__name__)
 
-_Shard = tuple[int, Sequence[Piece]]
 _VERSION = version("vnner")
 _loading = threading.Lock()
 
@@ -36,15 +35,29 @@ def run(
     missing = job.folder.missing()
     if len(missing) < len(shards):
         logger.info("%d of %d shards are done already.", len(shards) - len(missing), len(shards))
-    try:
+    with ExitStack() as stack:
+        stack.callback(job.folder.remove_scratch)
         if not missing:
             return 0
-        with connected(min(workers, len(missing)), scheduler) as client:
-            job.folder.claim()
-            with _installed(_Work(job, tagger), client) as plugin:
-                return _tag_all([(n, shards[n]) for n in missing], plugin, client)
-    finally:
-        job.folder.remove_scratch()
+        client = stack.enter_context(connected(min(workers, len(missing)), scheduler))
+        job.folder.claim()
+        # By this name, a rerun replaces the plugin that a killed client left behind.
+        plugin = f"vnner-{tokenize(str(job.folder.path), job.folder.manifest)}"
+        stack.callback(_unregister, plugin, client)
+        client.register_plugin(_Work(job, tagger), name=plugin)
+        tasks = {client.submit(partial(_tag, n, shards[n], plugin), pure=False): n for n in missing}
+        results = {}
+        for done, task in enumerate(as_completed(tasks, loop=client.loop), 1):
+            results[tasks[task]] = task.result()
+            task.release()  # Otherwise the task would run again if its worker died.
+            if done * 10 // len(tasks) > (done - 1) * 10 // len(tasks):
+                logger.info("Tagged %d of %d shards.", done, len(tasks))
+    findings = Findings()
+    for number in missing:
+        findings.add(results[number][1])
+    findings.summarise()
+    findings.raise_unreadable()
+    return sum(count for count, _ in results.values())
 
 
 class _Work(WorkerPlugin):
@@ -64,37 +77,14 @@ class _Work(WorkerPlugin):
         return self._tagger
 
 
-@contextmanager
-def _installed(work: _Work, client: Client) -> Iterator[str]:
-    # By this name, a rerun replaces the plugin that a killed client left behind.
-    name = f"vnner-{tokenize(str(work.job.folder.path), work.job.folder.manifest)}"
-    try:
-        client.register_plugin(work, name=name)
-        yield name
-    finally:
-        if client.status == "running":
-            # A worker or the scheduler may die at this moment, which does not harm the parts.
-            with suppress(OSError, ValueError, KeyError):
-                client.unregister_worker_plugin(name)
-
-
-def _tag_all(shards: Sequence[_Shard], plugin: str, client: Client) -> int:
-    results: dict[int, tuple[int, Findings]] = {}
-    numbers = {client.submit(partial(_tag, s, plugin), pure=False): s[0] for s in shards}
-    for done, task in enumerate(as_completed(numbers, loop=client.loop), 1):
-        results[numbers[task]] = task.result()
-        task.release()  # Otherwise the task would run again if its worker died.
-        if done * 10 // len(shards) > (done - 1) * 10 // len(shards):
-            logger.info("Tagged %d of %d shards.", done, len(shards))
-    findings = Findings()
-    for number in sorted(results):
-        findings.add(results[number][1])
-    findings.summarise()
-    findings.raise_unreadable()
-    return sum(count for count, _ in results.values())
-
-
-def _tag(shard: _Shard, plugin: str) -> tuple[int, Findings]:
+def _tag(number: int, shard: Sequence[Piece], plugin: str) -> tuple[int, Findings]:
     work = get_worker().plugins[plugin]
     assert isinstance(work, _Work)
-    return work.job.tag(*shard, work.tagger())
+    return work.job.tag(number, shard, work.tagger())
+
+
+def _unregister(plugin: str, client: Client) -> None:
+    # A worker or the scheduler may die at this moment, which does not harm the parts.
+    with suppress(OSError, ValueError, KeyError):
+        if client.status == "running":
+            client.unregister_worker_plugin(plugin)

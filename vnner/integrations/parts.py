@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -16,7 +15,6 @@ from vnner.formats import Findings
 
 # The manifest is hidden, so that `cat DIR/*` gives the parts alone.
 MANIFEST = ".vnner.json"
-_SCRATCH = re.compile(r"\.part-\d+\.\w+\.\w+\.tmp")
 _REMEDY = "Give -o a new or empty folder."
 
 
@@ -31,7 +29,7 @@ class Folder:
     extension: str
 
     def part(self, number: int) -> Path:
-        """Names of one width sort in the order of the input."""
+        """Returns a part's path. All names have one width, so they sort in the input's order."""
         return self.path / f"part-{number:0{max(5, len(str(self.parts)))}}{self.extension}"
 
     def missing(self) -> list[int]:
@@ -47,11 +45,7 @@ class Folder:
         names = [self.part(number).name for number in range(self.parts)]
         if foreign := present.difference(names if stored else ()):
             raise self._error(f"this holds {min(foreign)}, which is not from this run. {_REMEDY}")
-        return [
-            number
-            for number, name in enumerate(names)
-            if name not in present or self._incomplete(number).exists()
-        ]
+        return [n for n, name in enumerate(names) if name not in present or self._mark(n).exists()]
 
     def claim(self) -> None:
         with _durable(self.path / MANIFEST) as out:
@@ -64,20 +58,19 @@ class Folder:
         with _durable(self.part(number)) as out:
             yield out
             self._check_claim()
-            # A rerun must name the unreadable files again, and not report success.
             if findings.unreadable:
-                self._incomplete(number).touch()
+                self._mark(number).touch()
         if not findings.unreadable:
-            self._incomplete(number).unlink(missing_ok=True)
+            self._mark(number).unlink(missing_ok=True)
 
-    def _incomplete(self, number: int) -> Path:
+    def _mark(self, number: int) -> Path:
+        """This file marks a part whose unreadable inputs a rerun must name again."""
         return self.path / f".incomplete-{number}"
 
     def remove_scratch(self) -> None:
         """Removes what killed workers have left half written."""
-        for entry in self.path.glob(".part-*"):
-            if _SCRATCH.fullmatch(entry.name):
-                shutil.rmtree(entry, ignore_errors=True)
+        for entry in self.path.glob(".part-*.tmp"):
+            shutil.rmtree(entry, ignore_errors=True)
 
     def _check_claim(self) -> None:
         if self._stored() != self.manifest:

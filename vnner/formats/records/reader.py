@@ -82,10 +82,9 @@ class _RecordReader:
         if is_list(text):
             return as_strings(parse_list(text) or [])
         for key in () if len(self._text_keys) == 1 else matching(tuple(fields), TOKEN_KEYS):
+            tokens = parse_list(fields[key])
             # Prodigy's tokens are objects, and its spans do not need them.
-            if (tokens := parse_list(fields[key])) is not None and dict not in map(
-                type, tokens[:1]
-            ):
+            if tokens is not None and not (tokens and isinstance(tokens[0], dict)):
                 return as_strings(tokens)
         return None
 
