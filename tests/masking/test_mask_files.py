@@ -164,3 +164,12 @@ def test_files_on_two_drives_get_a_folder_for_each(listed):
     files = [PureWindowsPath("C:/a/x.txt"), PureWindowsPath("D:/x.txt")]
     names = rewrite_names(relative_parts(files, []), vnner.Masker(listed))
     assert [name.parts for name in names] == [("C__", "a", "x.txt"), ("D__", "x.txt")]
+
+
+def test_the_parts_of_a_file_name_get_their_own_placeholders(tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    (folder / "Thuê nhà_LuongDucThinh_0900000123.txt").write_text("Ông Lương Đức Thịnh.", "utf-8")
+    vnner.mask(folder, output=tmp_path / "out")
+    assert [each.name for each in (tmp_path / "out").iterdir()] == [
+        "Thuê nhà_[PER_1]_[PHONE_1].txt"
+    ]

@@ -113,3 +113,13 @@ def test_the_bundled_model_leaves_keys_tags_and_small_numbers(tmp_path):
     (file := tmp_path / "a.json").write_text(json.dumps({**record, "sdt": 912000456}), "utf-8")
     vnner.mask(file, output=(out := io.StringIO()))
     assert json.loads(out.getvalue()) == {**record, "Họ và tên": "[PER_1]", "sdt": "[PHONE_1]"}
+
+
+@pytest.mark.parametrize("types", [None, "personal"])
+def test_a_key_says_what_its_value_is(tmp_path, types):
+    kept = {"gioiTinh": "Nam", "timestamp_ms": 1741000005000}
+    hidden = {"firstName": "Được", "namSinh": 1990, "mat_khau": "binhminh"}
+    (file := tmp_path / "a.json").write_text(json.dumps(kept | hidden), "utf-8")
+    vnner.mask(file, output=(out := io.StringIO()), types=types)
+    masked = dict(zip(hidden, ["[PER_1]", "[DATE_1]", "[ID_1]"], strict=True))
+    assert json.loads(out.getvalue()) == kept | masked

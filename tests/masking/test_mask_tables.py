@@ -218,10 +218,48 @@ def test_a_cell_that_does_not_fit_its_column_is_read_as_prose(columns):
         "Lan,35\nHùng,52\n",
         "word,tag\nChị,O\nTrần,B-PER\nThu,I-PER\nLan,I-PER\ngọi,O\n0900,O\n000,O\n123,O\n",
         "Họ tên,Được\nĐiện thoại,0900000123\nTuổi,35\n",
+        "Họ tên,Được,Năm sinh,2000\nQuê quán,Huế,Điện thoại,912345123\n",
+        "Được,Kế toán\nThơm,Kho\nVui,Kho\n",
+        "Tên,Điểm TB\nLương,9\nĐược,8\n",
+        "hoTen,namSinh,matKhau\nĐược,2000,binhminh\n",
+        "Họ tên,Ngày sinh,,\n,Ngày,Tháng,Năm\nLê Văn Tám,1,2,2000\n",
     ],
 )
 def test_no_name_is_left_in_a_heading_a_form_or_a_column_of_words(columns, content):
     assert not re.search("Lan|Hùng|nguyen|binh|Trần|Thu|Được|000|123", str(columns(content)))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Họ đệm,Tên\nLê Văn,An\nTrần Thị,An\n",
+        "Họ,Tên đệm,Tên\nLê,Văn,An\nTrần,Thị Thu,An\n",
+        "Họ và tên đệm,TÊN\nLê Văn,An\nLê Văn,Bình\n",
+    ],
+)
+def test_a_name_over_several_columns_is_one_person_and_comes_back(columns, tmp_path, content):
+    after = columns(content, key=(key := tmp_path / "key.csv"))
+    assert {tuple(column[1:]) for column in after} == {("[PER_1]", "[PER_2]")}
+    (file := tmp_path / "b.csv").write_text(
+        "".join(",".join(r) + "\n" for r in zip(*after, strict=True)), "utf-8"
+    )
+    vnner.unmask(file, out := io.StringIO(), key=key)
+    assert out.getvalue().splitlines() == content.splitlines()
+
+
+def test_a_given_name_beside_a_full_name_is_not_part_of_it(columns, tmp_path):
+    columns("Họ và tên,Tên\nLê Văn An,An\n", key=tmp_path / "key.csv")
+    assert "An An" not in (tmp_path / "key.csv").read_text("utf-8")
+
+
+@pytest.mark.parametrize("types", [None, "personal"])
+def test_a_year_of_birth_is_hidden_under_a_heading_of_two_rows(columns, types):
+    content = "Họ tên,Năm sinh,,Tuổi\n,Nam,Nữ,\nLê Văn Tám,90,,35\nVũ Thị Vui,,1985,40\n"
+    assert columns(content, types=types)[1:] == [
+        ["Năm sinh", "Nam", "[DATE_1]", ""],
+        ["", "Nữ", "", "[DATE_2]"],
+        ["Tuổi", "", "35", "40"],
+    ]
 
 
 def test_each_token_of_a_name_in_a_list_is_hidden(columns):

@@ -145,6 +145,17 @@ def test_a_cell_that_grows_too_long_goes_on_at_the_right(listed, tmp_path, caplo
     assert "too long for Excel" in caplog.text
 
 
+def test_a_name_under_a_merged_heading_is_one_person_and_comes_back_in_its_cells(tmp_path):
+    rows = [("Họ và tên", None, "Tuổi"), ("Lê Văn", "An", 35), ("Trần Thị", "An", 28)]
+    file, key = workbook(tmp_path / "a.xlsx", a=rows), tmp_path / "key.csv"
+    vnner.mask(file, output=(masked := tmp_path / "b.xlsx"), key=key)
+    book = openpyxl.load_workbook(masked)
+    assert list(book["a"].values)[1:] == [("[PER_1]", "[PER_1]", 35), ("[PER_2]", "[PER_2]", 28)]
+    book.save(masked)  # Both cells of a name now refer to one shared string.
+    vnner.unmask(masked, key=key, output=(restored := tmp_path / "c.xlsx"))
+    assert list(openpyxl.load_workbook(restored)["a"].values) == rows
+
+
 def test_unmask_restores_the_text_and_keeps_a_new_formula(listed, tmp_path):
     file, key = workbook(tmp_path / "a.xlsx", a=[["tên"], ["Lan & Hoà"]]), tmp_path / "key.csv"
     vnner.mask(file, listed, masked := tmp_path / "b.xlsx", key=key)

@@ -7,8 +7,9 @@ from typing import Any
 from vnner.formats.documents.pieces import Kind, ParsedFile, Piece, Table
 from vnner.formats.headings import is_number, matching
 from vnner.formats.unpacking import readable
+from vnner.masking.columns import field_passage
 from vnner.masking.masker import Masker
-from vnner.masking.passages import Fields, Passage, Rewriter
+from vnner.masking.passages import Fields, Passage, Replacement, Rewriter, replaced
 from vnner.masking.rows import cell_passages
 
 _MIN_LIST_ROWS = 3
@@ -48,7 +49,7 @@ def write_document(file: Any, rewriter: Rewriter) -> bytes:
 
 
 def has_column(file: ParsedFile, name: str) -> bool:
-    """Says whether `name` may stand for a column, as its number or as the text of some cell."""
+    """Says whether `name` is a column number or the text of a cell in some table."""
     cells = (" ".join(p.text for p in cell) for row in chain(*file.tables) for cell in row)
     return is_number(name) or bool(matching(tuple(cells), (name,)))
 
@@ -56,12 +57,21 @@ def has_column(file: ParsedFile, name: str) -> bool:
 def _edit(pieces: list[Piece], tables: list[Table], rewriter: Rewriter, fields: Fields) -> None:
     judged = {p: passage for table in tables for p, passage in _judged(table, rewriter, fields)}
     passages = {
-        piece: judged.get(piece) or Passage(text, piece.kind is not Kind.MARKUP, piece.heading)
+        piece: passage
         for piece in pieces
-        if (text := piece.text).strip() and (piece not in judged or judged[piece])
+        if piece.text.strip() and (passage := judged.get(piece, _passage(piece, rewriter)))
     }
-    for piece, edits in zip(passages, rewriter.replacements(passages.values()), strict=True):
+    found = rewriter.replacements(passages.values())
+    for (piece, passage), edits in zip(passages.items(), found, strict=True):
+        if edits and passage.name_part:  # The passage is the full name, and not the cell's text.
+            edits = [Replacement(0, len(piece.text), replaced(passage.text, edits))]
         piece.edits = edits
+
+
+def _passage(piece: Piece, rewriter: Rewriter) -> Passage:
+    if piece.kind is Kind.MARKUP:
+        return Passage(piece.text, is_prose=False)
+    return field_passage(piece.heading, piece.text, rewriter)
 
 
 def _judged(
@@ -72,8 +82,11 @@ def _judged(
     is_list = sum(map(any, texts)) >= _MIN_LIST_ROWS
     passages = chain.from_iterable(cell_passages(texts, rewriter, fields._replace(only=())))
     for cell, passage in zip(chain(*table), passages, strict=True):
-        # Tables also lay out letterheads, signatures and pages. Their first row is no heading.
+        # Tables are also used for layout, as in signatures. Their first row is then not a heading.
         is_layout = passage and (not is_list or len(passage.text) > _MAX_HEADING)
         if passage and is_layout and any(map(str.isalpha, passage.text)):
             passage = passage._replace(is_prose=True)
-        yield from ((piece, passage and passage._replace(text=piece.text)) for piece in cell)
+        for piece in cell:
+            if passage and not passage.name_part:
+                passage = passage._replace(text=piece.text)
+            yield piece, passage

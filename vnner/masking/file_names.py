@@ -6,7 +6,7 @@ from itertools import takewhile
 from pathlib import PurePath
 
 from vnner.files import COMPRESSIONS
-from vnner.masking.passages import Passage, Rewriter
+from vnner.masking.passages import Passage, Rewriter, replaced
 
 Parts = tuple[str, ...]
 
@@ -34,9 +34,8 @@ def rewrite_names(paths: Sequence[Parts], rewriter: Rewriter) -> list[PurePath]:
     """Returns a distinct, portable path for each path. Extensions stay as they are."""
     split = [(*path[:-1], *_split_extension(path[-1])) for path in paths]
     stems = list(dict.fromkeys(part for parts in split for part in parts[:-1]))
-    # The model reads a name that is typed as words. It would take `lan` or `v2` for anything.
-    passages = (Passage(stem, is_prose=" " in stem or not stem.isascii()) for stem in stems)
-    new = dict(zip(stems, map(_portable, rewriter.rewrite(passages)), strict=True))
+    found = zip(stems, rewriter.replacements(map(_passage, stems)), strict=True)
+    new = {stem: _portable(replaced(stem, replacements)) for stem, replacements in found}
     folders = [PurePath(*map(new.__getitem__, parts[:-2])) for parts in split]
     taken = {str(each).lower(): 1 for folder in folders for each in (folder, *folder.parents)}
     result = []
@@ -49,6 +48,13 @@ def rewrite_names(paths: Sequence[Parts], rewriter: Rewriter) -> list[PurePath]:
         taken[str(path).lower()] = 1
         result.append(path)
     return result
+
+
+def _passage(stem: str) -> Passage:
+    """Only a name that is typed as words is prose. The model would misread `lan` or `v2`."""
+    if " " in stem or not stem.isascii():
+        return Passage(stem if "[" in stem else stem.replace("_", " "))
+    return Passage(stem, is_prose=False)
 
 
 def _split_extension(name: str) -> tuple[str, str]:

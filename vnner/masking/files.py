@@ -51,7 +51,7 @@ class FileRewriter:
     """Chooses how each file is rewritten.
 
     Attributes:
-        is_only_file: Whether there is no other file for which `fields` could be meant.
+        is_only_file: Whether this run has one input. A field that it lacks is then an error.
     """
 
     rewriter: Rewriter
@@ -65,11 +65,13 @@ class FileRewriter:
     ) -> Iterator[Chunk]:
         """Yields the new file in parts.
 
-        `extension` is that of the output file. It is None for a stream, which is given only text.
+        `extension` is that of the output file. It is None for a stream, which takes only text.
         """
         options = self.options
         if plain_extension(member.name) in _TABLES and not options.format:
-            options = replace(options, format="csv")  # Also if it has a token in each row.
+            options = replace(options, format="csv")  # Even with a token in each row.
+        elif plain_extension(member.name) == ".xml" and not options.format:
+            options = replace(options, format="html")  # As plain text, its tags would be masked.
         as_text = replace(options, format="text") if options.format == "csv" else options
         for source in open_sources(member, as_text, self.findings, progress):
             if source.stream.sheet:
@@ -150,7 +152,7 @@ class FileRewriter:
         kept = []
         for each in mail.attachments:
             extension = plain_extension(each.name)
-            name = f"{mail.source.name}/attachment{extension}"  # Its own name may be a person's.
+            name = f"{mail.source.name}/attachment{extension}"  # Its real name is private.
             options = ReadOptions(encoding=each.encoding or "utf-8")
             inner = replace(self, options=options, is_only_file=False)
             with suppress(DataError, UsageError):
@@ -172,7 +174,7 @@ def as_bytes(chunk: Chunk) -> bytes:
 
 
 def check_extension(extension: str | None, format: str, source: Source) -> None:
-    """Refuses an output whose name promises another format. Any output may be called .txt."""
+    """Refuses an output with the extension of another format. Any output may be called .txt."""
     allowed = (*_EXTENSIONS[format], ".txt", source.extension)
     if extension in _KNOWN_EXTENSIONS and extension not in allowed:
         message = f"this is written as {format}. Name the output {allowed[0]}."

@@ -45,6 +45,7 @@ class Finder:
 
     Attributes:
         labels: The types of which every mention is hidden.
+        field_labels: Those, and the types that a heading such as `Năm sinh` makes personal.
     """
 
     def __init__(self, tagger: BaseTagger, types: Types, paragraphs: bool) -> None:
@@ -59,6 +60,7 @@ class Finder:
         personal = set(tagger.labels) - IMPERSONAL_TYPES - {"HOUSE"} if self._is_personal else ()
         self.labels = frozenset(tagger.labels).intersection([*names, *personal])
         wanted = tagger.labels if self._is_personal else self.labels
+        self.field_labels = self.labels | {"DATE", "HOUSE"}.intersection(wanted)
         self._bonuses = [{label: _BONUSES.get(label, _DEFAULT_BONUS) for label in wanted}]
         if "PER" in wanted:
             self._bonuses.append({"PER": _CAPITALISED_NAME_BONUS})
@@ -102,7 +104,7 @@ class Finder:
 
 def _prefix(passage: Passage) -> str | None:
     """Returns what the models read before a passage, since `Tên: Mai` says more than `Mai`."""
-    text, is_prose, heading, label = passage
+    text, is_prose, heading, label, _ = passage
     if label or not is_prose:
         return None
     if heading.strip() and max(len(heading), len(text)) <= _MAX_FIELD_LENGTH:

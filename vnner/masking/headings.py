@@ -1,7 +1,7 @@
 """Decides which cells of a table are headings, and what a heading says about its column."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import zip_longest
 
@@ -18,37 +18,54 @@ _COMMON = re.split(
     số tài khoản, ngân hàng, chức vụ, chức danh, phòng ban, bộ phận, đơn vị, nghề nghiệp, trình độ,
     lớp, điểm, xếp loại, lương, lương cơ bản, phụ cấp, số lượng, đơn giá, thành tiền, số tiền,
     thực lĩnh, thời gian, nội dung, tiêu đề, mô tả, trạng thái, ghi chú, chữ ký, họ tên cha,
-    họ tên mẹ, người gửi, người nhận, khách hàng, sản phẩm, id, name, full name, first name,
-    last name, age, gender, phone, address, date, time, title, text, content, message, note, status,
-    price, amount, total""",
+    họ tên mẹ, người gửi, người nhận, khách hàng, sản phẩm, học sinh, bình luận, câu hỏi, nhãn, id,
+    name, full name, first name, last name, age, gender, phone, address, date, time, title, text,
+    content, message, note, status, price, amount, total, comment, review, question, label""",
 )
 # Without its accents, a heading of one syllable could be a name: Phường and Phương.
 _COMMON_HEADINGS = {*_COMMON, *(unaccented(h) for h in _COMMON if " " in h), "ten", "tuoi", "sdt"}
-# The model takes some of these for given names, as in a table of school marks.
-_SUBJECTS = frozenset(("toán", "văn", "anh", "lý", "lí", "hóa", "hoá", "sinh", "sử", "địa"))
-_COMMON_WORDS = {*" ".join(_COMMON_HEADINGS).split(), *_SUBJECTS}
-# A name that a program gave, such as `content`, `msgId` or `Link_post`.
+# The model takes these headings for given names, as in a table of school marks.
+_LIKE_NAMES = frozenset(("toán", "văn", "anh", "lý", "lí", "hóa", "hoá", "sinh", "sử", "nam", "nữ"))
+_COMMON_WORDS = {*" ".join(_COMMON_HEADINGS).split(), *_LIKE_NAMES}
+# A name in program code, such as `content`, `msgId` or `Link_post`.
 _IDENTIFIER = re.compile(r"([a-z_$@]|[A-Z][a-z]*_)[A-Za-z_.-]*\d{0,2}")
 
-# The first pattern that is found in a heading's `heading_key` gives the type of its column.
+# The first pattern that is found in a heading's `field_key` gives the type of its column.
+# Each space in a pattern is optional.
 _TYPES = {
-    "PHONE": r"\b(sdt|dt|dien thoai|di dong|phone|mobile|tel|zalo|fax|hotline)\b",
+    "PHONE": r"\b(sdt|dt|dien thoai|di dong|phone|mobile|tel|zalo|fax|hotline|lien he)\b",
     "DATE": r"\b((ngay|thang|nam) sinh|birth\w*|dob)\b|^(ngay|noi) cap\b",
     "ID": r"\b(cccd|cmnd|can cuoc|ho chieu|passport|stk|so (tk|tai khoan|the)|mst|mssv|sbd"
     r"|so (bh..|bao danh)|bien so|ma pin|otp|cvv|mat khau|password)\b"
     r"|^ma (so$|(so )?(nv|sv|hs|kh|bn|nhan vien|sinh vien|hoc sinh|khach|benh nhan|thue|the)\b)",
-    "LOC": r"^(tinh|thanh pho|quan|huyen|phuong|xa|city|province|district|ward)( ?/.*)?$",
+    "LOC": r"^(tinh|thanh pho|quan|huyen|phuong|xa|city|province|district|ward)(\s?/.*)?$",
     "HOUSE": r"^so nha\b",
     "PER": r"^(ho (va )?ten|ho (dem|lot)|ten dem|(full|first|last) ?name)\b|^ho$",
 }
+_CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])")
+# A full name over neighbouring columns, as their keys joined by bars. In the last form, one
+# heading is merged over two columns.
+_SPLIT_NAME = re.compile(
+    r"\|(ho( va)?( ten| chu)?( dem| lot)?(\|(ten|chu) (dem|lot))?(?<! ten)\|ten"
+    r"|ho( va)? ten\|)(?=\|)"
+)
 
 
 def is_heading_row(cells: Sequence[str]) -> bool:
     """Tells whether most cells are common headings, as where a second table starts in a sheet."""
     if any(map(str.isdigit, cells)):
         return False
-    known = sum(_is_common(cell) for cell in cells if len(cell) < 30)
+    known = sum(is_common(cell) for cell in cells if len(cell) < 30)
     return known >= 2 and 2 * known >= sum(1 for cell in cells if cell.strip())
+
+
+def is_form(rows: Sequence[Sequence[str]]) -> bool:
+    """Tells whether the headings run down the first column, each with its value beside it."""
+    labels = [row[0] for row in rows]
+    # A heading of one syllable, such as `Lương`, may be a name in a list of names.
+    if not is_heading_row(labels) or not any(" " in x and is_common(x) for x in labels[1:]):
+        return False
+    return max(map(len, rows)) == 2 or not any(map(is_common, rows[0][1:2]))
 
 
 def is_subheading(cells: Sequence[str], above: Sequence[str]) -> bool:
@@ -58,13 +75,26 @@ def is_subheading(cells: Sequence[str], above: Sequence[str]) -> bool:
     return first == (True, False) and (False, True) in pairs and not any(map(_has_digit, cells))
 
 
-def may_be_heading(cells: Sequence[str], rewriter: Rewriter) -> bool:
-    """Tells whether the first full row of a table is its heading, and not its first record."""
-    known, filled = sum(map(_is_common, cells)), [cell for cell in cells if cell.strip()]
-    if known >= 2 or any(_has_digit(cell) and cell.lower() == cell.upper() for cell in filled):
+def may_be_heading(cells: list[str], rows: Iterable[list[str]], rewriter: Rewriter) -> bool:
+    """Tells whether `cells`, the first full one of `rows`, is a heading and not a record."""
+    known, filled = sum(map(is_common, cells)), [cell for cell in cells if cell.strip()]
+    if known >= 2 or any(map(_is_numeric, cells)):
         return known >= 2
+    # A record that is taken for a heading would leak, so unknown words need other evidence.
+    pairs = (pair for row in rows for pair in zip(cells, row, strict=False))
+    has_evidence = _identifiers(cells) or any(a.strip() and _is_numeric(b) for a, b in pairs)
     has_entity = any(each and each.is_prose for each in heading_passages(filled, rewriter))
-    return known == 1 or (len(filled) > 1 and not has_entity)
+    return known == 1 or (len(filled) > 1 and bool(has_evidence) and not has_entity)
+
+
+def _identifiers(cells: Sequence[str]) -> set[str]:
+    """Returns the headings that are names in program code, if most of them are."""
+    found = {cell for cell in cells if _IDENTIFIER.fullmatch(cell.strip())}
+    return found if len(found) > max(1, len(cells) / 2) else set()
+
+
+def _is_numeric(cell: str) -> bool:
+    return _has_digit(cell) and cell.lower() == cell.upper()
 
 
 def _has_digit(cell: str) -> bool:
@@ -72,7 +102,7 @@ def _has_digit(cell: str) -> bool:
 
 
 @lru_cache(1 << 12)
-def _is_common(cell: str) -> bool:
+def is_common(cell: str) -> bool:
     return " ".join(_words(cell)) in _COMMON_HEADINGS
 
 
@@ -81,24 +111,35 @@ def _words(cell: str) -> list[str]:
 
 
 @lru_cache(1 << 10)
+def field_key(heading: str) -> str:
+    """Returns the same key for `Họ tên`, `ho_ten` and `hoTen`."""
+    return heading_key(_CAMEL_CASE.sub(" ", heading))
+
+
+@lru_cache(1 << 10)
 def implied_type(heading: str) -> str:
     """Returns the entity type that a heading such as `SĐT` names, or else an empty string."""
-    key = heading_key(heading)
-    return next((label for label, pattern in _TYPES.items() if re.search(pattern, key)), "")
+    patterns = ((label, pattern.replace(" ", " ?")) for label, pattern in _TYPES.items())
+    return next((label for label, each in patterns if re.search(each, field_key(heading))), "")
+
+
+def split_names(headings: Iterable[str]) -> list[range]:
+    """Returns each run of columns that together hold a full name, such as `Họ đệm` and `Tên`."""
+    keys = f"|{'|'.join(field_key(each).replace('|', '') for each in headings)}|"
+    spans = (match.span() for match in _SPLIT_NAME.finditer(keys))
+    return [range(keys.count("|", 0, start), keys.count("|", 0, end)) for start, end in spans]
 
 
 def heading_passages(cells: Sequence[str], rewriter: Rewriter) -> list[Passage | None]:
-    """Returns how each heading is read. It is prose only if it surely holds an entity."""
+    """Returns the passage of each heading. It is prose only if the model is sure of an entity."""
     # In title case, the model takes many headings for names: `Thành Tiền`, `Học Lực`.
     as_sentences = rewriter.mentions(Passage(cell.capitalize()) for cell in cells)
     by_rule = rewriter.mentions(Passage(cell, is_prose=False) for cell in cells)
-    identifiers = {cell for cell in cells if _IDENTIFIER.fullmatch(cell.strip())}
-    is_code = len(identifiers) > max(1, len(cells) / 2)
+    identifiers = _identifiers(cells)
     passages: list[Passage | None] = []
     for cell, found, matched in zip(cells, list(as_sentences), list(by_rule), strict=True):
         has_entity = any(each.confident and each.label not in ("DATE", "TIME") for each in found)
-        is_harmless = (is_code and cell in identifiers) or " ".join(_words(cell)) in _SUBJECTS
-        if has_entity and not is_harmless:
+        if has_entity and cell not in identifiers and " ".join(_words(cell)) not in _LIKE_NAMES:
             passages.append(Passage(cell))
         elif matched or not _COMMON_WORDS.issuperset(_words(cell)):
             passages.append(Passage(cell, is_prose=False))

@@ -13,6 +13,7 @@ from vnner.formats.headings import TOKEN_KEYS, heading_key
 from vnner.formats.options import TEXT_KEYS
 from vnner.formats.records.json_values import values
 from vnner.formats.source import Source
+from vnner.masking.columns import field_passage
 from vnner.masking.escapes import DecodedText
 from vnner.masking.headings import implied_type
 from vnner.masking.passages import Fields, Passage, Replacement, Rewriter, replaced
@@ -22,7 +23,7 @@ Keys = tuple[str, ...]
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 # The JSON reader has checked the syntax, so this only has to find the tokens that matter.
 _TOKEN = re.compile(rf"({_STRING})(\s*:)?|-?\d[\d.eE+-]*+|[{{\[}}\]]", re.DOTALL)
-# What is written for one character: an escape, or the gap between two tokens of a sentence.
+# Each of these decodes to one character: an escape, or the gap between two tokens of a sentence.
 _ESCAPE = re.compile(r'\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.|"\s*,\s*"')
 _BETWEEN_TOKENS = "\x1f"
 _ONE_TOKEN = re.compile(f"[^{_BETWEEN_TOKENS}]+")
@@ -35,6 +36,7 @@ _SPAN = re.compile(
 )
 _OFFSET_OR_TAG = re.compile(r"\d{1,6}|[A-Z][A-Z_-]*")
 _MIN_DIGITS = 7  # Shorter numbers are sizes, counts and ages, unless their key names a type.
+_TIME_KEY = re.compile("timestamp|^(created|updated)", re.IGNORECASE)
 _MAX_HELD = 20_000_000  # characters that are searched for the keys that the user named
 
 
@@ -55,8 +57,8 @@ def rewrite_json(
     source: Source, rewriter: Rewriter, fields: Fields, must_have_fields: bool
 ) -> Iterator[str]:
     """Yields the new text of a JSON or JSON Lines file in parts."""
-    scanned = ((record, _scan(record.raw, (), fields)) for record in values(source))
-    # Nothing is written until each key to be masked is met, as a misspelt one would leak.
+    scanned = ((record, _scan(record.raw, (), rewriter, fields)) for record in values(source))
+    # A misspelt key would leak, so nothing is written until every named key has been seen.
     wanted = fields.only + (fields.hide if must_have_fields else ())
     held, size, missing = [], 0, set(wanted)
     while missing and size < _MAX_HELD and (pair := next(scanned, None)):
@@ -72,7 +74,7 @@ def rewrite_json(
         yield record.before + replaced(record.raw, _replacements(record.raw, own, found))
 
 
-def _scan(raw: str, outer_keys: Keys, fields: Fields) -> list[_Value]:
+def _scan(raw: str, outer_keys: Keys, rewriter: Rewriter, fields: Fields) -> list[_Value]:
     """Returns the values of valid JSON in order, each with the passage to be read for it."""
     found, paths = list[_Value](), [outer_keys]  # There is a path for each open object and array.
     for token in _TOKEN.finditer(raw):
@@ -91,9 +93,9 @@ def _scan(raw: str, outer_keys: Keys, fields: Fields) -> list[_Value]:
     for value in found:
         text = value.text = _decoded(raw[value.start : value.end])
         if not value.is_key and _is_json(text):
-            value.inner = _scan(text, value.keys, fields)
+            value.inner = _scan(text, value.keys, rewriter, fields)
         else:
-            value.passage = _passage(text, value.keys, value.is_key, raw[value.start], fields)
+            value.passage = _passage(value, raw[value.start] == '"', rewriter, fields)
     return found
 
 
@@ -102,8 +104,9 @@ def _continues_sentence(previous: _Value, raw: str, start: int) -> bool:
     return bool(is_token) and raw[previous.end : start].strip() == ","
 
 
-def _passage(text: str, keys: Keys, is_key: bool, first: str, fields: Fields) -> Passage | None:
-    """Decides how a value is read. `first` is its first character as written."""
+def _passage(value: _Value, is_string: bool, rewriter: Rewriter, fields: Fields) -> Passage | None:
+    """Decides how a value is read."""
+    text, keys, is_key = value.text, value.keys, value.is_key
     holders = keys[:-1] if is_key else keys
     if not is_key and _matching(fields.hide, keys):
         return Passage(text, label="TEXT")
@@ -111,10 +114,12 @@ def _passage(text: str, keys: Keys, is_key: bool, first: str, fields: Fields) ->
         return None
     key = keys[-1] if keys else ""
     if is_key or (_is_label(keys) and _OFFSET_OR_TAG.fullmatch(text)):
-        return Passage(text, is_prose=False) if first == '"' else None
-    is_prose = first == '"' or (text.isdigit() and len(text) >= _MIN_DIGITS) or implied_type(key)
+        return Passage(text, is_prose=False) if is_string else None
+    is_long = text.isdigit() and len(text) >= _MIN_DIGITS and not _TIME_KEY.search(key)
+    if not (is_string or is_long or implied_type(key)):
+        return Passage(text, is_prose=False)
     heading = "" if key in (*TOKEN_KEYS, *TEXT_KEYS) else key
-    return Passage(text.replace(_BETWEEN_TOKENS, " "), bool(is_prose), heading)
+    return field_passage(heading, text.replace(_BETWEEN_TOKENS, " "), rewriter)
 
 
 def _flat(scanned: Sequence[_Value]) -> Iterator[_Value]:
@@ -187,6 +192,6 @@ def _is_label(keys: Keys) -> bool:
 
 @lru_cache(1024)
 def _matching(names: Keys, keys: Keys) -> list[str]:
-    """Returns the names, such as `note` or `user.name`, that stand for a value or what holds it."""
+    """Returns the names, such as `note` or `user.name`, that match a value's key or a parent's."""
     path = f".{'.'.join(map(heading_key, keys))}." if names else ""
     return [name for name in names if f".{'.'.join(map(heading_key, name.split('.')))}." in path]

@@ -57,7 +57,7 @@ class Masker(Rewriter):
         paragraphs: bool = False,
     ) -> None:
         self._finder = Finder(tagger, types, paragraphs)
-        self.labels = self._finder.labels
+        self.labels, self.field_labels = self._finder.labels, self._finder.field_labels
         self._threads, self._paragraphs = tagger.threads, paragraphs
         self.named_labels = self.labels.intersection(() if types is None else type_names(types))
         self.has_rules = tagger.matcher is not None

@@ -70,7 +70,7 @@ def _skipping(chunks: Iterator[Chunk], findings: Findings) -> Iterator[Chunk]:
 
 
 def _write_in_turn(files: Iterable[Iterable[Chunk]], out: TextIO) -> None:
-    """Each file starts on a line of its own, and only the first keeps its byte order mark."""
+    """Joins files. Each starts on a new line, and only the first keeps its byte order mark."""
     last = ""
     for texts in files:
         if last and not last.endswith("\n"):
@@ -92,7 +92,7 @@ def _write_folder(
     folder: Path,
     given_folders: Sequence[Path],
 ) -> None:
-    """Files are named last, so that their names are searched for all that was found in them."""
+    """File names are masked last, so that names found in any file's text are hidden in them."""
     if any(member.path == STANDARD_INPUT for member, _ in jobs):
         raise UsageError("standard input has no name to take in a folder. Give it alone.")
     _check_folder(folder)

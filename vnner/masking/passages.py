@@ -16,12 +16,14 @@ class Passage(NamedTuple):
             searched only for rules, for what was found elsewhere, and for plain names.
         heading: The heading of a cell or the key of a value, which tells the models what it is.
         label: A type as which the whole text is hidden, without asking the models.
+        name_part: For a cell that holds part of a full name, the bounds of a slice of its words.
     """
 
     text: str
     is_prose: bool = True
     heading: str = ""
     label: str = ""
+    name_part: tuple[int, int | None] | None = None
 
 
 class Mention(NamedTuple):
@@ -53,12 +55,12 @@ class Rewriter:
     """The base of `Masker` and `Unmasker`, so that one writer of each format serves both.
 
     Attributes:
-        labels: The types of which every mention is hidden.
-        named_labels: Those of them that the user asked for by name.
+        field_labels: The types that are hidden under a heading that implies them.
+        named_labels: The types that the user asked for by name.
         has_rules: Whether even a bare number that is not prose may match a rule.
     """
 
-    labels: frozenset[str] = frozenset()
+    field_labels: frozenset[str] = frozenset()
     named_labels: frozenset[str] = frozenset()
     has_rules = False
 

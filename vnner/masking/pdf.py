@@ -36,7 +36,7 @@ def drawn_pages(file: PdfFile) -> bytes:
     """Returns the new file, and counts the pictures that it covers in `file.unread`."""
     with file.opened() as document, closing(pdfium.PdfDocument.new()) as output:
         for number, (page, piece) in enumerate(zip(document, file.pieces, strict=True), 1):
-            # A slide with visible text on a picture is no scan, and is drawn without the picture.
+            # A slide with visible text on a picture is not a scan. It is drawn without the picture.
             if is_garbled(piece.text) or (number in file.scanned_pages and not piece.text.strip()):
                 raise file.source.error(f"page {number} {IS_SCAN}")
             if piece.text.strip() and not _shows_text(page):

@@ -1,16 +1,27 @@
 """Decides how each cell of a table is read: as a title, a heading, or a value of its column."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import zip_longest
+from itertools import chain, zip_longest
 
 from vnner.formats.headings import is_number, matching
 from vnner.formats.options import TEXT_KEYS
 from vnner.formats.tables.table import Row, Table
 from vnner.masking.columns import Column, Passages
-from vnner.masking.headings import heading_passages, is_heading_row, is_subheading, may_be_heading
+from vnner.masking.headings import (
+    heading_passages,
+    implied_type,
+    is_common,
+    is_form,
+    is_heading_row,
+    is_subheading,
+    may_be_heading,
+    split_names,
+)
 from vnner.masking.passages import Fields, Passage, Rewriter
 
-BLOCK_ROWS = 500  # A column is judged by this many of its first cells.
+_BLOCK_ROWS = 500  # A column is judged by this many of its first cells.
+# The words of a full name that each of its two or three cells holds, as the bounds of slices.
+_NAME_PARTS = {2: ((0, -1), (-1, None)), 3: ((0, 1), (1, -1), (-1, None))}
 
 
 def cell_passages(
@@ -27,33 +38,45 @@ def _is_named(names: Sequence[str], heading: str, index: int) -> bool:
 
 
 def _is_masked(fields: Fields, headings: Sequence[str], index: int) -> bool:
-    """Tells whether the user's choice of fields has a column masked, by any of its names."""
+    """Tells whether the field options allow a column with these headings to be masked."""
     only, keep, hide = (any(_is_named(names, h, index) for h in headings) for names in fields)
     return hide or (not keep and (only or not fields.only))
+
+
+def _join_name(passages: Passages, columns: range) -> None:
+    """Gives the cells of one full name, such as `Lê Văn` and `An`, that person's placeholder.
+
+    Where they hold the same placeholder, each is to be restored as its own part of the name.
+    """
+    cells = {index: passage for index in columns if (passage := passages[index])}
+    texts = [cell.text.strip() for cell in cells.values()]
+    is_name = all(cell.label == "PER" for cell in cells.values())
+    if len(cells) > 1 and (is_name or len(set(texts)) == 1):
+        for (index, cell), part in zip(cells.items(), _NAME_PARTS[len(cells)], strict=True):
+            text = " ".join(texts) if is_name else cell.text
+            passages[index] = cell._replace(text=text, name_part=part)
 
 
 class TableReader:
     """Yields each row of a table with the passages of its cells.
 
     Attributes:
-        missing: The chosen fields that it lacks. If one is in `fields.only`, all of it is masked.
+        missing: The fields that the user named and the table lacks. If one of them is in
+            `fields.only`, every column is masked.
     """
 
     def __init__(self, table: Table, rewriter: Rewriter, fields: Fields) -> None:
         self._table, self._rewriter = table, rewriter
+        rows = [row.cells for row in table.sample]
         chosen = [name for names in fields for name in names]
         heading = table.heading([n for n in chosen if not is_number(n)]) or table.heading(TEXT_KEYS)
         if not heading and (first := table.first_full_row()):
-            heading = first if may_be_heading(first.cells, rewriter) else None
+            heading = first if may_be_heading(first.cells, rows, rewriter) else None
         self._heading = heading or Row(-1, [])
-        widths = [len(row.cells) for row in table.sample] or [0]
+        widths = list(map(len, rows)) or [0]
         self._width = len(self._heading.cells) or min(widths)
-        # In a form, the headings run down the first column, each with one value beside it.
-        labels = [row.cells[0] for row in table.sample]
-        self._is_form = (
-            max(widths) == 2 and is_heading_row(labels) and not any(map(is_number, chosen))
-        )
-        known = labels if self._is_form else self._heading.cells
+        self._is_form = is_form(rows) and not any(map(is_number, chosen))
+        known = list(chain(*rows)) if self._is_form else self._heading.cells
         named = [(name, n) for n, name in enumerate(known + [""] * (max(widths) - len(known)))]
         self.missing = [n for n in chosen if not any(_is_named([n], *each) for each in named)]
         has_all = set(self.missing).isdisjoint(fields.only)
@@ -70,7 +93,7 @@ class TableReader:
                 row, last_heading, last_record
             )
             is_outside = not is_heading and self._is_outside(row, last_heading, last_record)
-            if is_heading or is_outside or len(block) == BLOCK_ROWS:
+            if is_heading or is_outside or len(block) == _BLOCK_ROWS:
                 yield from self._body(block)
                 block = []
             if is_heading:
@@ -86,15 +109,19 @@ class TableReader:
         yield from self._body(block)
 
     def _start_columns(self, heading_rows: list[list[str]]) -> None:
-        """Starts a table below these rows, which are given from the lowest upwards."""
+        """Starts a new table with these heading rows, the lowest first."""
         self._heading_rows, self._columns = heading_rows, list[Column]()
 
     def _headings(self, index: int) -> list[str]:
-        cells = (row[index] for row in self._heading_rows if index < len(row))
-        return [cell for cell in cells if cell.strip()] or [""]
+        """Returns a column's headings from the lowest upwards, with those merged over it."""
+        found: list[str] = []
+        for row in self._heading_rows:
+            cells = row[0 if found else index : index + 1]
+            found += [cell for cell in cells if cell.strip()][-1:]
+        return found or [""]
 
     def _is_further_heading(self, row: Row, last_heading: int, last_record: int) -> bool:
-        """Tells whether this heads another table of the sheet, or is a heading's second row."""
+        """Tells whether a row is the heading of a further table, or a heading's second row."""
         if self._fields.only:  # The columns that were chosen hold for all of the sheet.
             return False
         if row.line == last_heading + 1:
@@ -111,9 +138,14 @@ class TableReader:
         return is_apart and 0 < 2 * row.filled < len(self._heading_rows[-1])
 
     def _form_row(self, cells: list[str]) -> Passages:
-        self._start_columns([cells[:1]])
-        values = [passages[0] for _, passages in self._body([Row(0, [c]) for c in cells[1:]])]
-        return [*heading_passages(cells[:1], self._rewriter), *values]
+        passages = Passages()
+        for index, cell in enumerate(cells):
+            if index == 0 or (index > 1 and is_common(cell)):
+                self._start_columns([[cell]])
+                passages += heading_passages([cell], self._rewriter)
+            else:
+                passages += next(self._body([Row(0, [cell])]))[1]
+        return passages
 
     def _body(self, rows: list[Row]) -> Iterator[tuple[Row, Passages]]:
         by_column: list[Passages] = []
@@ -121,15 +153,19 @@ class TableReader:
             headings = self._headings(index)
             if index == len(self._columns):
                 hide = any(_is_named(self._fields.hide, each, index) for each in headings)
-                self._columns.append(Column(headings[0], cells, self._rewriter, hide))
+                heading = next(filter(implied_type, headings), headings[0])
+                self._columns.append(Column(heading, cells, self._rewriter, hide))
             is_chosen = _is_masked(self._fields, headings, index)
             by_column.append(
                 self._columns[index].passages(cells) if is_chosen else [None] * len(rows)
             )
         may_shift = self._table.separator and any(self._fields)
+        name_columns = split_names(self._headings(n)[0] for n in range(len(by_column)))
         for row, *passages in zip(rows, *by_column, strict=True):
+            for columns in name_columns:
+                _join_name(passages, columns)
             if may_shift and "".join(row.cells[self._width :]).strip():
-                # An unquoted separator has moved cells out of their columns, so none is spared.
+                # An unquoted separator has moved cells out of their columns, so all are masked.
                 label = "TEXT" if self._fields.hide else ""
                 passages = [Passage(cell, label=label) for cell in row.cells]
             yield row, passages[: len(row.cells)]

@@ -41,6 +41,7 @@ class Unmasker(Rewriter):
         for passage in passages:
             found = list(find_placeholders(passage.text, self._labels))
             self.unknown.update(name for _, _, name in found if name not in self._texts)
-            yield [
-                Replacement(a, b, self._texts[name]) for a, b, name in found if name in self._texts
-            ]
+            known = ((a, b, self._texts[name]) for a, b, name in found if name in self._texts)
+            if part := passage.name_part:
+                known = ((a, b, " ".join(text.split()[slice(*part)])) for a, b, text in known)
+            yield list(map(Replacement._make, known))

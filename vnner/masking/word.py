@@ -1,6 +1,6 @@
-"""Removes from a Word file all that could hold a name outside its paragraphs.
+"""Removes everything outside the paragraphs of a Word file that could hold a name.
 
-Parts are kept by a list of safe kinds, so a kind that is unknown here is removed too.
+Parts are kept by an allow-list, so unknown kinds of part are removed too.
 """
 
 import re
@@ -130,7 +130,7 @@ def _remove_deleted_rows(root: Element) -> None:
 
 
 def _unlink_fields(root: Element) -> None:
-    """A field is a mark where it begins, its code, a mark before what it shows, and an end mark."""
+    """Removes the codes and marks of fields, and keeps the text that they show."""
     open_fields: list[list[Element]] = []
     for element in list(root.iter(*tags("fldChar instrText"))):
         mark = attribute(element, "fldCharType")

@@ -14,14 +14,15 @@ from vnner.formats.tables.excel import Sheet, Workbook
 from vnner.formats.tables.excel_writing import (
     declare_part,
     empty_worksheet,
-    escaped,
     row_xml,
+    set_cells,
     with_rows,
 )
 from vnner.formats.tables.table import Row, Table
 from vnner.formats.unpacking import readable
 from vnner.masking.headings import heading_passages
 from vnner.masking.passages import Fields, Passage, Rewriter
+from vnner.masking.rows import TableReader
 from vnner.masking.tables import Changes, as_csv, changed_cells, readers_of
 
 _MAX_CELL, _MAX_TITLE = 32_767, 31  # Excel's limits, in UTF-16 units.
@@ -61,7 +62,7 @@ _REMOVED_PARTS = {
 def visible_sheet_as_csv(
     book: Workbook, source: Source, rewriter: Rewriter, fields: Fields, needs_fields: bool
 ) -> Iterator[str]:
-    """Yields the one visible sheet as CSV, which cannot hide anything and so leaves that out."""
+    """Yields the only visible sheet as CSV. Hidden rows and columns are left out."""
     tables = [Table(sheet.visible_rows(source.note)) for sheet in book.sheets]
     tables = [table for table in tables if table.sample]
     if len(tables) > 1:
@@ -71,19 +72,20 @@ def visible_sheet_as_csv(
 
 
 def declare_without_macros(book: Workbook) -> None:
-    """Lets what was an .xlsm file open as .xlsx."""
+    """Changes the content type, so that an .xlsm workbook opens when it is named .xlsx."""
     with readable(book.name):
         declare_part(book, book.part, "sheet.main")
 
 
 def unmask_workbook(book: Workbook, rewriter: Rewriter) -> bytes:
-    """Restores the strings in place, so that formulas and charts that were added since stay."""
-    with readable(book.name):
-        parts = [*book.related(book.part, "sharedStrings"), *(sheet.part for sheet in book.sheets)]
-        texts = [t for part in parts for t in book.package.tree(part).iter("{*}t") if t.text]
-        for text, new in zip(texts, rewriter.rewrite(Passage(t.text) for t in texts), strict=True):
-            text.text = new if new == text.text else escaped(new)
-        return book.package.write()
+    """Restores the cells in place, so that formulas and charts that were added since stay."""
+    for sheet in book.sheets:
+        rows = changed_cells(TableReader(Table(sheet.rows()), rewriter, Fields()), rewriter)
+        with readable(book.name):
+            elements = book.package.tree(sheet.part).iter("{*}row")
+        for element, (row, changes) in zip(elements, rows, strict=True):
+            set_cells(element, row, changes)
+    return book.package.write()
 
 
 def mask_workbook(
@@ -177,7 +179,7 @@ def _pruned_sheet(sheet: Sheet) -> Element:
 
 
 def _kept_tables(sheet: Sheet, xml: Element, changed_lines: set[int]) -> Iterator[str]:
-    """Yields the parts of the tables that colour a sheet, unless one repeats a masked heading."""
+    """Yields the parts that define Excel tables. A table with a masked heading is removed."""
     package = sheet.workbook.package
     parts = {link.id: link.part or "" for link in package.relationships(sheet.part)}
     for listing in xml.findall("{*}tableParts"):

@@ -126,3 +126,20 @@ def test_a_table_is_judged_by_column(masked):
     rows = "<tr><th colspan=2>Tên<th>Bệnh<tr><td>Lê<td>{}<td>{}"
     result = masked("a.html", "<table>" + rows.format("Lan", "cúm"), hide_fields="bệnh")
     assert result == "<table>" + rows.format("[NAME_1]", "[TEXT_1]")
+
+
+@pytest.mark.parametrize(
+    ("name", "markup"),
+    [
+        ("a.html", '<div data-user="{}">x</div>'),
+        ("a.html", '<script>let user = {{"name": "{}", "width": 1920}};</script>'),
+        ("a.html", '<input name="hoTen" value="{}">'),
+        ("a.xml", '<?xml version="1.0"?><HDon><NMua><HoTen>{}</HoTen></NMua></HDon>'),
+        ("a.xml", '<HDon><NMua Ten="{}"/></HDon>'),
+        ("a.xml", "<HDon><GChu><![CDATA[{}]]></GChu></HDon>"),
+    ],
+)
+def test_a_name_inside_markup_is_hidden_and_the_markup_stays(tmp_path, name, markup):
+    (file := tmp_path / name).write_text(markup.format("Hiền Lại"), "utf-8")
+    vnner.mask(file, output=(output := tmp_path / f"out-{name}"))
+    assert output.read_text("utf-8") == markup.format("[PER_1]")

@@ -306,3 +306,13 @@ def test_fields_overrule_the_verdict_on_a_column(masked_bytes):
     file = docx(table(["STT", "Tên", "Bệnh"], ["1", "Lan", "cúm"]))
     result = masked_bytes("a.docx", file, "b.txt", keep_fields="tên", hide_fields="bệnh")
     assert result.decode().split() == ["STT", "Tên", "Bệnh", "1", "Lan", "[TEXT_1]"]
+
+
+def test_a_name_over_two_cells_is_one_person_and_comes_back(tmp_path):
+    rows = [["Họ đệm", "Tên"], ["Lê Văn", "An"], ["Trần Thị", "An"]]
+    (file := tmp_path / "a.docx").write_bytes(docx(paragraph("Bà Trần Thị An ký.") + table(*rows)))
+    vnner.mask(file, output=(masked := tmp_path / "b.docx"), key=(key := tmp_path / "key.csv"))
+    texts = [each.text for each in vnner.read(masked, "input")]
+    assert texts == ["Bà [PER_1] ký.", *rows[0], "[PER_2]", "[PER_2]", "[PER_1]", "[PER_1]"]
+    vnner.unmask(masked, key=key, output=(restored := tmp_path / "c.docx"))
+    assert [each.text for each in vnner.read(restored, "input")][3:] == [*rows[1], *rows[2]]

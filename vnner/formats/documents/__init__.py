@@ -1,4 +1,4 @@
-"""Word, PDF, HTML, subtitles and e-mail: files whose text lies in pieces among other things.
+"""Word, PDF, HTML, subtitles and e-mail: files that mix text with markup or layout.
 
 `predict` reads the pieces that a reader of the file sees. `mask` edits all and writes them back.
 """

@@ -1,4 +1,4 @@
-"""HTML pages. Each block, such as a paragraph or a cell, is one piece.
+"""HTML pages and XML files. Each block, such as a paragraph or a cell, is one piece.
 
 The standard library's parser is used because it gives positions in the source. A parser that builds
 a tree would rewrite the markup of the whole page.
@@ -24,6 +24,12 @@ _INLINE = re.compile(
 _ATTRIBUTE = re.compile(r"""(?<=[\s"'/])([^\s=/<>"']++)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""")
 _TEXT_ATTRIBUTES = {"alt", "aria-label", "label", "placeholder", "srcdoc", "title"}
 _TEXT_META = re.compile("author|creator|description|keywords|title", re.I)
+# A comment, a CDATA section, or a string that is not ASCII. A comment that starts with a bracket
+# holds markup for Internet Explorer or Word.
+_TEXT_IN_CODE = re.compile(
+    r"""(?s)(?<=^<!--)([^\[].*)(?=-->$)|(?<=^<!\[CDATA\[)(.*)(?=\]\]>$)"""
+    r"""|(?<=["'])((?:[ !#-&(-~]*+[^\0-~])++[ !#-&(-~]*+)(?=["'])"""
+)
 # Data URLs, and the copy of each shape that Word puts in the pages that it saves.
 _EMBEDDED_FILE = re.compile(r"""(;base64,|o:gfxdata=")[^"'()<>]+""")
 
@@ -85,9 +91,10 @@ class HtmlFile(MarkupFile):
         self._block: Piece | None = None
         self._open_tables: list[Table] = []
         self._cell = Cell()
+        self._element = ""  # In XML, the name of an element says what its text is.
         self._open = Counter[str]()
         for (start, kind, tag, attributes), (end, *_) in pairwise(_Tokenizer(self.text).tokens):
-            if tag and not _INLINE.fullmatch(tag):
+            if tag and (self._element or not _INLINE.fullmatch(tag)):
                 self._block = None
             if kind == "start":
                 self._start_tag(tag, attributes or {}, start, end)
@@ -101,6 +108,7 @@ class HtmlFile(MarkupFile):
 
     def _start_tag(self, tag: str, attributes: dict[str, str | None], start: int, end: int) -> None:
         self._open[tag] += 1
+        self._element = tag if self.source.extension == ".xml" else ""
         if tag == "br" and self._block:
             self._block.runs.append(("\n", (start, start)))
         elif tag == "table":
@@ -114,22 +122,25 @@ class HtmlFile(MarkupFile):
             cells = [Cell() for _ in range(int(width) if width.isdecimal() else 1)] or [Cell()]
             self._open_tables[-1][-1] += cells
             self._cell = cells[0]
-        is_text_meta = _TEXT_META.search(attributes.get("name") or attributes.get("property") or "")
+        field = attributes.get("name") or attributes.get("property") or ""
         for match in _ATTRIBUTE.finditer(self.text, start, end):
             name = match[1].lower()
-            is_text = name in _TEXT_ATTRIBUTES or (tag, name) == ("input", "value")
-            is_text |= bool(name == "content" and is_text_meta)
+            is_input = (tag, name) == ("input", "value")
+            is_meta = name == "content" and _TEXT_META.search(field)
             runs = list(self.runs_in(*match.span(match.lastindex or 0)))
-            kind = Kind.METADATA if is_text else Kind.MARKUP
-            self.pieces.append(Piece(runs, kind, escape=html.escape))
+            piece = Piece(runs, Kind.MARKUP, field if is_input else "", html.escape)
+            # Markup is ASCII, so a person wrote any value that has other letters.
+            if is_input or is_meta or name in _TEXT_ATTRIBUTES or not piece.text.isascii():
+                piece.kind = Kind.METADATA
+            self.pieces.append(piece)
 
     def _add_code(self, start: int, end: int) -> None:
         """Adds a script, a style sheet, a declaration or a comment. They have no references."""
-        kind = Kind.MARKUP
-        # A comment that starts with a bracket holds markup for Internet Explorer or Word.
-        if self.text.startswith("<!--", start) and not self.text.startswith("<!--[", start):
-            kind, start, end = Kind.METADATA, start + len("<!--"), end - len("-->")
-        self.pieces.append(Piece([(self.text[start:end], (start, end))], kind, escape=_escape_js))
+        for index, text in enumerate(_TEXT_IN_CODE.split(self.text[start:end])):
+            if text:
+                run = text, (start, start := start + len(text))
+                kind = Kind.METADATA if index % (_TEXT_IN_CODE.groups + 1) else Kind.MARKUP
+                self.pieces.append(Piece([run], kind, escape=_escape_js))
 
     def _add_text(self, start: int, end: int) -> None:
         keeps_lines = self._open["pre"] or self._open["textarea"]
@@ -137,7 +148,7 @@ class HtmlFile(MarkupFile):
         if self._block is None:
             if not self.text[start:end].strip("\ufeff \t\r\n"):
                 return
-            self._block = Piece([], escape=escape_text)
+            self._block = Piece([], heading=self._element, escape=escape_text)
             self.pieces.append(self._block)
             if self._open_tables:
                 self._cell.append(self._block)

@@ -1,7 +1,7 @@
 """E-mail messages, decoded by the standard library's `email` package.
 
 A message is written anew from its addresses, subject, date, bodies and attachments. Other headers,
-such as Received and Message-ID, are left behind: they repeat addresses and name computers.
+such as Received and Message-ID, are dropped, as they repeat addresses and name computers.
 """
 
 import codecs
@@ -59,7 +59,7 @@ class MailFile(ParsedFile):
         self._page = None if html is None else HtmlFile(source, self._text_of(html))
         if self._page:
             if any(part.get_content_subtype() == "alternative" for part in message.walk()):
-                self._plain.kind = Kind.METADATA  # It says the same, and the page is what is shown.
+                self._plain.kind = Kind.METADATA  # It repeats the HTML body.
             self.pieces += self._page.pieces
             self.tables, self.unread = self._page.tables, self._page.unread
         others = (part for part in _leaves(message) if part is not plain and part is not html)

@@ -18,7 +18,7 @@ from vnner.formats.source import Source
 IS_SCAN = "is a scan, or has no readable text. Run OCR on it first, as with `ocrmypdf -f -l vie`."
 _PDFIUM_LOCK = threading.RLock()  # PDFium crashes if two threads use it at once.
 UNKNOWN = "\ufffd"  # Stands for a glyph whose font does not say which character it is.
-_UNREADABLE = re.compile(f"[{UNKNOWN}\ue000-\uf8ff]")  # Private-use characters say as little.
+_UNREADABLE = re.compile(f"[{UNKNOWN}\ue000-\uf8ff]")  # That, or a private-use character.
 _MAX_UNKNOWN = 0.1  # With a larger share of such glyphs, a page's text cannot be trusted.
 _MAX_STAMP = 300  # A scanner or a digital signature adds up to this many characters to a scan.
 # PDFium ends a line with CR LF, and gives a hyphen that ends a line as U+0002.
@@ -54,7 +54,7 @@ class PdfFile(ParsedFile):
             raise self.source.error("this needs a password. Save a copy without one.") from None
 
     def records(self) -> Iterator[Document]:
-        """Yields a record for each page, since its lines are mere layout and may cut a name."""
+        """Yields a record for each page, because a line break may fall inside a name."""
         paragraphs = self.source.options.paragraphs
         for page, piece in enumerate(self.pieces, 1):
             if piece.text.strip():
@@ -89,7 +89,7 @@ def characters(text_page: pdfium.PdfTextPage) -> list[str]:
 
 
 def _count_comments(page: pdfium.PdfPage) -> int:
-    """Counts the annotations that are no mere links."""
+    """Counts the annotations other than links."""
     count = 0
     for index in range(raw.FPDFPage_GetAnnotCount(page)):
         annotation = raw.FPDFPage_GetAnnot(page, index)

@@ -73,7 +73,7 @@ class ParsedFile:
         self.source = source
         self.pieces: list[Piece] = []  # They are in reading order.
         self.tables: list[Table] = []
-        self.unread = Counter[str]()  # What it has beside its pieces, such as "a chart".
+        self.unread = Counter[str]()  # Counts what is not read, such as "a chart".
 
     def write(self) -> bytes:
         """Returns the file with the edits of its pieces applied."""

@@ -1,4 +1,4 @@
-"""Word files (`.docx`). Each paragraph is one piece, in whichever part or text box it stands."""
+"""Word files (`.docx`). Each paragraph is one piece, also in headers, notes and text boxes."""
 
 import io
 from itertools import groupby

@@ -40,6 +40,15 @@ def row_xml(row: Row, changes: Mapping[int, str], book: Workbook) -> str:
     return "".join(parts) + "</row>"
 
 
+def set_cells(element: Element, row: Row, changes: Mapping[int, str]) -> None:
+    """Puts new text into the cells of a row's element. Formulas stay."""
+    for cell, (column, *_) in zip(element.iterfind("{*}c"), row.stored.cells, strict=True):
+        if column in changes and cell.find("{*}f") is None:
+            text = f'<t xml:space="preserve">{escape(escaped(changes[column]))}</t>'
+            cell[:] = [etree.fromstring(f'<is xmlns="{etree.QName(cell).namespace}">{text}</is>')]
+            cell.set("t", "inlineStr")
+
+
 def with_rows(sheet_xml: Element, rows: Iterable[str]) -> bytes:
     """Returns a sheet's XML with these rows in place of its own."""
     data = sheet_xml.find("{*}sheetData")
