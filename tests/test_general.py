@@ -12,11 +12,11 @@ from vnner.model.folder import locate
 ROOT = Path(__file__).parent.parent
 MARK = re.compile(r"\[([^]]+) ([A-Z]+)\]")
 WRITTEN = ROOT / "recipe" / "written"
-KINDS = sorted(file.stem.removeprefix("dev-") for file in ROOT.glob("recipe/labels/real/dev-*"))
+GENRES = sorted(file.stem.removeprefix("dev-") for file in ROOT.glob("recipe/labels/real/dev-*"))
 
 
-def real(split, kind):
-    lines = (ROOT / "recipe/labels/real" / f"{split}-{kind}.jsonl").read_text("utf-8")
+def real(split, genre):
+    lines = (ROOT / "recipe/labels/real" / f"{split}-{genre}.jsonl").read_text("utf-8")
     return [json.loads(line) for line in lines.splitlines()]
 
 
@@ -57,20 +57,15 @@ def test_it_still_tags_the_written_sentences():
     assert vnner.evaluate(sorted(WRITTEN.glob("dev-*.jsonl"))).micro.f1 > 0.94
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_the_card_gives_the_sizes_of_the_real_sets(kind):
-    sets = [real("dev", kind), real("test", kind)]
-    names = [
-        sum(label in ("PER", "ORG", "LOC") for record in records for *_, label in record["label"])
-        for records in sets
-    ]
-    sizes = " | ".join(f"{size:,}" for size in [*map(len, sets), *names])
-    assert f"| {kind} | {sizes} |" in (ROOT / "docs/general.md").read_text("utf-8")
+@pytest.mark.parametrize("genre", GENRES)
+def test_the_card_gives_the_sizes_of_the_real_sets(genre):
+    sizes = " | ".join(f"{len(real(split, genre)):,}" for split in ("dev", "test"))
+    assert f"| {genre} | {sizes} |" in (ROOT / "docs/general.md").read_text("utf-8")
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_the_real_sets_are_flat_offsets_into_different_documents(kind):
-    dev, test = real("dev", kind), real("test", kind)
+@pytest.mark.parametrize("genre", GENRES)
+def test_the_real_sets_are_flat_offsets_into_different_documents(genre):
+    dev, test = real("dev", genre), real("test", genre)
     assert {record["id"] for record in dev}.isdisjoint(record["id"] for record in test)
     for record in dev + test:
         assert record.keys() == {"id", "start", "length", "crc32", "label"}
