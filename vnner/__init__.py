@@ -1,4 +1,4 @@
-"""Vietnamese named-entity recognition.
+"""vnner finds named entities in Vietnamese text.
 
 >>> import vnner
 >>> [entity.text for entity in vnner.load()("Bà Trần Thu Hà sống ở Cần Thơ.").entities]
@@ -51,7 +51,7 @@ __all__ = [
     "unmask",
 ]
 
-# The module of each name that does not have a module of its own in `vnner.api`.
+# Any other name is in the module of the same name in `vnner.api`.
 _MODULES = {
     "Masker": "masking.masker",
     "ReadOptions": "formats",

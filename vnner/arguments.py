@@ -1,4 +1,4 @@
-"""Arguments that several commands take."""
+"""Checks and converts the arguments that several commands take."""
 
 import re
 from collections.abc import Iterable
@@ -9,14 +9,14 @@ from vnner.errors import UsageError
 
 
 def as_list(given: Any) -> list[Any]:
-    """What a caller may give as one item, as several, or as None."""
+    """Returns a list, whether the caller gave one item, several, or None."""
     if isinstance(given, Iterable) and not isinstance(given, str):
         return list(given)
     return [] if given is None else [given]
 
 
 def type_names(types: str | Iterable[str]) -> tuple[str, ...]:
-    """From a list, or from one string with commas."""
+    """Returns the entity types in a list, or in one string with commas."""
     names = [name.strip() for name in (types.split(",") if isinstance(types, str) else types)]
     if not any(names):
         raise UsageError("--types names no type. Give some, such as PER,LOC, or leave it out.")

@@ -1,4 +1,4 @@
-"""`Document` and `Entity`: the types that every format is read into and written from."""
+"""Defines `Document` and `Entity`, which every format is read into and written from."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ _set = object.__setattr__
 # A tuple is quick to make and to unpack. FastAPI and orjson give field names only to a dataclass.
 @dataclass(init=False, repr=False, eq=False)
 class Entity(NamedTuple):  # type: ignore[misc]
-    """A labelled span of a document.
+    """An entity is a labelled span of a document.
 
     Attributes:
         start: The offset of its first character, in code points.
@@ -46,7 +46,7 @@ class Entity(NamedTuple):  # type: ignore[misc]
 
     @classmethod
     def __get_pydantic_core_schema__(cls, source: type, handler: Any) -> Any:
-        """Where a FastAPI route declares this type, pydantic would write it as a bare list."""
+        """Makes FastAPI write an entity as a JSON object. By default it would write a list."""
         from pydantic_core import core_schema as schema
 
         fields = {
@@ -59,21 +59,21 @@ class Entity(NamedTuple):  # type: ignore[misc]
         return schema.chain_schema([handler(source)], serialization=as_object)
 
 
-# Further fields of some entities, such as the `amount` and `currency` of a sum.
+# This holds the extra fields of some entities, such as the `amount` and `currency` of money.
 Values = Mapping[Entity, Mapping[str, Any]]
 
 
 class Record(NamedTuple):
-    """The JSON object or table row that a document was read from."""
+    """A record is the JSON object or table row that a document was read from."""
 
     fields: Mapping[str, Any]
-    # The tags or spans in each field that holds labels, and which of those fields a model filled.
+    # `labels` has the tags or spans of each label field. `predictions` names those a model filled.
     labels: Mapping[str, Sequence[Any] | None] = {}
     predictions: tuple[str, ...] = ()
 
 
 class Block(Protocol):
-    """A sentence of a file with a line for each token, which can be written back as it came."""
+    """A block is one sentence of a CoNLL or CoNLL-U file, kept as its original lines."""
 
     @property
     def format(self) -> str: ...
@@ -84,16 +84,16 @@ class Block(Protocol):
 
 @dataclass(frozen=True, init=False)
 class Document:
-    """A text with its entities: a line, a sentence of tokens, a JSON object, a whole file.
+    """A document is a text with its entities: a line, a sentence, a JSON object or a file.
 
     Making one raises `DataError` if an entity or a token is not where it should be in the text.
 
     Attributes:
-        text: As the user wrote it. It is never normalised.
-        entities: In order of position. They may nest, and gold ones may cross.
-        tokens: The user's own, where the format has them. With white space, they make up `text`.
+        text: The text as the user wrote it. It is never normalised.
+        entities: Its entities, in order of position. They may nest, and gold ones may cross.
+        tokens: The user's tokens, if the format has any. With white space, they make up `text`.
         columns: Further values for each token, such as POS, by the column's name.
-        paragraphs: Whether single line breaks are mere wrapping, as in a PDF, and end no sentence.
+        paragraphs: Whether a sentence may continue after a single line break, as in a PDF.
         place: The file and line that it was read from.
         token_lines: The line of each token, in a file with a line for each.
         record: The JSON object or table row that it was read from.
@@ -101,7 +101,7 @@ class Document:
         irregular_starts: Where each token starts. None if one space follows each.
         predicted: Whether a tagger put `entities` in place of the labels that it came with.
         tags: The file's tag for each token, in standard spelling, if `entities` come from those.
-        values: Further fields of its entities, such as the `amount` of a sum.
+        values: Further fields of its entities, such as the `amount` of money.
     """
 
     text: str
@@ -179,7 +179,7 @@ class Document:
 
     @property
     def prose_file(self) -> str | None:
-        """The file whose running text this is a part of. None for a row, an object or tokens."""
+        """Names the file whose running text this is part of. Rows, objects and tokens have none."""
         has_fields = self.record is not None and self.record.fields.keys() != {"page"}
         return None if has_fields or self.tokens or not self.place else self.place.file
 
@@ -194,7 +194,7 @@ class Document:
         return self.to_record(keep_labels=self.predicted)
 
     def to_record(self, keep_labels: bool) -> dict[str, Any]:
-        """As `to_dict`. The record's own labels stay beside `entities` only if `keep_labels`."""
+        """Works like `to_dict`, but keeps the record's own labels only if `keep_labels`."""
         fields: dict[str, Any] = {"text": self.text}
         if record := self.record:
             dropped = (
@@ -240,7 +240,7 @@ def put(fields: dict[str, Any], key: str, value: Any) -> None:
 
 
 def set_aside(fields: dict[str, Any], key: str) -> None:
-    """Renames a field to `original_<key>`, or further if that name is taken too."""
+    """Renames a field to `original_<key>`. The prefix is repeated until the name is free."""
     name = key
     while name in fields:
         name = ORIGINAL + name

@@ -1,4 +1,4 @@
-"""The public `Tagger`, and `load`, which makes one."""
+"""Defines the public `Tagger`, and `load`, which makes one."""
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -16,7 +16,8 @@ from vnner.values import FIELDS
 class Tagger(BaseTagger):
     """Finds and hides entities. It can be shared between threads and sent to other processes.
 
-    `vnner.load` and `vnner.train` make one.
+    `vnner.load` and `vnner.train` make one. `BaseTagger` finds the entities. This class adds
+    masking and values, which are built on `BaseTagger` and so cannot be part of it.
 
     Args:
         model: A model in memory, or several models with their rules.

@@ -12,8 +12,8 @@ from recipe.general.teacher import MAX_UNITS, TAGS
 from recipe.records import LABELS, Record, load, save, sentences
 from recipe.sources import SOURCES, read_source
 from vnner.model.folder import load_model
-from vnner.tagging.decoder import Decoder, Scores
-from vnner.tagging.network import Network
+from vnner.tagging.decoder import Decoder, Floats
+from vnner.tagging.predictor import Predictor
 from vnner.text.layout import Layout
 from vnner.text.spans import from_tokens
 from vnner.text.units import Offsets, unit_offsets, units
@@ -43,10 +43,10 @@ _MIN_CONFIDENCE = 0.4  # A sentence with a less likely entity is left out.
 _CHUNK_SENTENCES = 4000
 
 
-def _marginals(network: Network, records: Sequence[Record]) -> tuple[Scores, Offsets]:
+def _marginals(predictor: Predictor, records: Sequence[Record]) -> tuple[Floats, Offsets]:
     """Returns the tags' probabilities, [units, tags], and the bounds of the sentences."""
     layout = Layout([from_tokens(units(record["text"])) for record in records], "syllable")
-    return np.concatenate(list(network.marginals(layout))), layout.bounds
+    return np.concatenate(list(predictor.marginals(layout))), layout.bounds
 
 
 def _chunks(records: Sequence[Record]) -> Iterator[Sequence[Record]]:
@@ -70,11 +70,11 @@ def _pool(data: Path, source: str, held_out: set[str]) -> list[Record]:
     return list(pool.values())
 
 
-def _most_uncertain(pool: list[Record], network: Network, total_units: int) -> list[Record]:
+def _most_uncertain(pool: list[Record], predictor: Predictor, total_units: int) -> list[Record]:
     """Samples by uncertainty per unit, since the teacher's time goes with a sentence's length."""
     uncertainties, lengths = [], []
     for chunk in _chunks(pool):
-        marginals, bounds = _marginals(network, chunk)
+        marginals, bounds = _marginals(predictor, chunk)
         by_unit = np.sqrt((1 - marginals.max(axis=1)).clip(0))
         uncertainties.append(np.add.reduceat(by_unit, bounds[:-1]))
         lengths.append(np.diff(bounds))
@@ -85,7 +85,7 @@ def _most_uncertain(pool: list[Record], network: Network, total_units: int) -> l
     return [pool[number] for number in order[: length[order].cumsum().searchsorted(total_units)]]
 
 
-def label(records: Sequence[Record], teacher: Encoder, first: Network) -> Iterator[Record]:
+def label(records: Sequence[Record], teacher: Encoder, first: Predictor) -> Iterator[Record]:
     """Yields the sentences that the two models label with confidence.
 
     They are combined because the teacher knows more names, and the first tagger our conventions.
@@ -109,15 +109,15 @@ def label(records: Sequence[Record], teacher: Encoder, first: Network) -> Iterat
 
 def main(data: Path, first: Path, teacher: Path, output: Path) -> None:
     """Writes a file for each source in OUTPUT. Files that are there already are kept."""
-    network, encoder = Network(load_model(first)), Encoder(teacher, TAGS)
+    predictor, encoder = Predictor(load_model(first)), Encoder(teacher, TAGS)
     measured = load(
         *data.glob("real/dev-*"), *data.glob("real/test-*"), *data.glob("general/[dt]e*")
     )
     held_out = {sentence["text"] for record in measured for sentence in sentences(record)}
     for source, total_units in _UNITS.items():
         if not (file := output / f"{source}.jsonl").exists():
-            chosen = _most_uncertain(_pool(data, source, held_out), network, total_units)
-            save(label(chosen, encoder, network), file)
+            chosen = _most_uncertain(_pool(data, source, held_out), predictor, total_units)
+            save(label(chosen, encoder, predictor), file)
             print(f"Labelled {len(chosen):,} sentences of {source}.", flush=True)
 
 

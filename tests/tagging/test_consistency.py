@@ -11,7 +11,7 @@ from vnner import Document
 from vnner.model.folder import load_model, save_model
 from vnner.model.vocabulary import Vocabulary
 from vnner.tagging.consistency import unify_name_types
-from vnner.tagging.spans import Spans
+from vnner.tagging.spans import SpanArrays
 from vnner.text.layout import Layout
 
 LABELS = ["DATE", "LOC", "ORG", "PER"]
@@ -21,7 +21,7 @@ def unified(*documents):
     """Returns the types after the vote. A document is written as `name/TYPE, name/TYPE`."""
     layout = Layout([Document(text) for text in documents], "syllable")
     found = re.finditer(r"(\w[\w ]*)/([A-Z]+)", layout.text)
-    spans = Spans.flat(*np.array([(*m.span(1), LABELS.index(m[2])) for m in found]).T)
+    spans = SpanArrays.flat(*np.array([(*m.span(1), LABELS.index(m[2])) for m in found]).T)
     unify_name_types(spans, layout, LABELS)
     return " ".join(LABELS[number] for number in spans.types)
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import vnner
 from vnner import Document
-from vnner.tagging.network import Network
+from vnner.tagging.predictor import Predictor
 from vnner.text.layout import LONGEST_SENTENCE, Layout
 
 UNIT = "syllable+newline"
@@ -75,6 +75,6 @@ def test_a_wrapped_name_is_joined_and_listed_names_stay_apart(tagger, newline):
 def test_no_span_starts_or_ends_with_a_line_break(tagger, parts):
     # So large a bonus makes the model tag every unit, line breaks included.
     layout = Layout([Document("".join(parts))], UNIT)
-    spans = Network(tagger.model).candidates(layout, [{}, {"PER": 50}])
+    spans = Predictor(tagger.model).candidates(layout, [{}, {"PER": 50}])
     for start, end in zip(spans.starts, spans.ends, strict=True):
         assert layout.text[start:end] == layout.text[start:end].strip() != ""

@@ -9,7 +9,7 @@ import torch
 from vnner.model.config import Architecture, Recipe
 from vnner.model.folder import BASE, load_model
 from vnner.model.vocabulary import Words, key_words
-from vnner.tagging.network import Network
+from vnner.tagging.predictor import Predictor
 from vnner.text.spans import Span, from_tokens
 from vnner.training.batches import make_batch
 from vnner.training.data import Data
@@ -101,7 +101,7 @@ def test_the_training_kernels_match_the_plain_network(plan):
 
 def test_the_tagging_kernels_match_the_plain_network(plan):
     networks, corpus, batch = networks_for(plan), plan.labelled, batch_of(plan)
-    compiled = Network(export(networks, plan.labels))
+    compiled = Predictor(export(networks, plan.labels))
     gates = compiled.word_gates(plan.words)
     fast = compiled.emissions(gates, corpus.units, batch.segmentation, corpus.bounds)
     expected = emissions(networks, batch)

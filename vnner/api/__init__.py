@@ -1,1 +1,1 @@
-"""What each command does, as a plain function."""
+"""Provides each command as a plain function."""

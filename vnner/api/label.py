@@ -1,4 +1,4 @@
-"""Labelling records, or reviewing labels, in the browser."""
+"""Labels records, or reviews labels, in the browser."""
 
 import logging
 import threading
@@ -53,7 +53,7 @@ def label(
         browser: Whether to open the page in the default browser.
         threads: The most CPU threads to train with.
         options: How to read the files.
-        progress: Is told how much of the search for wrong labels is done.
+        progress: Is called with the share of the search for wrong labels that is done.
         ready: Is called with the page's address.
     """
     if review and (model or rules):
@@ -94,7 +94,7 @@ def label(
 
 
 def _refuse_inputs_in_project(inputs: Iterable[str | Path], folder: Path) -> None:
-    """The project must neither replace an input, nor become part of a folder that is one."""
+    """Refuses an input that the project would replace, or that would contain the project."""
     own = [(folder / name).resolve() for name in (*FILES, MODEL)]
     for path in inputs:
         given = Path(path).resolve()

@@ -1,4 +1,4 @@
-"""Writing files again with their entities hidden, and putting the entities back."""
+"""Writes files again with their entities hidden, and puts the entities back."""
 
 import logging
 import sys
@@ -56,7 +56,7 @@ def mask(
         hide_fields: Columns or JSON keys whose values are hidden whole.
         threads: The most CPU threads to use.
         options: The `format` and `encoding` of the files, and whether they are in `paragraphs`.
-        progress: Is told the share of the files that has been read.
+        progress: Is called with the share of the files that has been read.
     """
     files, options = as_list(files or ()), options or ReadOptions()
     only = [*as_list(text_fields), *as_list(options.text_field)]
@@ -64,7 +64,7 @@ def mask(
     _check_arguments(files, text, fields, options)
     if key is not None:
         _check_key_place(Path(key), [*files, output])
-    # Personal data is told apart by all types. Otherwise, a model with no wanted type is not run.
+    # Finding personal data needs every type. Otherwise, a model with no wanted type is not run.
     wanted = None if types is None or PERSONAL in (types := type_names(types)) else types
     tagger = load(model, threads, also=also, rules=rules, types=wanted)
     masker = Masker(tagger, types=types, key=key, paragraphs=options.paragraphs)
@@ -90,7 +90,7 @@ def unmask(
         key: The key that `mask` wrote.
         text: One text to unmask, in place of `files`.
         options: The `format` and `encoding` of the files.
-        progress: Is told the share of the files that has been read.
+        progress: Is called with the share of the files that has been read.
     """
     files, options = as_list(files or ()), options or ReadOptions()
     _check_arguments(files, text, Fields(), options)

@@ -1,4 +1,4 @@
-"""The `predict` command as a function: it reads files, tags them and writes the results."""
+"""Reads files, tags them and writes the results."""
 
 import sys
 from dataclasses import replace
@@ -45,7 +45,7 @@ def predict(
         output: A path or a stream, by default standard output.
         text: One text to tag, in place of `files`.
         also: Further models. Where spans overlap, the one with the higher score is kept.
-        rules: Tables of phrases and patterns. A rule beats a model.
+        rules: Tables of phrases and patterns. A rule wins over a model.
         types: The entity types to keep, by default all.
         values: Whether to add what each entity stands for. A workbook always has values.
         to: The format to write. The default follows the output's extension. Without one, columns
@@ -56,7 +56,7 @@ def predict(
             missing parts are written, and only their records are counted.
         scheduler: Tag in the same way on the Dask cluster at this address.
         options: How to read the files.
-        progress: Is told the share of the files that has been read, unless workers read them.
+        progress: Is called with the share of the files that has been read, but not by workers.
     """
     if (text is None) == (not files):
         raise UsageError("give either files or --text.")

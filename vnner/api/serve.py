@@ -1,4 +1,4 @@
-"""Tagging and masking over HTTP."""
+"""Serves tagging and masking over HTTP."""
 
 from collections.abc import Callable
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Training a model from files."""
+"""Trains a model from files. `vnner.training` lists the steps."""
 
 from dataclasses import replace
 from importlib.util import find_spec
@@ -50,7 +50,7 @@ def train(
         teacher: The name or folder of a Hugging Face encoder, which helps to label `raw`.
         preset: `best` is more accurate and far slower to train. `paper` is not pretrained.
         flat: Whether to learn only the outermost of nested entities.
-        init: A model to fine-tune, in place of `base`.
+        init: A model to fine-tune, in place of the bundled pretrained network `base`.
         vectors: A word2vec, fastText or GloVe text file, to initialise the word embeddings.
         rules: Tables of phrases and patterns to store with the model, beside those of `init`.
         resume: Whether to continue an interrupted run.

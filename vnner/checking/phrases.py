@@ -9,7 +9,7 @@ from vnner.document import Document
 from vnner.errors import Place
 from vnner.text.normal import Phrase, Speller
 
-_LONGEST_SOUGHT = 8  # words
+_MAX_PHRASE_LENGTH = 8  # words
 _GAP = " \0 "  # This replaces an entity, so that no phrase is found across one.
 
 
@@ -51,7 +51,9 @@ class PhraseUses:
             _, before, first = uses[phrase].get(label) or (label, 0, places[0])
             uses[phrase][label] = Use(label, before + len(places), first)
             times[phrase] += len(places)
-        sought = {each for each, n in times.items() if n > 1 and 0 < len(each) <= _LONGEST_SOUGHT}
+        sought = {
+            each for each, n in times.items() if n > 1 and 0 < len(each) <= _MAX_PHRASE_LENGTH
+        }
         for phrase, places in self._unlabelled(sought).items():
             # A phrase that often has no label is an ordinary word that is sometimes a name.
             if 2 * len(places) <= times[phrase]:

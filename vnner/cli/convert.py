@@ -1,4 +1,4 @@
-"""`vnner convert`."""
+"""Defines `vnner convert`."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""`vnner label`."""
+"""Defines `vnner label`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -25,7 +25,7 @@ def label(
     ] = None,
     rules: Annotated[
         list[str] | None,
-        Option(metavar="FILE", help="A word list that makes the first suggestions and teaches."),
+        Option(metavar="FILE", help="A word list, for the first suggestions and for training."),
     ] = None,
     review: Annotated[
         bool, Option("--review", help="Correct the likeliest wrong labels of a labelled corpus.")

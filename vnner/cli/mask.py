@@ -1,4 +1,4 @@
-"""`vnner mask` and `vnner unmask`."""
+"""Defines `vnner mask` and `vnner unmask`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -14,7 +14,7 @@ Names = list[str] | None
 
 @reading("paragraphs", common=("format", "encoding"))
 @tagger_options(
-    also=Annotated[Names, Option(metavar="MODEL", help="A further model. All finds are hidden.")],
+    also=Annotated[Names, Option(metavar="MODEL", help="A further model. All it finds is hidden.")],
     types=Annotated[
         Names, Option(metavar="PER,PHONE", help="Hide only these types, or `personal` data.")
     ],
@@ -31,7 +31,7 @@ def mask(
     ] = None,
     keep_field: Annotated[Names, Option(metavar="NAMES", help="Never mask these.")] = None,
     hide_field: Annotated[Names, Option(metavar="NAMES", help="Hide all of these.")] = None,
-    whole: Annotated[bool, Option("--whole", hidden=True)] = False,  # This is now always the case.
+    whole: Annotated[bool, Option("--whole", hidden=True)] = False,  # Old scripts may give it.
     output: Output = None,
     threads: Threads = None,
     quiet: Quiet = False,

@@ -1,4 +1,4 @@
-"""The options that several commands share."""
+"""Defines the options that several commands share."""
 
 import functools
 import inspect
@@ -17,7 +17,7 @@ Inputs = Annotated[
     Argument(metavar="FILE", help="Files or folders.", show_default="standard input"),
 ]
 Model = Annotated[
-    list[str] | None,  # a list, or a second -m would silently replace the first
+    list[str] | None,  # Without a list, a second -m would silently replace the first.
     Option(
         "--model",
         "-m",
@@ -39,7 +39,7 @@ Rules = Annotated[
 ]
 Types = Annotated[list[str] | None, Option(metavar="PER,LOC", help="Keep only these types.")]
 Values = Annotated[
-    bool, Option("--values", help="Add what each sum, date, phone, name and place stands for.")
+    bool, Option("--values", help="Add normalised amounts, dates, phones, names and places.")
 ]
 Threads = Annotated[
     int | None, Option(min=1, help="The most CPU threads to use.", show_default=False)
@@ -56,7 +56,7 @@ Output = Annotated[
 ]
 To = Annotated[
     str | None,
-    Option(metavar="FORMAT", help=f"{', '.join(WRITERS)}. The extension of -o can stand in."),
+    Option(metavar="FORMAT", help=f"{', '.join(WRITERS)}. By default, the extension of -o."),
 ]
 
 
@@ -67,7 +67,7 @@ def one_model(models: list[str] | None) -> str | None:
 
 
 def joined(lists: list[str] | None) -> str | None:
-    """An option that takes a list with commas, and may be repeated."""
+    """Joins the values of a repeated option, each of which may be a list with commas."""
     return ",".join(lists) if lists else None
 
 
@@ -75,7 +75,7 @@ def _option(*flags: str, metavar: str | None = None, help: str) -> Any:
     return Option(*flags, metavar=metavar, help=help, rich_help_panel="Reading files")
 
 
-# By the field of ReadOptions that each one sets.
+# Each key is the field of ReadOptions that the option sets.
 _READING: dict[str, Any] = {
     "format": Annotated[
         str | None,
@@ -124,7 +124,7 @@ Command = Callable[..., None]
 
 
 class TaggerOptions(TypedDict, total=False):
-    """The keywords of `vnner.load` that the user gave, for a command to pass on with `**`."""
+    """Holds the keywords of `vnner.load` that the user gave, for a command to pass on."""
 
     model: str
     also: list[str]
@@ -133,7 +133,7 @@ class TaggerOptions(TypedDict, total=False):
 
 
 def tagger_options(**annotations: Any) -> Callable[[Command], Command]:
-    """Shows a command's keyword parameter `tagger: TaggerOptions` as four options.
+    """Makes a decorator that expands the parameter `tagger: TaggerOptions` into four options.
 
     These are -m, --also, --rules and --types. `annotations` can give any of them another help text.
     """
@@ -147,7 +147,7 @@ def tagger_options(**annotations: Any) -> Callable[[Command], Command]:
 
 
 def reading(*extra: str, common: tuple[str, ...] = _COMMON) -> Callable[[Command], Command]:
-    """Shows a command's keyword parameter `options: ReadOptions` as an option for each field.
+    """Makes a decorator that expands the parameter `options: ReadOptions` into its options.
 
     `extra` names the fields that the command takes beyond the `common` ones:
 

@@ -1,4 +1,4 @@
-"""`vnner predict`."""
+"""Defines `vnner predict`."""
 
 from typing import Annotated
 
@@ -35,7 +35,7 @@ def predict(
         Option(min=1, help="Tag in this many Dask processes. -o is then a folder of parts."),
     ] = None,
     scheduler: Annotated[
-        str | None, Option(metavar="ADDRESS", help="The same on a running Dask cluster.")
+        str | None, Option(metavar="ADDRESS", help="Tag on this running Dask cluster.")
     ] = None,
     quiet: Quiet = False,
     *,

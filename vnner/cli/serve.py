@@ -1,4 +1,4 @@
-"""`vnner serve`."""
+"""Defines `vnner serve`."""
 
 from typing import Annotated
 

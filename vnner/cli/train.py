@@ -1,4 +1,4 @@
-"""`vnner train`."""
+"""Defines `vnner train`."""
 
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -68,10 +68,10 @@ def train(
     ] = "auto",
     quiet: Quiet = False,
     seed: Annotated[
-        int | None, _learning(help="With the same CPU and --threads, it gives one model.")
+        int | None, _learning(help="The random seed. The model also depends on --threads.")
     ] = None,
     epochs: Annotated[int | None, _learning(help="By default, fewer for more data.")] = None,
-    batch_units: Annotated[int | None, _learning(help="The units in a batch.")] = None,
+    batch_units: Annotated[int | None, _learning(help="The syllables in a batch.")] = None,
     learning_rate: Annotated[float | None, _learning(help="The peak learning rate.")] = None,
     dropout: Annotated[float | None, _learning(help="By default, less for more data.")] = None,
     noise: Annotated[
@@ -86,10 +86,10 @@ def train(
     rehearsal: Annotated[
         int | None, _learning(help="Under --init, the rehearsed sentences in each batch.")
     ] = None,
-    max_words: Annotated[int | None, _learning(help="The most words to learn.")] = None,
+    max_words: Annotated[int | None, _learning(help="The most new words to embed.")] = None,
     unit: Annotated[
         Literal["syllable", "token"] | None,
-        _network(help="`token` takes the file's tokens as they stand."),
+        _network(help="`token` takes the file's tokens, and does not split them."),
     ] = None,
     no_char_cnn: Annotated[bool, _network("--no-char-cnn", help="No character CNN.")] = False,
     no_features: Annotated[
@@ -98,9 +98,9 @@ def train(
     decoder: Annotated[Literal["crf", "softmax"] | None, _network(help="The top layer.")] = None,
     hidden_size: Annotated[int | None, _network(help="The LSTM's size in each direction.")] = None,
     word_size: Annotated[int | None, _network(help="The size of a word's embedding.")] = None,
-    feature_size: Annotated[int | None, _network(help="Likewise for a feature.")] = None,
-    char_size: Annotated[int | None, _network(help="Likewise for a character.")] = None,
-    char_filters: Annotated[int | None, _network(help="The filters of each height.")] = None,
+    feature_size: Annotated[int | None, _network(help="A feature embedding's size.")] = None,
+    char_size: Annotated[int | None, _network(help="A character embedding's size.")] = None,
+    char_filters: Annotated[int | None, _network(help="The CNN's filters per height.")] = None,
     *,
     options: ReadOptions,
 ) -> None:

@@ -69,7 +69,7 @@ def without_unused(
 
 
 def type_mismatch(gold: Collection[str], predicted: Collection[str]) -> str | None:
-    """Words a message if the gold and the predictions have types, but none in common."""
+    """Returns a message if the gold and the predictions have types, but none in common."""
     if not gold or not predicted or not set(gold).isdisjoint(predicted):
         return None
     similar = [

@@ -10,7 +10,7 @@ from vnner.errors import Place, UsageError
 from vnner.evaluation.bootstrap import RecordCounts
 from vnner.evaluation.pairing import Kind, Outcome, pair_up
 from vnner.evaluation.result import Evaluation, WrongRecord
-from vnner.evaluation.scores import GroupCounts, Span, table_from_counts, table_from_seqeval
+from vnner.evaluation.scores import GroupCounts, Identity, table_from_counts, table_from_seqeval
 from vnner.text.schemes import encode
 from vnner.text.spans import depths_of, outer_first, piece_offsets
 
@@ -55,7 +55,7 @@ def score(
         by_depth.add(*map(_depths, sides))
         if is_seen:
             by_seen.add(*({each.identity: is_seen(each.text) for each in side} for side in sides))
-        if is_flat := is_flat and all(map(_lie_apart, sides)):
+        if is_flat := is_flat and all(map(_are_disjoint, sides)):
             tags = _tags(record, prediction, *sides, as_written=mode != "strict")
             gold_tags.append(tags[0])
             predicted_tags.append(tags[1])
@@ -97,13 +97,13 @@ def _confident(predictions: Sequence[Entity], min_score: float, name: str) -> Se
     return [entity for entity in predictions if entity.score is None or entity.score >= min_score]
 
 
-def _depths(entities: Sequence[Entity]) -> dict[Span, int]:
+def _depths(entities: Sequence[Entity]) -> dict[Identity, int]:
     """Gives each span its depth, from 1 for the outermost. A span that crosses another gets 1."""
     spans = [entity.identity for entity in outer_first(entities)]
     return {span: max(depth, 0) + 1 for span, depth in zip(spans, depths_of(spans), strict=True)}
 
 
-def _lie_apart(entities: Sequence[Entity]) -> bool:
+def _are_disjoint(entities: Sequence[Entity]) -> bool:
     return all(first.end <= second.start for first, second in pairwise(entities))
 
 

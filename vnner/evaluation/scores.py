@@ -1,4 +1,4 @@
-"""Precision, recall and F1: from seqeval for tag sequences, and from counts for sets of spans."""
+"""Computes precision, recall and F1: by seqeval for tags, and from counts for sets of spans."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -10,7 +10,7 @@ from typing import Generic, NamedTuple, TypeVar
 from vnner import metrics
 
 Group = TypeVar("Group", str, int, bool)
-Span = tuple[int, int, str]  # The start, the end and the type of an entity.
+Identity = tuple[int, int, str]  # This is `Entity.identity`: the start, the end and the type.
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class GroupCounts(Generic[Group]):
         self.predicted: Counter[Group] = Counter()
         self.correct: Counter[Group] = Counter()
 
-    def add(self, gold: Mapping[Span, Group], predicted: Mapping[Span, Group]) -> None:
+    def add(self, gold: Mapping[Identity, Group], predicted: Mapping[Identity, Group]) -> None:
         """Compares one record's spans as sets. A correct one counts in the gold span's group."""
         self.support.update(gold.values())
         self.predicted.update(gold.get(span, group) for span, group in predicted.items())
@@ -75,7 +75,7 @@ def table_from_counts(counts: GroupCounts[str]) -> ScoreTable:
 def table_from_seqeval(
     gold_tags: list[list[str]], predicted_tags: list[list[str]], counts: GroupCounts[str]
 ) -> ScoreTable:
-    """Has seqeval compute the table from tag sequences, of which at least one is not O.
+    """Computes the table with seqeval, from tag sequences of which at least one is not all O.
 
     seqeval does not report how many entities were predicted or correct, so `counts` gives those.
     """

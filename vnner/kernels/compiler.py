@@ -1,4 +1,4 @@
-"""Compiling a kernel's Python source to machine code that runs without numba or Python.
+"""Compiles a kernel's Python source to machine code that runs without numba or Python.
 
 numba only translates each function to LLVM's IR. That takes two parts of its private API,
 `compile_extra` and the hooks in `_Unoptimised`. The public `njit` and `register_jitable` also
@@ -38,7 +38,10 @@ _SETTINGS = ("DISABLE_JIT", "BOUNDSCHECK", "DEBUGINFO_DEFAULT", "JIT_COVERAGE")
 
 
 def compiled(function: _Function) -> _Function:
-    """Marks part of a kernel. It may not allocate or raise: callers pass in all its memory."""
+    """Marks a kernel, or a function that a kernel calls, for compilation.
+
+    The function may not allocate memory or raise an exception. Its caller passes in every array.
+    """
 
     @wraps(function)  # numba reads its parameters.
     def typer(*arguments: Any) -> Any:
@@ -79,7 +82,7 @@ def compile_kernel(module: str, name: str, signature: Signature, symbol: str) ->
 
 
 class _Unoptimised(CPUCodeLibrary):
-    """A library that skips numba's optimisation. `compile_kernel` optimises once, after linking."""
+    """Skips numba's optimisation, because `compile_kernel` optimises once, after linking."""
 
     def _optimize_functions(self, module: llvm.ModuleRef) -> None:
         pass
@@ -132,7 +135,7 @@ def _c_entry(module: ir.Module, kernel: Any) -> ir.Module:
 
 @contextmanager
 def _default_settings() -> Iterator[None]:
-    """Settings such as NUMBA_DISABLE_JIT are for the user's own code, and would break kernels."""
+    """Suspends the user's numba settings, such as NUMBA_DISABLE_JIT, which would break kernels."""
     numba.config.reload_config()
     users = {name: getattr(numba.config, name) for name in _SETTINGS}
     vars(numba.config).update(dict.fromkeys(_SETTINGS, 0))

@@ -1,4 +1,4 @@
-"""The CRF: Viterbi decoding, span probabilities, and the forward-backward algorithm for training.
+"""Implements the CRF: Viterbi decoding, span probabilities, and forward-backward for training.
 
 A path's score is the sum of emissions[t, tag] and of transitions[previous tag, tag]. Illegal
 transitions are never visited. Two kinds remain:
@@ -67,7 +67,7 @@ def _append_slots(lanes: int, first: int, slots: Array, row: int, count: int) ->
 
 @compiled
 def _copy_scores(emissions: Array, first: int, length: int, scores: Array) -> None:
-    """Copies a sentence's emissions into slots. The run of S is one longer, as O ends it."""
+    """Copies a sentence's emissions into slots. The run of S tags is one longer, as it holds O."""
     types, width = types_among(emissions.shape[1]), scores.shape[1] // 4
     for t in range(length):
         for run in range(4):
@@ -192,7 +192,9 @@ def _viterbi(
     beam: Array,  # scratch: [rows, closing + 1]: the surviving closing tags, then their count
     path: Array,  # out: [rows]
 ) -> None:
-    """best[t, tag] = scores[t, tag] + max over i of (best[t - 1, i] + transitions[i, tag])
+    """Finds the best path of one sentence:
+
+    best[t, tag] = scores[t, tag] + max over i of (best[t - 1, i] + transitions[i, tag])
 
     Pruning is exact: a closing tag is dropped if its upper bound is below another's lower bound.
     """
@@ -236,11 +238,13 @@ def _viterbi(
                 if score > top:
                     tag, top = beam[t, i], score
         else:
-            goes_on = following >= inside
-            k = following - end - width * goes_on
-            begun = best[t, k] + entity[_BEGIN_END + goes_on, k]
+            continues = following >= inside
+            k = following - end - width * continues
+            begun = best[t, k] + entity[_BEGIN_END + continues, k]
             tag = (
-                inside + k if best[t, inside + k] + entity[_INSIDE_END + goes_on, k] > begun else k
+                inside + k
+                if best[t, inside + k] + entity[_INSIDE_END + continues, k] > begun
+                else k
             )
         path[t] = following = tag
         t -= 1

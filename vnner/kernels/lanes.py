@@ -1,4 +1,4 @@
-"""SIMD vectors for kernels: `LANES` numbers that one operation works on together.
+"""Gives kernels SIMD vectors: `LANES` numbers that one operation works on together.
 
 numba's own vectoriser keeps no sums in registers, and gains little on loops as short as ours. LLVM
 maps these onto whatever the processor has: SSE, AVX2, AVX-512 or NEON.
@@ -140,7 +140,7 @@ def load(_: Any, array: Any, *indices: Any) -> Any:
 
 @intrinsic
 def load_only(_: Any, count: Any, rest: Any, array: Any, *indices: Any) -> Any:
-    """Like `load`, but lanes from `count` on are not read, and get the number `rest`."""
+    """Works like `load`, but lanes from `count` on are not read, and get the number `rest`."""
     result = _VectorType(array.dtype)
 
     def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
@@ -229,7 +229,7 @@ def _widened_product(builder: Any, left: Any, right: Any) -> Any:
 
 @intrinsic
 def pair_products(_: Any, inputs: Any, row: Any, matrix: Any, panel: Any, pair: Any) -> Any:
-    """matrix[panel, pair] @ inputs[row, 2 × pair : 2 × pair + 2]: `PANEL` int32, from int16."""
+    """Computes matrix[panel, pair] @ inputs[row, 2 × pair : 2 × pair + 2], from int16 to int32."""
 
     def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
         column = builder.add(values[4], values[4])

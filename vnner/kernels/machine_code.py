@@ -1,4 +1,4 @@
-"""Calling kernels from cached machine code.
+"""Calls kernels from cached machine code.
 
 numba's own cache would work, but importing and initialising numba takes 0.6 s in every
 process. So numba runs once on each machine, and later processes load its output with llvmlite.
@@ -38,7 +38,7 @@ if sys.platform != "win32":
 
 
 class Kernel:
-    """A compiled function of C-contiguous arrays. It runs without the GIL and returns an int."""
+    """A kernel is a compiled function of C-contiguous arrays. It runs without the GIL."""
 
     def __init__(self, module: str, name: str) -> None:
         self._module, self._name = f"{__package__}.{module}", name

@@ -1,4 +1,4 @@
-"""Arrays that are padded to whole SIMD vectors and aligned to cache lines."""
+"""Makes arrays that are padded to whole SIMD vectors and aligned to cache lines."""
 
 import ctypes
 import math

@@ -1,4 +1,4 @@
-"""Choosing among spans that overlap."""
+"""Chooses among spans that overlap."""
 
 from vnner.kernels.compiler import Array, compiled
 
@@ -11,9 +11,9 @@ def keep_fitting(
     owners: Array,  # scratch: [positions], all 0; becomes 1 + the last span kept there
     kept: Array,  # out: [spans]
 ) -> int:
-    """Keeps each span that overlaps none kept before it, except to lie in ones of lesser depth.
+    """Keeps each span that overlaps no earlier kept span, or lies inside one of a smaller depth.
 
-    Returns how many `kept` lists.
+    Writes their positions to `kept`, and returns their number.
     """
     count = 0
     for span in range(len(starts)):

@@ -1,4 +1,4 @@
-"""Finding the phrases of a list in a sentence, by the keys of its units."""
+"""Finds the phrases of a lexicon or of rules in a sentence, by the hash keys of its units."""
 
 import numpy as np
 
@@ -106,10 +106,10 @@ def match_phrases(
     keys: Array,  # [entries], sorted: the phrases, and every prefix of one
     occupied: Array,  # this and the next are from `index_keys`
     buckets: Array,
-    entry_types: Array,  # [entries]: negative for a mere prefix
+    entry_types: Array,  # [entries]: negative if it is only a prefix
     matches: Array,  # out: [room, (first, stop, type)]
 ) -> int:
-    """Finds every phrase in each line, and returns their number, which may exceed the room."""
+    """Finds every phrase in each line, and returns their number, even if `matches` is full."""
     count = 0
     for line in range(len(bounds) - 1):
         for first in range(bounds[line], bounds[line + 1]):

@@ -1,4 +1,4 @@
-"""The LSTM's recurrence and its gradient, in float32 for training.
+"""Computes the LSTM's recurrence and its gradient, in float32 for training.
 
 With z[t] = W_ih x[t] + bias + W_hh h[t - 1], cut into four:
 
@@ -15,15 +15,15 @@ import numpy as np
 
 from vnner.kernels import LANES, TILE_ROWS
 from vnner.kernels.compiler import Array, compiled
+from vnner.kernels.inference import tanh
 from vnner.kernels.lanes import full, load, store
-from vnner.kernels.network import tanh
 
 _ONE = np.float32(1)
 
 
 @compiled
 def _multiply(inputs: Array, count: int, panels: Array, out: Array) -> None:
-    """out[:count] = inputs[:count] @ matrix, in whole tiles. `panels` is [panel, depth, lane]."""
+    """Computes out[:count] = inputs[:count] @ matrix, which is `panels` [panel, depth, lane]."""
     for panel in range(len(panels)):
         column = panel * LANES
         for row in range(0, count, TILE_ROWS):
@@ -103,7 +103,7 @@ def lstm_backward(
     d_gates: Array,  # scratch, zeros: [sentences, 4 × hidden], dz[t]
     gates: Array,  # [units, 4 × hidden]; in: i, f, g and o; out: dz
 ) -> int:
-    """Backpropagation through time, where dv is the loss's gradient by v:
+    """Backpropagates through time. Here dv is the gradient of the loss with respect to v:
 
     dh[t] = d_outputs[t] + dz[t + 1] @ W_hh
     dc[t] = dh[t] · o · (1 - tanh² c[t]) + dc[t + 1] · f[t + 1]

@@ -1,4 +1,4 @@
-"""The network's tags: BIOES, numbered so that the decoder can work on contiguous ranges.
+"""Numbers the network's BIOES tags so that the decoder can work on contiguous ranges.
 
 With T types the order is  B × T,  S × T,  O,  E × T,  I × T.  The *opening* tags B, S and O may
 start a sentence or follow a finished entity. The *closing* tags S, O and E leave no entity open.
@@ -15,7 +15,7 @@ from vnner.kernels.memory import rounded_up
 
 
 class Tags(NamedTuple):
-    """Where each run of tags starts: S of type k is `single + k`, and B of type k is k.
+    """Says where each run of tags starts: S of type k is `single + k`, and B of type k is k.
 
     The opening tags are [0, end), and the closing tags [single, inside).
     """
@@ -38,10 +38,10 @@ def types_among(total: int) -> int:
 
 
 class Slots(NamedTuple):
-    """The tags as the CRF's kernels hold them: the runs B, S, E and I, each of whole vectors.
+    """Positions the tags for the CRF's kernels: each of the runs B, S, E and I fills whole vectors.
 
-    After the last type, the run of S has O. That of E has the sentence's start, which is a closing
-    tag before its first unit, and that of B its stop, an opening tag after its last.
+    The slot after a run's last type has a special use. In the run of S it holds O. In the run of E
+    it holds the start of the sentence, and in the run of B its stop.
     """
 
     width: int  # of a run

@@ -1,4 +1,4 @@
-"""Hashing and looking up words without making Python strings of them."""
+"""Hashes and looks up words without making Python strings of them."""
 
 import numpy as np
 

@@ -1,1 +1,1 @@
-"""A model as data: its settings, vocabulary and folder. The network is `training.network`."""
+"""Holds a model as data: its settings, vocabulary and folder. `training.network` is the network."""

@@ -13,7 +13,7 @@ _EDGE = 1e-6
 
 @dataclass(frozen=True)
 class Calibration:
-    """Platt scaling: a line through the log odds. The default changes nothing."""
+    """Applies Platt scaling, a linear map of the log odds. The default changes nothing."""
 
     slope: float = 1.0
     shift: float = 0.0

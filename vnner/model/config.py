@@ -1,4 +1,4 @@
-"""The settings and their defaults: the shape of the network, and how it is trained."""
+"""Defines the settings and their defaults: the shape of the network, and how it is trained."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -22,10 +22,10 @@ RAW_TEACHERS = 3  # An ensemble makes fewer mistakes in its pseudo-labels than o
 
 @dataclass(frozen=True)
 class Architecture:
-    """Everything that fixes the meaning of a model's weights."""
+    """Holds every setting that fixes the meaning of a model's weights."""
 
     unit: Unit = "syllable"
-    lexicon: bool = True  # whether it has the lexicon of `base`, and starts from its layers
+    lexicon: bool = True  # whether it starts from `base`, the bundled pretrained network
     word_size: int = 32
     features: tuple[str, ...] = ("bare_word", "capitals", "number", "special")
     feature_size: int = 8
@@ -62,7 +62,7 @@ class Architecture:
 
 
 class Schedule(NamedTuple):
-    """The settings that a recipe gives for a corpus of a certain size."""
+    """Holds the settings that a recipe gives for a corpus of a certain size."""
 
     epochs: int
     batch_units: int
@@ -72,7 +72,7 @@ class Schedule(NamedTuple):
 
 @dataclass(frozen=True)
 class Recipe:
-    """How a network is trained. What is left as None follows from the amount of data."""
+    """Holds the training hyperparameters. Those left as None follow from the amount of data."""
 
     seed: int = 0
     epochs: int | None = None
@@ -102,7 +102,7 @@ class Recipe:
             _require(self, name, lambda value: 0 <= (value or 0) < 2**63, "0 or more")
 
     def schedule(self, units: int) -> Schedule:
-        """Batches grow as the square root of the corpus's size, and dropout falls as it grows."""
+        """Returns the settings for a corpus. A larger one gets larger batches and less dropout."""
         scale = max((units / _USUAL_UNITS) ** self.size_power, _MIN_SCALE)
         batch_units = self.batch_units or min(max(round(2.5 * units**0.5), 64), 4096)
         # A few sentences are learned long before the steps are used up.

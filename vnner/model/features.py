@@ -1,4 +1,4 @@
-"""Handcrafted features. Each maps a word's normal spelling to a value that gets an embedding.
+"""Defines the handcrafted features. Each maps a word to a value that gets an embedding.
 
 Saved models name the features that they use, so a feature's meaning never changes: add a new one.
 """

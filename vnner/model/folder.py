@@ -1,4 +1,4 @@
-"""Saving and loading a model folder. It is saved in the newest format, and older ones open."""
+"""Saves a model folder in the newest format, and loads one in any format."""
 
 import hashlib
 import json

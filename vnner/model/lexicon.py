@@ -1,4 +1,4 @@
-"""The lexicon: words and phrases learned from unlabelled text, each with a frozen vector."""
+"""Defines the lexicon: words and phrases from unlabelled text, each with a frozen vector."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -31,7 +31,7 @@ def unpack_vectors(packed: Packed, codebook: NDArray[Any] = CODEBOOK) -> NDArray
 
 
 class Segmentation(NamedTuple):
-    """Sentences cut into the lexicon's phrases."""
+    """Says which phrase of the lexicon each unit is part of, and its place there."""
 
     phrases: Rows  # [units]: the row of the phrase that each is part of
     places: Rows  # [units]: one of kernels.PLACES
@@ -39,7 +39,7 @@ class Segmentation(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class PhraseKeys:
-    """The keys of phrases, as the kernels look them up."""
+    """Holds the hash keys of phrases, with the index by which the kernels look them up."""
 
     keys: Keys  # [entries], sorted
 
@@ -53,7 +53,7 @@ class PhraseKeys:
 
 @dataclass(frozen=True, eq=False)
 class PhraseList(PhraseKeys):
-    """Phrases of one to four units, keyed by their `word` features.
+    """Lists phrases of one to four units, keyed by their `word` features.
 
     A phrase without its accents is an entry too, which leads to the same row at a higher cost.
     """
@@ -76,7 +76,7 @@ class PhraseList(PhraseKeys):
 
 @dataclass(frozen=True, eq=False)
 class Lexicon(PhraseList):
-    """A phrase list with its vectors. The first rows are the phrases of one unit."""
+    """A lexicon is a phrase list with vectors. The first rows are the phrases of one unit."""
 
     unit_vectors: Packed  # of a unit, whatever phrase it stands in
     phrase_vectors: Packed

@@ -1,4 +1,4 @@
-"""Opening format 1, which spelled its words out, had no lexicon and carried no checksums."""
+"""Converts model format 1, which stored words as text and had no lexicon or checksums."""
 
 from collections.abc import Mapping, Sequence
 

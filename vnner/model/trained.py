@@ -1,4 +1,4 @@
-"""A trained model in memory."""
+"""Holds a trained model in memory."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -26,7 +26,7 @@ def level_prefixes(architecture: Architecture) -> list[str]:
 
 @dataclass(frozen=True)
 class Model:
-    """All that a model folder holds, as plain data. A `Tagger` runs it."""
+    """A model is the content of a model folder, as plain data. A `Tagger` runs it."""
 
     vocabulary: Vocabulary
     labels: tuple[str, ...]

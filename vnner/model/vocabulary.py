@@ -1,4 +1,4 @@
-"""The featuriser that training and tagging share. It maps words to rows of embedding tables."""
+"""Maps words to rows of embedding tables, in the same way for training and tagging."""
 
 from collections.abc import Mapping, Sequence
 from itertools import chain
@@ -22,14 +22,14 @@ PLACE_SIZE = 8
 
 
 class Words(NamedTuple):
-    """Distinct words. Each is a form together with its values in the extra columns."""
+    """Lists distinct words. Each is a form together with its values in the extra columns."""
 
     forms: Sequence[str]
     columns: Sequence[Sequence[str]] = ()
 
 
 class KeyedWords(NamedTuple):
-    """Words as the hashes of their features, which need no vocabulary."""
+    """Holds words as the hashes of their features, which need no vocabulary."""
 
     keys: Keys  # [tables, words]; the first table is `word`
     characters: NDArray[np.uint32]  # [words, width]: a start mark, the word, then end marks
@@ -37,7 +37,7 @@ class KeyedWords(NamedTuple):
 
 
 class EncodedWords(NamedTuple):
-    """Words as rows of one vocabulary's embedding tables."""
+    """Holds words as rows of one vocabulary's embedding tables."""
 
     rows: Rows  # [words, tables]
     characters: Rows  # [words, width]
@@ -51,6 +51,7 @@ class EncodedWords(NamedTuple):
 
 
 def key_words(words: Words, architecture: Architecture) -> KeyedWords:
+    """Computes the features of each word, and hashes them to keys."""
     spellings = [spelling(_ends(form, LONGEST_WORD)) for form in words.forms]
     features = [map(FEATURES[name], spellings) for name in ["word", *architecture.features]]
     keys = keys_of(list(chain(*features, *words.columns))).reshape(-1, len(spellings))
@@ -62,7 +63,7 @@ def key_words(words: Words, architecture: Architecture) -> KeyedWords:
 
 
 class Vocabulary:
-    """The sorted keys of the values that have a row in each table, and the lexicon if any."""
+    """Holds the sorted keys of the values that have a row in each table, and any lexicon."""
 
     def __init__(
         self, architecture: Architecture, tables: Mapping[str, Keys], lexicon: Lexicon | None = None

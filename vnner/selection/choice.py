@@ -9,7 +9,7 @@ import numpy as np
 from vnner.document import Document
 from vnner.errors import UsageError
 from vnner.rules.keys import fingerprints
-from vnner.selection.coverage import Coverage, Weights, labelling_cost
+from vnner.selection.coverage import Coverage, UnitWeights, labelling_cost
 from vnner.selection.sample import WeightedSample
 from vnner.selection.uncertainty import Uncertainty
 from vnner.tagger import Tagger
@@ -74,7 +74,7 @@ def _diverse_picks(
     unmatched: WeightedSample,
     labelled: Sequence[Document],
 ) -> Iterator[Document]:
-    """Alternates between records that a rule matches and others, which show what the rules lack."""
+    """Alternates between records that a rule matches and others, which show what rules miss."""
     rules = tagger.combination.rules
     types = tuple(label for label in Combination((), rules).labels if label in tagger.labels)
     rules_only = Tagger(Combination((), rules, types) if types else Combination(()), tagger.threads)
@@ -85,7 +85,7 @@ def _diverse_picks(
     return filter(None, chain.from_iterable(zip_longest(*rankings)))
 
 
-def _match_weights(layout: Layout) -> Weights:
+def _match_weights(layout: Layout) -> UnitWeights:
     weights = np.ones(len(layout.starts))
     for document, offset in zip(layout.documents, layout.document_starts, strict=False):
         for entity in document.entities:

@@ -21,14 +21,14 @@ from vnner.model.features import word
 from vnner.rules.keys import UnitKeys
 from vnner.text.layout import Layout, Unit, batches
 
-Weights = NDArray[np.float64]
+UnitWeights = NDArray[np.float64]
 
 _DISCOUNT = 0.3
 _LONG_RECORD = 100  # units
 _word_keys = UnitKeys(word)  # Numbers of one length have the same key, as they do in a model.
 
 
-def labelling_cost(units: NDArray[np.int64]) -> Weights:
+def labelling_cost(units: NDArray[np.int64]) -> UnitWeights:
     """Estimates the work of labelling records of these lengths.
 
     Part of the work is the same for every record, so the cost grows as the square root of the
@@ -57,9 +57,9 @@ class Coverage:
                 self._times_covered.update(set(keys))
 
     def rank(
-        self, candidates: Sequence[Document], weigh: Callable[[Layout], Weights]
+        self, candidates: Sequence[Document], weigh: Callable[[Layout], UnitWeights]
     ) -> Iterator[Document]:
-        """Yields the candidate that gains most, again and again. `weigh` gives units' weights."""
+        """Yields the candidates greedily, by their remaining gain. `weigh` gives units' weights."""
         gains = self._gains(candidates, weigh)
 
         def entry(index: int) -> tuple[float, int]:
@@ -77,7 +77,7 @@ class Coverage:
                 yield candidates[index]
 
     def _gains(
-        self, candidates: Sequence[Document], weigh: Callable[[Layout], Weights]
+        self, candidates: Sequence[Document], weigh: Callable[[Layout], UnitWeights]
     ) -> list[dict[int, float]]:
         """Computes what each bigram of each candidate gains, before any discount."""
         records: list[dict[int, float]] = []

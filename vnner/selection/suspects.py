@@ -19,8 +19,8 @@ from vnner.formats import Progress
 from vnner.formats.progress import in_parts
 from vnner.kernels.tags import tag_names
 from vnner.tagger import Tagger
-from vnner.tagging.network import Network
 from vnner.tagging.parallel import thread_count
+from vnner.tagging.predictor import Predictor
 from vnner.text.layout import Layout, syllable_layouts
 from vnner.text.schemes import encode
 from vnner.text.spans import Adjustments, depths_of, flat_spans, outer_first
@@ -47,17 +47,17 @@ def find_suspects(
     # Records with entities are dealt out first, so that each fold gets its share of them.
     dealt = sorted(range(len(flat)), key=lambda index: not flat[index].entities)
     predictions: dict[int, Document] = {}
-    networks = []
+    predictors = []
     for fold, fold_progress in enumerate(in_parts(progress, [len(flat)] * FOLDS)):
         held_out = dealt[fold::FOLDS]
         training = [flat[index] for index in sorted(set(dealt).difference(held_out))]
         model = fit(training, threads=thread_count(threads), progress=fold_progress or bool)
         tagged = Tagger(model, threads).tag_documents(flat[index] for index in held_out)
         predictions.update(zip(held_out, tagged, strict=True))
-        networks.append(Network(model))
+        predictors.append(Predictor(model))
 
     suspects = []
-    records = (each for layout in syllable_layouts(flat) for each in _disputes(layout, networks))
+    records = (each for layout in syllable_layouts(flat) for each in _disputes(layout, predictors))
     for index, (score, disputed) in enumerate(records):
         gold = documents[index].entities
         suggested = _corrected(gold, predictions[index].entities, disputed)
@@ -71,7 +71,7 @@ def _outermost(entities: Sequence[Entity]) -> list[Entity]:
     return [each for each, depth in zip(ordered, depths_of(ordered), strict=True) if depth == 0]
 
 
-def _disputes(layout: Layout, networks: Sequence[Network]) -> Iterator[tuple[float, list[int]]]:
+def _disputes(layout: Layout, predictors: Sequence[Predictor]) -> Iterator[tuple[float, list[int]]]:
     """Yields each record's score, and the offsets of the units whose gold tags are disputed."""
     gold = [
         entity._replace(start=offset + entity.start, end=offset + entity.end)
@@ -80,7 +80,9 @@ def _disputes(layout: Layout, networks: Sequence[Network]) -> Iterator[tuple[flo
     ]
     spans = flat_spans(gold, layout.starts.tolist(), layout.ends.tolist(), Adjustments())
     tags = encode(spans, len(layout.starts), "BIOES")
-    probabilities = np.exp(np.mean([_log_probabilities(tags, layout, n) for n in networks], axis=0))
+    probabilities = np.exp(
+        np.mean([_log_probabilities(tags, layout, n) for n in predictors], axis=0)
+    )
     for offset, (first, stop) in zip(
         layout.document_starts, pairwise(layout.record_bounds), strict=False
     ):
@@ -89,10 +91,12 @@ def _disputes(layout: Layout, networks: Sequence[Network]) -> Iterator[tuple[flo
         yield 1 - float(own.min(initial=1)), disputed.tolist()
 
 
-def _log_probabilities(tags: list[str], layout: Layout, network: Network) -> NDArray[np.float64]:
-    """Returns the log probability that the network gives each unit's tag."""
-    columns = {tag: column for column, tag in enumerate(tag_names(network.model.labels))}
-    rows = chain.from_iterable(network.marginals(layout))
+def _log_probabilities(
+    tags: list[str], layout: Layout, predictor: Predictor
+) -> NDArray[np.float64]:
+    """Returns the log probability that the predictor gives each unit's tag."""
+    columns = {tag: column for column, tag in enumerate(tag_names(predictor.model.labels))}
+    rows = chain.from_iterable(predictor.marginals(layout))
     # A rare type may be missing from a fold, and so be unknown to its model.
     found = [
         row[columns[tag]] if tag in columns else 0 for row, tag in zip(rows, tags, strict=True)

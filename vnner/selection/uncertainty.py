@@ -6,8 +6,8 @@ import numpy as np
 
 from vnner.kernels.tags import tag_names
 from vnner.model.trained import Model
-from vnner.selection.coverage import Weights
-from vnner.tagging.network import Network
+from vnner.selection.coverage import UnitWeights
+from vnner.tagging.predictor import Predictor
 from vnner.text.layout import Layout
 
 
@@ -19,11 +19,11 @@ class Uncertainty:
     """
 
     def __init__(self, model: Model, labels: Collection[str]) -> None:
-        self._network = Network(model)
+        self._predictor = Predictor(model)
         self._is_outside = np.array([tag[2:] not in labels for tag in tag_names(model.labels)])
 
-    def __call__(self, layout: Layout) -> Weights:
+    def __call__(self, layout: Layout) -> UnitWeights:
         confidences = [np.empty(0)]
-        for marginals in self._network.marginals(layout):
+        for marginals in self._predictor.marginals(layout):
             confidences.append(np.maximum(marginals.max(axis=1), marginals @ self._is_outside))
         return np.sqrt((1 - np.concatenate(confidences)).clip(0))

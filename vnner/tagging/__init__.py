@@ -1,5 +1,6 @@
-"""Tagging with trained models and rules, without torch.
+"""Tags text with trained models and rules, without torch. A call passes through two classes:
 
-`network.Network` runs one model. `tagger.BaseTagger` combines models and rules, and turns their
-spans into entities.
+`tagger.BaseTagger` cuts a batch of documents into units, combines the spans of its models and
+rules, and turns them into entities. `predictor.Predictor` runs one model: it looks up the words,
+runs the BiLSTM kernel, and decodes with the CRF in `decoder`.
 """

@@ -1,4 +1,4 @@
-"""The options that make a tagger: its models, its rules and the entity types to keep."""
+"""Loads what a tagger is made of: its models, its rules and the entity types to keep."""
 
 import hashlib
 from collections.abc import Iterable, Sequence
@@ -29,7 +29,7 @@ Types = str | Iterable[str] | None
 
 @dataclass(frozen=True)
 class Combination:
-    """The loaded models, rules and types. This is plain data, which can be sent to a worker."""
+    """Holds the loaded models, rules and types as plain data, which can be sent to a worker."""
 
     models: tuple[Model, ...]
     rules: Rules | None = None  # the rules stored in the models, merged with any others

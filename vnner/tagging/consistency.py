@@ -9,13 +9,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from vnner.tagging.spans import Spans
+from vnner.tagging.spans import SpanArrays
 from vnner.text.layout import Layout
 
 _NAME_TYPES = ("PER", "ORG", "LOC")
 
 
-def unify_name_types(spans: Spans, layout: Layout, labels: Sequence[str]) -> None:
+def unify_name_types(spans: SpanArrays, layout: Layout, labels: Sequence[str]) -> None:
     """Changes the types of outermost names in place. In a tie, a mention keeps its own type."""
     if len(spans.starts) < 2:
         return
@@ -27,7 +27,7 @@ def unify_name_types(spans: Spans, layout: Layout, labels: Sequence[str]) -> Non
     names = [layout.text[start:end] for start, end in extents]
     mentions = list(zip(documents, names, spans.types[rows].tolist(), strict=True))
     votes = Counter(mentions)
-    # A person's last word stands for them later on: a given name, or a foreign surname.
+    # A text often refers to a person by the last word alone: a given name, or a foreign surname.
     votes.update(
         (document, name.split()[-1], type_)
         for document, name, type_ in mentions

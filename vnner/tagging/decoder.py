@@ -1,4 +1,4 @@
-"""Viterbi and forward-backward over concatenated sentences, for both tagging and training."""
+"""Runs Viterbi and forward-backward on concatenated sentences, for tagging and training."""
 
 from typing import Any, NamedTuple
 
@@ -11,35 +11,35 @@ from vnner.kernels.memory import aligned, aligned_empty
 from vnner.kernels.tags import slots_for, tags_for, types_among
 from vnner.text.units import Offsets
 
-Scores = NDArray[np.float32]
+Floats = NDArray[np.float32]
 
 
-class Found(NamedTuple):
-    """The entities on the best paths."""
+class DecodedSpans(NamedTuple):
+    """Holds the entities on the best paths."""
 
     spans: Offsets  # [entities, (first unit, stop unit, type)]
     probabilities: NDArray[np.float64]  # of each exact span and type; empty unless asked for
 
 
 class Counts(NamedTuple):
-    """How often each tag and each transition is used: by one path, or in expectation."""
+    """Says how often each tag and each transition is used: by one path, or in expectation."""
 
-    marginals: Scores  # [units, tags]
+    marginals: Floats  # [units, tags]
     transition_counts: NDArray[np.float64]  # [from, to]
 
 
 class Decoder:
-    """A CRF with fixed `transitions` [from tag, to tag], arranged for the kernels.
+    """Decodes with a CRF whose `transitions` [from tag, to tag] are fixed.
 
     Legal transitions are of two kinds. A boundary transition goes from O or an entity's last tag
     to O or an entity's first tag. An entity transition stays inside one entity and one type.
     """
 
-    def __init__(self, transitions: Scores) -> None:
+    def __init__(self, transitions: Floats) -> None:
         self._tags = tags = tags_for(types_among(len(transitions)))
         width, self._slots, start, stop = slots_for(tags.types)
         closing, opening = self._slots[tags.single : tags.inside] - width, self._slots[: tags.end]
-        # These index the boundary transitions by the kernels' slots, and the entity ones by tags.
+        # A slot is a tag's position in the kernels' padded arrays: see `vnner.kernels.tags.Slots`.
         self._boundary_slots = np.ix_(closing, opening)
         begin = np.arange(tags.types)
         end, inside = tags.end + begin, tags.inside + begin
@@ -50,7 +50,7 @@ class Decoder:
         boundary[start - width, opening] = boundary[[*closing, start - width], stop] = 0
         entity = np.full((4, width), IMPOSSIBLE, np.float32)
         entity[:, : tags.types] = transitions[self._entity_tags]
-        # How much better or worse than O each tag can continue lets Viterbi skip hopeless tags.
+        # Viterbi prunes with these bounds on each tag's transition scores, relative to those of O.
         gains = (boundary - boundary[tags.types])[:, [*opening, stop]]
         margins = np.array([gains.min(axis=1), gains.max(axis=1)])
         self._transitions = aligned(boundary), entity, margins
@@ -59,13 +59,15 @@ class Decoder:
             np.exp([entity, entity[[0, 2, 1, 3]]], dtype=np.float64),
         )
 
-    def decode(self, emissions: Scores, bounds: Offsets, tokens: Offsets, scored: bool) -> Found:
+    def decode(
+        self, emissions: Floats, bounds: Offsets, tokens: Offsets, scored: bool
+    ) -> DecodedSpans:
         """Finds the entities on each sentence's best path.
 
         Args:
             emissions: [units, tags].
             bounds: [sentences + 1], in units.
-            tokens: Each unit's token, and one more at each end. No entity cuts a token.
+            tokens: The number of each unit's token, padded at both ends. No entity cuts a token.
             scored: Whether to compute each entity's probability.
         """
         scores = self._blank_scores(bounds)
@@ -75,12 +77,12 @@ class Decoder:
         spans = np.empty((len(emissions), 3), np.int64)
         best = np.empty_like(scores)
         count = kernels.best_spans(*sentences, *self._transitions, best, active, path, spans)
-        found = Found(spans[:count].copy(), np.empty(count if scored else 0))
+        found = DecodedSpans(spans[:count].copy(), np.empty(count if scored else 0))
         if scored and count:
             kernels.span_probabilities(*sentences, *self._lattice(rows, slots), *found)
         return found
 
-    def forward_backward(self, emissions: Scores, bounds: Offsets) -> tuple[float, Counts]:
+    def forward_backward(self, emissions: Floats, bounds: Offsets) -> tuple[float, Counts]:
         """Returns the log partition function, and its gradient, which is the expected counts."""
         tags, scores = self._tags, self._blank_scores(bounds)
         counts = Counts(np.empty_like(emissions), np.zeros((tags.total, tags.total)))
@@ -96,7 +98,7 @@ class Decoder:
         transitions[self._entity_tags] = entity[:, : tags.types]
         return float((emissions.max(axis=1) + np.log(totals)).sum()), counts
 
-    def _blank_scores(self, bounds: Offsets) -> Scores:
+    def _blank_scores(self, bounds: Offsets) -> Floats:
         """Allocates [rows, slots] for the longest sentence, with its start and its stop."""
         rows = max((bounds[1:] - bounds[:-1]).tolist(), default=0) + 2
         return np.empty((rows, self._transitions[1].size), np.float32)

@@ -1,4 +1,4 @@
-"""A cache of the LSTM gate inputs and the lexicon key of each distinct word."""
+"""Caches each distinct word's input to the LSTM gates, and its key in the lexicon."""
 
 import math
 import os
@@ -20,7 +20,7 @@ _BLOCK = 256  # New words are computed this many at a time, which keeps the work
 
 
 class KeyTable:
-    """A hash table that numbers up to `capacity` distinct keys in order of first appearance."""
+    """Numbers up to `capacity` distinct keys in order of first appearance, by a hash table."""
 
     def __init__(self, capacity: int) -> None:
         self.keys = np.empty(capacity, np.uint64)
@@ -37,7 +37,7 @@ class KeyTable:
 
 
 class _GateTable(KeyTable):
-    """Rows are only appended, so other threads can keep reading the rows that they were given."""
+    """Stores the gates of each key. Rows are only appended, so other threads can keep reading."""
 
     def __init__(self, capacity: int, shape: tuple[int, int]) -> None:
         super().__init__(capacity)
@@ -46,7 +46,7 @@ class _GateTable(KeyTable):
 
 
 class GateCache:
-    """A cache of bounded size that is safe to share between threads and to inherit in a fork."""
+    """Keeps the most used words. It is safe to share between threads and to inherit in a fork."""
 
     def __init__(self, shape: tuple[int, int], max_keys_per_call: int) -> None:
         self._shape = shape
@@ -81,7 +81,7 @@ class GateCache:
         return table.gates, rows, table.lexicon_keys[rows]
 
     def recover_from_fork(self) -> None:
-        """Resets the lock. A thread that held it is not in the child, and left rows unfilled."""
+        """Resets the lock in a child process, and drops rows that a thread was still filling."""
         if self._lock.locked():
             self._table = _GateTable(self._capacity, self._shape)
         self._lock = threading.Lock()

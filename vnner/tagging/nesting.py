@@ -1,4 +1,4 @@
-"""The inner levels of a nested model, as training and tagging both use them.
+"""Decodes the inner levels of a nested model, for both training and tagging.
 
 An inner level is a CRF whose sentences are the entities of the level above, its *parents*. So the
 entities that it finds lie inside their parents and never cross them. Its score for a tag is the
@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vnner.kernels.tags import encode_spans, tags_for, types_among
-from vnner.tagging.decoder import Decoder, Found, Scores
+from vnner.tagging.decoder import DecodedSpans, Decoder, Floats
 from vnner.text.units import Offsets
 
 # Predicting an entity raises F1 if its probability is above F1 / 2, which is about 1/3 here. The
@@ -21,7 +21,7 @@ _LOG_ODDS_BONUS = np.float32(np.log(2.5))
 
 
 class Parents(NamedTuple):
-    """The entities of one level, concatenated as the sentences of the next level."""
+    """Holds the entities of one level, concatenated as the sentences of the next level."""
 
     units: Offsets  # the position of each of their units in the batch
     tags: Offsets  # [their units]
@@ -37,17 +37,17 @@ class Parents(NamedTuple):
 
 
 class InnerLevel(NamedTuple):
-    """The decoder of one inner level, and its columns of the network's tag scores."""
+    """Holds the decoder of one inner level, and its columns of the network's tag scores."""
 
     columns: slice
-    parent_scores: Scores  # [parent's tag, tag]
+    parent_scores: Floats  # [parent's tag, tag]
     decoder: Decoder
 
-    def emissions(self, scores: Scores, parents: Parents) -> Scores:
+    def emissions(self, scores: Floats, parents: Parents) -> Floats:
         """Returns [the parents' units, tags], from the network's scores [units, levels × tags]."""
         return scores[parents.units, self.columns] + self.parent_scores[parents.tags]
 
-    def decode(self, scores: Scores, outer: Offsets, tokens: Offsets, scored: bool) -> Found:
+    def decode(self, scores: Floats, outer: Offsets, tokens: Offsets, scored: bool) -> DecodedSpans:
         """Finds the entities inside the spans `outer`. See `Decoder.decode` for the arguments."""
         types = types_among(len(self.parent_scores))
         parents = Parents.of(encode_spans(outer, len(scores), types), types)

@@ -1,4 +1,4 @@
-"""Processing batches on several threads, in order. The kernels release the GIL."""
+"""Processes batches on several threads, and keeps their order. The kernels release the GIL."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator

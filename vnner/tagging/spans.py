@@ -1,4 +1,4 @@
-"""Spans as arrays, and the rules for choosing among spans that overlap."""
+"""Holds the spans of a batch in arrays, and chooses among those that overlap."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,13 +10,13 @@ from vnner import kernels
 from vnner.text.layout import Layout
 from vnner.text.units import Flags, Offsets
 
-# These stand in `Spans.types` for a type that is not to be reported, and for a rule's type `O`.
+# These stand in `SpanArrays.types` for a type that is not reported, and for a rule's type `O`.
 UNWANTED_TYPE, FORBIDDEN_TYPE = -1, -2
 _INFINITY = np.iinfo(np.int64).max
 
 
-class Spans(NamedTuple):
-    """The typed spans of a batch of texts that are joined into one string."""
+class SpanArrays(NamedTuple):
+    """Holds the typed spans of a batch of texts that are joined into one string."""
 
     starts: Offsets
     ends: Offsets
@@ -26,35 +26,35 @@ class Spans(NamedTuple):
     can_nest: Flags  # whether a nested model found the span
 
     @classmethod
-    def flat(cls, starts: Offsets, ends: Offsets, types: Offsets) -> "Spans":
+    def flat(cls, starts: Offsets, ends: Offsets, types: Offsets) -> "SpanArrays":
         """Returns outermost spans with a score of 1."""
         count = len(starts)
         return cls(starts, ends, types, np.ones(count), np.zeros_like(types), np.zeros(count, bool))
 
     @classmethod
-    def of_units(cls, rows: Offsets, layout: Layout) -> "Spans":
+    def of_units(cls, rows: Offsets, layout: Layout) -> "SpanArrays":
         """Converts rows of (first unit, stop unit, type) to flat spans of characters."""
         starts = layout.piece_starts[layout.piece_of_unit[rows[:, 0]]]
         ends = layout.piece_ends[layout.piece_of_unit[rows[:, 1] - 1]]
         return cls.flat(starts, ends, rows[:, 2])
 
     @classmethod
-    def concatenate(cls, parts: Sequence["Spans"]) -> "Spans":
+    def concatenate(cls, parts: Sequence["SpanArrays"]) -> "SpanArrays":
         if len(parts) == 1:
             return parts[0]
         empty = cls.flat(np.arange(0), np.arange(0), np.arange(0))
         return cls(*map(np.concatenate, zip(empty, *parts, strict=True)))
 
-    def take(self, chosen: Offsets | Flags) -> "Spans":
-        return Spans._make(field[chosen] for field in self)
+    def take(self, chosen: Offsets | Flags) -> "SpanArrays":
+        return SpanArrays._make(field[chosen] for field in self)
 
-    def renumber(self, numbers: Offsets) -> "Spans":
+    def renumber(self, numbers: Offsets) -> "SpanArrays":
         """Returns the spans with `numbers[type]` in place of each type."""
         return self._replace(types=numbers[self.types])
 
 
-def sort_by_position(spans: Spans) -> Spans:
-    """Sorts spans, each before those inside it. A repeat of an extent and type is dropped."""
+def sort_by_position(spans: SpanArrays) -> SpanArrays:
+    """Sorts spans, each before those inside it, and drops duplicates."""
     if not spans.can_nest.any():
         return spans.take(spans.starts.argsort())
     spans = spans.take(np.lexsort((spans.depths, spans.types, spans.ends, spans.starts)))
@@ -63,7 +63,7 @@ def sort_by_position(spans: Spans) -> Spans:
     return spans.take(np.lexsort((spans.depths, -spans.ends, spans.starts)))
 
 
-def sort_by_priority(spans: Spans) -> Spans:
+def sort_by_priority(spans: SpanArrays) -> SpanArrays:
     """Sorts spans by depth, and then by score from high to low.
 
     A flat model's span takes the depth at which a nested model found the same extent. Otherwise
@@ -79,7 +79,7 @@ def sort_by_priority(spans: Spans) -> Spans:
     return spans.take(np.lexsort((-spans.scores, spans.depths)))
 
 
-def drop_overlaps(spans: Spans) -> Spans:
+def drop_overlaps(spans: SpanArrays) -> SpanArrays:
     """Keeps each span that overlaps no earlier one, or lies inside one of a smaller depth."""
     owners = np.zeros(spans.ends.max(initial=0), np.int32)
     kept = np.empty(len(spans.starts), np.int64)
@@ -87,7 +87,7 @@ def drop_overlaps(spans: Spans) -> Spans:
     return spans.take(kept[:count])
 
 
-def resolve_with_rules(spans: Spans, matches: Spans) -> Spans:
+def resolve_with_rules(spans: SpanArrays, matches: SpanArrays) -> SpanArrays:
     """Combines models' spans with rule matches, which win wherever the two conflict."""
     matches = sort_by_position(drop_overlaps(matches))
     wanted = matches.take(matches.types >= 0)
@@ -96,12 +96,12 @@ def resolve_with_rules(spans: Spans, matches: Spans) -> Spans:
     spans = _drop_conflicts(spans, forbidden, may_contain=True, may_be_inside=False)
     spans = _drop_conflicts(spans, unwanted, may_contain=True, may_be_inside=spans.depths > 0)
     spans = _drop_conflicts(spans, wanted, spans.can_nest, may_be_inside=spans.depths > 0)
-    return Spans.concatenate([wanted, drop_overlaps(sort_by_priority(spans))])
+    return SpanArrays.concatenate([wanted, drop_overlaps(sort_by_priority(spans))])
 
 
 def _drop_conflicts(
-    spans: Spans, matches: Spans, may_contain: Flags | bool, may_be_inside: Flags | bool
-) -> Spans:
+    spans: SpanArrays, matches: SpanArrays, may_contain: Flags | bool, may_be_inside: Flags | bool
+) -> SpanArrays:
     """Drops the spans that overlap any of the sorted, disjoint `matches`, except as allowed."""
     starts, ends = np.append(matches.starts, _INFINITY), np.append(matches.ends, _INFINITY)
     # For each edge of a span, this is the first match that ends after it.

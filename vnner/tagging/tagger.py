@@ -13,12 +13,12 @@ from vnner.model.rules import FORBIDDEN
 from vnner.model.trained import Model
 from vnner.rules.matcher import Matcher
 from vnner.tagging.combination import Combination
-from vnner.tagging.network import Network
 from vnner.tagging.parallel import map_batches, thread_count
+from vnner.tagging.predictor import Predictor
 from vnner.tagging.spans import (
     FORBIDDEN_TYPE,
     UNWANTED_TYPE,
-    Spans,
+    SpanArrays,
     drop_overlaps,
     resolve_with_rules,
     sort_by_position,
@@ -34,7 +34,7 @@ _MAX_LAYOUT_CHARACTERS = 2**19  # A longer text is tagged in parts, which bounds
 
 
 class BaseTagger:
-    """All of `vnner.Tagger` that only finds entities.
+    """Finds entities. `vnner.Tagger` extends it with masking and values.
 
     Attributes:
         labels: The entity types that it can report, including those of rules.
@@ -47,9 +47,9 @@ class BaseTagger:
         self.labels, self.columns = self.combination.labels, self.combination.columns
         self.threads = None if threads is None else thread_count(threads)
         models, rules = self.combination.models, self.combination.rules
-        # Each network comes with the tagger's number for each of its types.
-        self._networks = [
-            (Network(each), self._type_numbers(each.labels))
+        # Each predictor comes with the tagger's number for each of its types.
+        self._predictors = [
+            (Predictor(each), self._type_numbers(each.labels))
             for each in models
             if set(each.labels) & set(self.labels)
         ]
@@ -113,7 +113,7 @@ class BaseTagger:
             documents: Documents such as `vnner.read` gives. No entity cuts one of their tokens.
             min_score: Entities with a lower score are left out.
             scored: If false, and there is no `min_score`, scores are None, which is faster.
-            idle: Says whether the input is waiting. If so, all pending results are yielded.
+            idle: Says whether reading would block. If so, all pending results are yielded first.
         """
         tag = partial(self._tag, min_score=min_score, scored=scored or min_score > 0)
         return map_batches(tag, batches(documents, idle), self.threads)
@@ -123,7 +123,7 @@ class BaseTagger:
         documents: Sequence[Document],
         prefixes: Sequence[str | None],
         bonuses: Sequence[Mapping[str, float]],
-    ) -> Spans:
+    ) -> SpanArrays:
         """Finds every span that may be an entity. Unlike predictions, candidates may overlap.
 
         Offsets count in the documents' texts, joined by spaces. A type may be `UNWANTED_TYPE` or
@@ -134,7 +134,7 @@ class BaseTagger:
             prefixes: What the models read before each document, or None if they skip it.
             bonuses: For each further round of decoding, what is added to each type's log odds.
         """
-        parts: list[Spans] = []
+        parts: list[SpanArrays] = []
         if self.matcher:
             matches = self._rule_matches(Layout(documents, "syllable"))
             matches.scores[:] = 0
@@ -146,18 +146,19 @@ class BaseTagger:
             for n, prefix in read.items()
         ]
         text_starts = starts_when_joined(each.text for each in documents)[list(read)]
-        for network, types in self._networks if read else ():
-            layout = Layout(prefixed, network.unit)
-            spans = network.candidates(layout, [{}, *bonuses]).renumber(types)
+        for predictor, types in self._predictors if read else ():
+            layout = Layout(prefixed, predictor.unit)
+            spans = predictor.candidates(layout, [{}, *bonuses]).renumber(types)
             owners = layout.document_starts.searchsorted(spans.starts, "right") - 1
             prefix_ends = (layout.document_starts[:-1] + list(map(len, read.values())))[owners]
             starts, ends = (text_starts[owners] + (e - prefix_ends).clip(0) for e in spans[:2])
             parts.append(spans._replace(starts=starts, ends=ends).take(starts < ends))
-        return Spans.concatenate(parts)
+        return SpanArrays.concatenate(parts)
 
     def _tag(
         self, documents: list[Document], min_score: float, scored: bool = True
     ) -> list[Document]:
+        """Tags one batch. A very long text is tagged in parts, which are cut between sentences."""
         check_min_score(min_score)
         *others, last = documents  # A long document always ends its batch.
         if last.tokens is None and len(last.text) > _MAX_LAYOUT_CHARACTERS:
@@ -201,17 +202,17 @@ class BaseTagger:
         edges = pairwise(layout.piece_starts.searchsorted(layout.document_starts).tolist())
         return [tags[a:b] if d.tokens else [] for d, (a, b) in zip(documents, edges, strict=True)]
 
-    def _find(self, documents: list[Document], scored: bool) -> tuple[Layout, Spans]:
+    def _find(self, documents: list[Document], scored: bool) -> tuple[Layout, SpanArrays]:
         """Returns a layout of the documents, and their spans in order. No two spans cross."""
         self._check_columns(documents)
-        layout = Layout(documents, self._networks[0][0].unit if self._networks else "syllable")
+        layout = Layout(documents, self._predictors[0][0].unit if self._predictors else "syllable")
         if self._is_one_model:
-            return layout, self._networks[0][0].predict(layout, scored=scored)
-        scored = scored or len(self._networks) > 1  # Scores decide between models.
-        spans = Spans.concatenate(
+            return layout, self._predictors[0][0].predict(layout, scored=scored)
+        scored = scored or len(self._predictors) > 1  # Scores decide between models.
+        spans = SpanArrays.concatenate(
             [
-                network.predict(layout.in_unit(network.unit), scored=scored).renumber(types)
-                for network, types in self._networks
+                predictor.predict(layout.in_unit(predictor.unit), scored=scored).renumber(types)
+                for predictor, types in self._predictors
             ]
         )
         spans = spans.take(spans.types >= 0)
@@ -221,9 +222,9 @@ class BaseTagger:
             spans = drop_overlaps(sort_by_priority(spans))
         return layout, sort_by_position(spans)
 
-    def _rule_matches(self, layout: Layout) -> Spans:
+    def _rule_matches(self, layout: Layout) -> SpanArrays:
         assert self.matcher
-        return Spans.of_units(self.matcher.find(layout), layout).renumber(self._rule_types)
+        return SpanArrays.of_units(self.matcher.find(layout), layout).renumber(self._rule_types)
 
     def _type_numbers(self, labels: Sequence[str]) -> Offsets:
         numbers = {label: n for n, label in enumerate(self.labels)} | {FORBIDDEN: FORBIDDEN_TYPE}

@@ -1,4 +1,4 @@
-"""A model's weights, rearranged and quantised to 16 bits for the kernels."""
+"""Rearranges a model's weights for the kernels, and quantises them to 16 bits."""
 
 from typing import NamedTuple
 
@@ -12,8 +12,8 @@ from vnner.model.config import Architecture
 from vnner.model.lexicon import CODEBOOK, Packed, unpack_vectors
 from vnner.model.trained import LSTMS, Weights
 from vnner.model.vocabulary import CHARACTERS, EncodedWords, embedding_name
+from vnner.tagging.decoder import Floats
 
-Floats = NDArray[np.float32]
 Integers = NDArray[np.int16]
 Gates = NDArray[np.int16]  # [rows, LSTM directions, 4 × padded hidden size]
 

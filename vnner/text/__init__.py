@@ -1,1 +1,1 @@
-"""Text processing: units, sentences, normalisation, spans and tag schemes."""
+"""Processes text: its units, sentences, normal forms, spans and tag schemes."""

@@ -1,4 +1,4 @@
-"""A batch of documents as the network reads it: one string, cut into units and sentences."""
+"""Joins a batch of documents into one string, and cuts that into units and sentences."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate, chain, groupby
@@ -11,7 +11,7 @@ from vnner.text.sentences import newline_offsets, safest_cut, sentence_starts
 from vnner.text.units import Offsets, code_points, unit_offsets, word_offsets
 
 # With "syllable+newline", the network reads each line break of raw text as one more unit. It can
-# then learn which breaks are mere wrapping. With the other units, a line break ends a sentence.
+# then learn which breaks only wrap a line. With the other units, a line break ends a sentence.
 Unit = Literal["syllable", "syllable+newline", "token"]
 
 LONGEST_SENTENCE = 1000  # units; this bounds the memory that one sentence takes
@@ -28,10 +28,11 @@ Item = TypeVar("Item", bound=_HasText)
 
 
 class Layout:
-    """The units, pieces and sentences of a batch, as offsets into the documents' joined `text`.
+    """Holds the units, pieces and sentences of a batch, as offsets into the joined `text`.
 
-    A piece is what an entity may not cut: one of the user's tokens, or else a unit. Either all
-    the documents have tokens, or none has.
+    A unit is what the network reads, usually a syllable: unit i is `text[starts[i]:ends[i]]`. A
+    piece is the smallest part that an entity can hold: one of the user's tokens if there are any,
+    or else a unit. Either all the documents have tokens, or none has.
     """
 
     def __init__(self, documents: Sequence[Document], unit: Unit) -> None:
@@ -64,7 +65,7 @@ class Layout:
 
     @property
     def record_bounds(self) -> Offsets:
-        """Document i is the units from record_bounds[i] up to record_bounds[i + 1]."""
+        """Returns bounds such that document i is the units from bounds[i] up to bounds[i + 1]."""
         return self.starts.searchsorted(self.document_starts)
 
     def in_unit(self, unit: Unit) -> "Layout":
@@ -108,7 +109,8 @@ class Layout:
         following, firsts = np.unique(self.starts.searchsorted(newlines), return_index=True)
         is_inside = ~np.isin(following, self.starts.searchsorted(breaks))
         following, newlines = following[is_inside], newlines[firsts[is_inside]]
-        # Its piece runs backwards over the gap, so no entity starts or ends with a line break.
+        # This piece starts at the next unit and ends at the previous one. So an entity that starts
+        # or ends with a line break does not include it.
         self.piece_starts = np.insert(self.starts, following, self.starts[following])
         self.piece_ends = np.insert(self.ends, following, self.ends[following - 1])
         self.starts = np.insert(self.starts, following, newlines)
@@ -123,6 +125,7 @@ class Layout:
         ]
 
     def _bounds(self, breaks: Offsets) -> Offsets:
+        """Converts sentence breaks from characters to units, and cuts very long sentences."""
         bounds = self.starts.searchsorted(breaks)
         lengths = bounds[1:] - bounds[:-1]
         if all(0 < length <= LONGEST_SENTENCE for length in lengths.tolist()):

@@ -1,4 +1,4 @@
-"""Normalised forms of text, for lookup, comparison and display. Offsets never refer to them."""
+"""Normalises text for lookup, comparison and display. Offsets always refer to the original."""
 
 import re
 import unicodedata

@@ -1,4 +1,4 @@
-"""Tag schemes, such as BIO, which encode spans as one tag for each token."""
+"""Defines the tag schemes, such as BIO, which encode spans as one tag for each token."""
 
 from collections.abc import Iterable
 from functools import lru_cache

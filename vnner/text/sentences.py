@@ -1,4 +1,4 @@
-"""Sentence splitting.
+"""Splits text into sentences.
 
 A missed boundary costs little, but a wrong one can cut a name. So unclear cases are not split.
 """

@@ -13,7 +13,7 @@ _UNIT_BORDERS = frozenset(" \n,.;:!?()[]/-–\"'“”‘’…")
 
 
 class Span(NamedTuple):
-    """An entity counted in tokens or units: `stop` is one past its last."""
+    """A span is an entity counted in tokens or units. `stop` is one past its last."""
 
     first: int
     stop: int
@@ -22,7 +22,7 @@ class Span(NamedTuple):
 
 @dataclass
 class Adjustments:
-    """Counts of the entities that had to be changed to fit tags, for one message at the end."""
+    """Counts the entities that had to be changed to fit tags, for one message at the end."""
 
     moved: int = 0
     nested: int = 0  # left out of a flat output
@@ -76,7 +76,10 @@ def token_entities(document: Document, spans: Iterable[tuple[int, int, str]]) ->
 
 
 def whole_token_spans(document: Document) -> list[Span] | None:
-    """A fast path of `flat_spans`, for flat entities on whole tokens. Otherwise returns None."""
+    """Converts the entities to spans of tokens, faster than `flat_spans` does.
+
+    Returns None unless single spaces separate the tokens, and the entities are flat and cut none.
+    """
     spans: list[Span] = []
     text = f" {document.text} "
     if document.tokens is None or document.irregular_starts is not None:
@@ -118,7 +121,7 @@ def aligned_to_units(document: Document, adjustments: Adjustments) -> Document:
 
 
 def _is_clearly_aligned(document: Document) -> bool:
-    """A fast check that the entities are disjoint and on whole pieces. False means unknown."""
+    """Checks quickly that the entities are disjoint and on whole pieces. False means unknown."""
     text, tokens, position = f" {document.text} ", document.tokens, 0
     if tokens is not None and (document.irregular_starts or text.count(" ") != len(tokens) + 1):
         return False

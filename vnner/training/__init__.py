@@ -1,4 +1,4 @@
-"""Training. This is the only package that imports torch.
+"""Trains models. This is the only package that imports torch.
 
 Start with `network`, which is the model. A run then passes through these modules:
 
@@ -6,7 +6,7 @@ Start with `network`, which is the model. A run then passes through these module
     plan      encodes them as arrays, and builds the vocabulary
     run       goes through the epochs, and keeps the best one
     trainer   draws each epoch's batches, and takes the optimiser's steps
-    job       checks the output folder, and saves the model there
+    job       checks the output folder, starts the run, and saves the model
 """
 
 import os

@@ -1,4 +1,4 @@
-"""Data augmentation, drawn anew for each epoch: mention replacement, and case and accent noise."""
+"""Augments the data anew for each epoch, by mention replacement and case and accent noise."""
 
 from collections.abc import Callable
 from typing import Any
@@ -45,7 +45,7 @@ class Noise:
 def swap_mentions(
     corpus: Corpus, share: float, random: np.random.Generator, *more_donors: Corpus
 ) -> Corpus:
-    """Replaces `share` of the entities by others of their type, so that context has to count.
+    """Replaces `share` of the entities by others of their type, so the model must use context.
 
     The donors are the outermost entities of all the corpora. Each brings its inner entities.
     """

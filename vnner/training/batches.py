@@ -1,4 +1,4 @@
-"""Batches of sentences, as the tensors that the network takes."""
+"""Turns sentences into the tensors that the network takes."""
 
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from vnner.text.units import Offsets
 
 
 class Batch(NamedTuple):
-    """Concatenated sentences, without padding."""
+    """A batch holds concatenated sentences, without padding."""
 
     bounds: Offsets  # [sentences + 1]
     segmentation: Segmentation

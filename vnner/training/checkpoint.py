@@ -1,4 +1,4 @@
-"""The state of a run between two epochs, as one safetensors file."""
+"""Saves the state of a run between two epochs, as one safetensors file."""
 
 import json
 from pathlib import Path
@@ -13,7 +13,7 @@ from vnner.files import atomic_bytes
 
 
 class Checkpoint:
-    """Named groups of tensors, and the learning curve. Without a `path`, nothing is written.
+    """Holds named groups of tensors and the learning curve. Without a `path`, it writes nothing.
 
     `record` says what is trained on what. A run only resumes with the same record.
     """

@@ -1,4 +1,4 @@
-"""Documents as arrays of units, sentences and entities."""
+"""Encodes documents as arrays of units, sentences and entities."""
 
 import logging
 from collections.abc import Iterable, Sequence
@@ -32,7 +32,7 @@ class WordIndex(dict[tuple[str, ...], int]):
 
 @dataclass(frozen=True)
 class Corpus:
-    """Concatenated sentences. Its length is their number."""
+    """A corpus holds concatenated sentences. Its length is their number."""
 
     units: NDArray[np.int32]  # [units]: numbers from a `WordIndex`
     bounds: Offsets  # [sentences + 1]

@@ -1,4 +1,4 @@
-"""Reading the training, dev and unlabelled files into memory."""
+"""Reads the training, dev and unlabelled files into memory."""
 
 import hashlib
 import heapq
@@ -26,7 +26,7 @@ _MIN_HELD_OUT_ENTITIES = 300  # A score on fewer says little, and training needs
 
 @dataclass(frozen=True)
 class Data:
-    """The documents that a run learns from and is scored on."""
+    """Holds the documents that a run learns from and is scored on."""
 
     train: Sequence[Document]
     dev: Sequence[Document] = ()

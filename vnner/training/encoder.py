@@ -1,4 +1,4 @@
-"""A Hugging Face encoder, fine-tuned to tag each word by its first subword."""
+"""Fine-tunes a Hugging Face encoder to tag each word by its first subword."""
 
 import sys
 from collections.abc import Iterator, Sequence
@@ -26,7 +26,7 @@ _PADDING = 4  # torch compiles bfloat16 code for each shape, so lengths are roun
 
 
 class _Window(NamedTuple):
-    """Consecutive words of one sentence, as the encoder reads them."""
+    """A window is a run of words from one sentence, as the encoder reads them."""
 
     ids: list[int]  # the subwords, between the tokeniser's start and end marks
     first_subwords: list[int]  # [words]: positions in `ids`
@@ -34,7 +34,7 @@ class _Window(NamedTuple):
 
 
 class Encoder:
-    """A pretrained transformer with a linear layer that scores `tags` tags.
+    """An encoder is a pretrained transformer with a linear layer that scores `tags` tags.
 
     Args:
         name: A model's name on the Hugging Face Hub, or a folder.

@@ -1,4 +1,4 @@
-"""Faster versions of `bilstm` and `log_partition` in `vnner.training.network`, for a CPU.
+"""Provides faster versions of `bilstm` and `log_partition` in `training.network`, for a CPU.
 
 This LSTM is over twice as fast as torch's. It pads nothing, multiplies the inputs of all units at
 once, and computes no gradient for the frozen vectors, which are two thirds of the input.
@@ -33,7 +33,7 @@ def fastest_dtype() -> torch.dtype:
 def bilstm(
     forward: nn.LSTM, backward: nn.LSTM, inputs: list[Tensor], bounds: Offsets
 ) -> list[Tensor]:
-    """In training, the factors of the large products are rounded to `fastest_dtype`."""
+    """Returns both directions' states. In training, large products use `fastest_dtype`."""
     dtype = fastest_dtype() if forward.training else torch.float32
     x = torch.cat([part.detach().to(dtype) for part in inputs], dim=1)
     x = pad(x, (0, 0, 0, -len(x) % _ROW_MULTIPLE))
@@ -58,7 +58,7 @@ def log_partition(emissions: Tensor, transitions: Tensor, bounds: Offsets) -> Te
 
 
 class _LogPartition(torch.autograd.Function):
-    """The gradient of log Z is the expected count of each tag and transition."""
+    """Computes log Z. Its gradient is the expected count of each tag and transition."""
 
     @staticmethod
     def forward(context: Any, emissions: Tensor, transitions: Tensor, bounds: Offsets) -> Tensor:
@@ -73,7 +73,7 @@ class _LogPartition(torch.autograd.Function):
 
 
 class _Lstm(torch.autograd.Function):
-    """One direction of the BiLSTM. `vnner.kernels.recurrence` has the formulas."""
+    """Runs one direction of the BiLSTM. `vnner.kernels.recurrence` has the formulas."""
 
     @staticmethod
     def forward(

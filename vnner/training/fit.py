@@ -1,4 +1,4 @@
-"""Training on documents in memory."""
+"""Trains a model on documents in memory."""
 
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""Running a plan for a model folder: the checks on the folder, resuming, and saving."""
+"""Trains a model into a folder: it checks the folder, resumes any checkpoint, and saves."""
 
 import logging
 import os
@@ -23,7 +23,7 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Job:
-    """One call of `train`. The fields are its arguments of the same names."""
+    """A job is one call of `train`. The fields are its arguments of the same names."""
 
     output: Path
     init: str | Path | None

@@ -1,4 +1,4 @@
-"""Sorting nested gold spans into levels: the outermost, those inside them, and so on."""
+"""Sorts nested gold spans into levels: the outermost, those inside them, and so on."""
 
 import logging
 

@@ -1,4 +1,4 @@
-"""The training objective: the loss of the tags at each level, and an optional language loss."""
+"""Defines the training objective: the tag loss at each level, and an optional language loss."""
 
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from vnner.training.network import BiLstmCrf
 
 
 class Targets(NamedTuple):
-    """What the network should predict for a batch."""
+    """Holds what the network should predict for a batch."""
 
     counts: list[Counts]  # for each level
     parents: list[Parents]  # for each inner level
@@ -33,7 +33,7 @@ def path_counts(path: Offsets, bounds: Offsets, tags: int) -> Counts:
 
 
 class Objective(nn.Module):
-    """A network, together with the layers that only its training needs."""
+    """Computes a network's loss. It owns the layers that only training needs."""
 
     def __init__(self, network: BiLstmCrf, language_weight: float) -> None:
         super().__init__()
@@ -58,7 +58,7 @@ class Objective(nn.Module):
         return loss, loss + self.language_weight * self._language_loss(states, batch, targets)
 
     def _language_loss(self, states: list[Tensor], batch: Batch, targets: Targets) -> Tensor:
-        """Each direction of the LSTM predicts its next word, by a sampled softmax."""
+        """Returns the sampled-softmax loss of each LSTM direction at predicting its next word."""
         candidates = torch.from_numpy(np.unique(targets.negative_samples)).to(batch.rows)
         answers = torch.searchsorted(candidates, batch.rows[batch.words, 0])  # [units]
         vectors = self.network.embeddings["word"](candidates)  # [candidates, size]

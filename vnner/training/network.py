@@ -1,4 +1,4 @@
-"""The model: a character CNN, embeddings, a BiLSTM and a CRF, in plain torch.
+"""Defines the model in plain torch: a character CNN, embeddings, a BiLSTM and a CRF.
 
 It follows Ngo Xuan Bach, Phan Duc Thanh and Tran Thi Oanh (2020):
 
@@ -11,7 +11,7 @@ It follows Ngo Xuan Bach, Phan Duc Thanh and Tran Thi Oanh (2020):
 
 A *unit* is what the paper calls a word: by default a syllable or a punctuation mark. The sentences
 of a batch are concatenated, and sentence i is the units from bounds[i] up to bounds[i + 1].
-`vnner.tagging.network` runs the trained weights without torch, and is tested against this file.
+`vnner.tagging.predictor` runs the trained weights without torch, and is tested against this file.
 """
 
 import numpy as np
@@ -60,11 +60,11 @@ class CharacterCNN(nn.Module):
 
 
 class BiLstmCrf(nn.Module):
-    """The whole network. With `fast`, kernels stand in for its LSTM and CRF, on a CPU only."""
+    """This is the whole network. With `fast`, CPU kernels replace its LSTM and CRF."""
 
     def __init__(self, vocabulary: Vocabulary, tags: int, dropout: float, fast: bool) -> None:
         super().__init__()
-        # The one switch. Both pairs give the same values and gradients.
+        # This is the only switch. The fast and the plain versions give equal values and gradients.
         self.bilstm = fast_cpu.bilstm if fast else bilstm
         self.log_partition = fast_cpu.log_partition if fast else log_partition
 
@@ -131,7 +131,7 @@ class BiLstmCrf(nn.Module):
         return self.log_partition(emissions, transitions, bounds) - score
 
     def _dropout(self, values: Tensor, batch: Batch, generator: torch.Generator | None) -> Tensor:
-        """Variational dropout: all units of a sentence share one mask, which is quick to draw."""
+        """Applies variational dropout: all units of a sentence share one mask."""
         rate, shape = self.dropout * self.training, (len(batch.bounds) - 1, values.shape[1])
         masks = (torch.rand(shape, generator=generator, device=values.device) >= rate) / (1 - rate)
         return values * masks.index_select(0, batch.sentences)
@@ -200,7 +200,7 @@ def constrained(transitions: Tensor) -> tuple[Tensor, Tensor, Tensor]:
 
 
 class InnerOutput(nn.Module):
-    """The top layer for entities inside entities. The paper has none: see `tagging.nesting`."""
+    """Scores the tags of nested entities. The paper has no such layer: see `tagging.nesting`."""
 
     def __init__(self, state_size: int, tags: int) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""Everything that a run needs before its first step. None of it imports torch, which is slow."""
+"""Prepares everything that a run needs before its first step, without the slow import of torch."""
 
 import random
 from collections.abc import Collection, Iterable
@@ -21,11 +21,11 @@ from vnner.training.vectors import read_vectors
 from vnner.training.word_counts import extend_vocabulary
 
 MAX_TYPES = 500  # The CRF's cost grows with the square of this.
-_MAX_PHRASES = 10_000  # of a word list, which is more than a run can swap in
+_MAX_PHRASES = 10_000  # Mention replacement cannot use more phrases of a word list than this.
 
 
 class Plan:
-    """The data as arrays, the vocabulary, the settings, and the model to start from.
+    """A plan holds the data as arrays, the vocabulary, the settings, and the model to start from.
 
     Args:
         data: The documents.
@@ -51,7 +51,8 @@ class Plan:
         self.data, self.index = data, WordIndex()
         self.parent = init or (load_model(BASE) if architecture.lexicon else None)
 
-        # Data that shares a type with `init` extends that model. Other data is a new task.
+        # Data that shares a type with `init` extends that model: it keeps all its types, and is
+        # stored in `extended`. Other data is a new task.
         documents: Iterable[Document] = data.train
         labels, self.labelled_types = labels_in(data.train), labels_in(data.train) | set(types)
         self.extended = None

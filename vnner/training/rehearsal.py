@@ -1,4 +1,4 @@
-"""Rehearsal: fine-tuning a model without catastrophic forgetting.
+"""Provides rehearsal data, so that fine-tuning does not cause catastrophic forgetting.
 
 The model labels ordinary sentences before it is changed, and a few of them join every batch. They
 were written for this project and come without labels, so they bring no further licence.

@@ -1,4 +1,4 @@
-"""A training run, in up to three stages:
+"""Runs the training, in up to three stages:
 
 1. With --raw or --preset best, an ensemble of teachers learns from the labels.
 2. With --raw, the teachers pseudo-label the raw text. With --teacher, an encoder joins them.
@@ -22,7 +22,7 @@ from vnner.kernels.tags import encode_spans, tag_names, tags_for
 from vnner.model.calibration import TYPICAL
 from vnner.model.config import Device, require_one_of
 from vnner.model.trained import Model
-from vnner.tagging.decoder import Scores
+from vnner.tagging.decoder import Floats
 from vnner.text.normal import normalised
 from vnner.training.checkpoint import Checkpoint
 from vnner.training.corpus import Corpus, concatenate
@@ -40,7 +40,7 @@ _SOFT_WEIGHT, _SOFT_WEIGHT_WITH_ENCODER = 0.7, 0.3
 
 
 class DivergenceError(ModelError):
-    """The loss became NaN."""
+    """Is raised when the loss becomes NaN."""
 
 
 @contextmanager
@@ -167,7 +167,7 @@ class Run:
         saved = groups["pseudo-labels"]
         return replace(raw, levels=tuple(saved[str(n)].numpy() for n in range(len(saved))))
 
-    def _fine_tune(self, encoder: Encoder, progress: Progress) -> Callable[[range], Scores]:
+    def _fine_tune(self, encoder: Encoder, progress: Progress) -> Callable[[range], Floats]:
         """Fine-tunes the encoder, and returns a function that scores a range of raw sentences."""
         plan, groups = self.plan, self.checkpoint.groups
         forms = np.array([normalised("NFC", form) for form in plan.index.words().forms], object)
@@ -194,7 +194,7 @@ class Run:
         tags = tag_names(plan.labels)
         is_inherited = ~np.isin(tags, tag_names(list(plan.labelled_types)))
 
-        def scores(chunk: range) -> Scores:
+        def scores(chunk: range) -> Floats:
             found = encoder.log_probabilities(
                 raw[chunk.start : chunk.stop],
                 lambda done: report((chunk.start + done * len(chunk)) / len(raw)),

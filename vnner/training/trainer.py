@@ -1,4 +1,4 @@
-"""The training loop: one epoch of augmented batches, with AdamW."""
+"""Implements the training loop: one epoch of augmented batches, with AdamW."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -37,7 +37,7 @@ Gradients = dict[Tensor, Tensor]  # by parameter
 
 
 def linear_warmup_decay(progress: float, warmup: float = 0.05) -> float:
-    """The learning-rate schedule: the share of the peak rate, for the share of steps done."""
+    """Returns the share of the peak learning rate to use when `progress` of the steps are done."""
     return min(progress / warmup, (1 - progress) / (1 - warmup))
 
 
@@ -51,7 +51,7 @@ def export(networks: Sequence[BiLstmCrf], labels: tuple[str, ...]) -> Model:
 
 
 class MicroBatch(NamedTuple):
-    """The part of a batch whose gradient one thread computes."""
+    """A micro-batch is the part of a batch whose gradient one thread computes."""
 
     units: Rows
     lengths: Offsets  # [sentences]

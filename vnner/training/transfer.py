@@ -1,4 +1,4 @@
-"""Transfer learning: initialising a network from a parent model or from word vectors."""
+"""Initialises a network from a parent model or from word vectors (transfer learning)."""
 
 from collections.abc import Sequence
 from itertools import accumulate

@@ -1,4 +1,4 @@
-"""Scoring a model on labelled documents during training."""
+"""Scores a model on labelled documents during training."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
@@ -11,7 +11,7 @@ from vnner.text.spans import Adjustments, aligned_to_units, depths_of
 
 
 class DevSet:
-    """Gold documents. Predictions count only if the documents were labelled for their type."""
+    """Holds gold documents. Predictions count only if these were labelled for their type."""
 
     def __init__(self, documents: Sequence[Document], types: Collection[str], threads: int) -> None:
         self.documents = [aligned_to_units(document, Adjustments()) for document in documents]

@@ -1,4 +1,4 @@
-"""Reading pretrained word vectors from a word2vec, fastText or GloVe text file."""
+"""Reads pretrained word vectors from a word2vec, fastText or GloVe text file."""
 
 import logging
 import re

@@ -1,4 +1,4 @@
-"""Choosing which words and features of the training data get an embedding.
+"""Chooses which words and features of the training data get an embedding.
 
 Models get shared, and a word from only one or two records may be a name or a password. Such a word
 gets no new row, and training does not change a row that it already has.

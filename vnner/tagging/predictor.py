@@ -3,6 +3,8 @@
 The LSTM's gates are linear in its input, so each is a sum of three terms: one for the word, one
 for its phrase in the lexicon, and one for its place in that phrase. Each term is computed once for
 each distinct value, and the LSTM kernel only looks them up.
+
+`vnner.training.network` is the same model in plain torch. Read that file first.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -20,10 +22,10 @@ from vnner.model.lexicon import CODEBOOK, Segmentation, unpack_vectors
 from vnner.model.trained import LSTMS, Model, Weights, level_prefixes
 from vnner.model.vocabulary import PLACE_SIZE, EncodedWords, Words, key_words
 from vnner.tagging.consistency import unify_name_types
-from vnner.tagging.decoder import Decoder, Scores
+from vnner.tagging.decoder import Decoder, Floats
 from vnner.tagging.gate_cache import GateCache, KeyTable
 from vnner.tagging.nesting import InnerLevel
-from vnner.tagging.spans import Spans, sort_by_position
+from vnner.tagging.spans import SpanArrays, sort_by_position
 from vnner.tagging.weights import (
     GROUP,
     Gates,
@@ -40,15 +42,15 @@ _MAX_CHUNK_UNITS = 2**14  # This bounds the memory that the tag scores take.
 
 
 class _Chunk(NamedTuple):
-    """Consecutive sentences of a layout, with their tag scores."""
+    """A chunk is a run of consecutive sentences, with their tag scores."""
 
     first_unit: int
     bounds: Offsets  # [sentences + 1], counted from `first_unit`
-    emissions: Scores  # [units, levels × tags]
+    emissions: Floats  # [units, levels × tags]
 
 
-class Network:
-    """A model that is ready to tag. The members of an ensemble run as one list of LSTMs."""
+class Predictor:
+    """Runs a trained model. The members of an ensemble run as one list of LSTMs."""
 
     def __init__(self, model: Model) -> None:
         self.model, self.unit = model, model.architecture.unit
@@ -59,15 +61,15 @@ class Network:
         self._prepare_inputs(members)
         self._prepare_outputs(members)
 
-    def predict(self, layout: Layout, *, scored: bool) -> Spans:
+    def predict(self, layout: Layout, *, scored: bool) -> SpanArrays:
         """Returns the spans on each sentence's best path. Their scores are 1 unless `scored`."""
         spans = self._decode(layout, self._chunks(layout), scored)
         if self.model.architecture.consistent_names:
             unify_name_types(spans, layout, self.model.labels)
         return spans
 
-    def candidates(self, layout: Layout, bonuses: Sequence[Mapping[str, float]]) -> Spans:
-        """Decodes once with each of `bonuses`, and returns each span as it was first found.
+    def candidates(self, layout: Layout, bonuses: Sequence[Mapping[str, float]]) -> SpanArrays:
+        """Decodes once with each of `bonuses`, and returns each distinct span once.
 
         A bonus is added to a type's log odds. A span's score is minus the bonus that it needed.
         """
@@ -80,11 +82,11 @@ class Network:
             raised = (chunk._replace(emissions=chunk.emissions + by_column) for chunk in chunks)
             parts.append(spans := self._decode(layout, raised, scored=False))
             spans.scores[:] = -by_type[spans.types]
-        spans = Spans.concatenate(parts)
+        spans = SpanArrays.concatenate(parts)
         keys = (spans.starts * (len(layout.text) + 1) + spans.ends) * tags.types + spans.types
         return spans.take(np.unique(keys, return_index=True)[1])
 
-    def marginals(self, layout: Layout) -> Iterator[Scores]:
+    def marginals(self, layout: Layout) -> Iterator[Floats]:
         """Yields the probability of each outermost tag, [units, tags], one chunk at a time."""
         for _, bounds, emissions in self._chunks(layout):
             yield self.decoder.forward_backward(self.outermost(emissions), bounds)[1].marginals
@@ -97,7 +99,7 @@ class Network:
         gates = [encode(words, *vectors) for encode in self._encoders]
         return (np.hstack(gates) if len(gates) > 1 else gates[0]).reshape(-1, *self._gate_shape)
 
-    def emissions(self, table: Gates, rows: Rows, phrases: Segmentation, bounds: Offsets) -> Scores:
+    def emissions(self, table: Gates, rows: Rows, phrases: Segmentation, bounds: Offsets) -> Floats:
         """Runs the LSTMs on the words `table[rows]`, and returns scores [units, levels × tags]."""
         emissions = np.empty((len(rows) + LANES, len(self._bias)), np.float32)
         kernels.run_lstm(
@@ -120,11 +122,12 @@ class Network:
         )
         return emissions[: len(rows)]
 
-    def outermost(self, emissions: Scores) -> Scores:
+    def outermost(self, emissions: Floats) -> Floats:
         """Returns the first level's scores, [units, tags]. For a flat model nothing is copied."""
         return np.ascontiguousarray(emissions[:, : self._tags])
 
     def _chunks(self, layout: Layout) -> Iterator[_Chunk]:
+        """Computes the tag scores: it looks up each unit's word and phrase, and runs the LSTMs."""
         vocabulary = self.model.vocabulary
         columns = [layout.column(name) for name in vocabulary.architecture.columns]
         # A word is cached under a 64-bit hash of its form and its column values.
@@ -150,7 +153,8 @@ class Network:
             phrases = vocabulary.segment(lexicon_keys, bounds)
             yield _Chunk(first, bounds, self.emissions(table, rows, phrases, bounds))
 
-    def _decode(self, layout: Layout, chunks: Iterable[_Chunk], scored: bool) -> Spans:
+    def _decode(self, layout: Layout, chunks: Iterable[_Chunk], scored: bool) -> SpanArrays:
+        """Runs Viterbi on each level, and returns spans of characters with calibrated scores."""
         all_tokens, parts = np.concatenate([[-1], layout.piece_of_unit, [-1]]), []
         for first, bounds, emissions in chunks:
             tokens = all_tokens[first : first + len(emissions) + 2]
@@ -160,13 +164,13 @@ class Network:
             for depth, (rows, probabilities) in enumerate(levels):
                 if first:
                     rows[:, :2] += first
-                parts.append(spans := Spans.of_units(rows, layout))
+                parts.append(spans := SpanArrays.of_units(rows, layout))
                 if len(probabilities):
                     calibration = self.model.inner_calibration if depth else self.model.calibration
                     spans.scores[:] = calibration(probabilities).round(4)
                 if self.inner_levels:
                     spans.depths[:], spans.can_nest[:] = depth, True
-        spans = Spans.concatenate(parts)
+        spans = SpanArrays.concatenate(parts)
         if self.unit == "syllable+newline":  # A line break alone is no entity.
             spans = spans.take(spans.starts < spans.ends)
         return sort_by_position(spans) if self.inner_levels else spans
@@ -211,7 +215,7 @@ class Network:
         self._matrices = aligned(np.stack([packed.panels for packed in recurrent]))
         self._scales = aligned(np.stack([packed.scales for packed in recurrent]))
 
-        def mean(name: str) -> Scores:
+        def mean(name: str) -> Floats:
             return np.mean([weights[name] for weights in members], axis=0)
 
         self._bias = np.concatenate([mean(f"{level}output.bias") for level in levels])

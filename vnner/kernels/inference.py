@@ -1,5 +1,7 @@
-"""The forward pass for tagging. Matrix products are in 16-bit integers, which are fast and exact,
-so a sentence's result is the same to the last bit whatever else is in the batch.
+"""Computes the network's forward pass for tagging.
+
+Matrix products are in 16-bit integers, which are fast and exact. So a sentence's result is the same
+to the last bit, whatever else is in the batch.
 
 Widths are padded with zeros to whole vectors, and the columns of a matrix to whole panels.
 """
@@ -37,7 +39,7 @@ def tanh(x: Vector) -> Vector:
 
 @compiled
 def _multiply(inputs: Array, first: int, count: int, matrix: Array, out: Array) -> None:
-    """out[:count] = inputs[first : first + count] @ matrix
+    """Computes out[:count] = inputs[first : first + count] @ matrix.
 
     The matrix is packed as [panels, pairs of rows, PANEL, 2]. `out` has an even number of rows.
     """
@@ -108,7 +110,7 @@ def input_gates(
 
 @compiled
 def _update_cell(squashed: Array, cells: Array, states: Array, row: int) -> None:
-    """`squashed` has the candidate's tanh(z), and each gate's tanh(z / 2), which is 2σ(z) - 1."""
+    """Takes one LSTM step. `squashed` has the candidate's tanh(z) and the gates' tanh(z / 2)."""
     hidden = cells.shape[1]
     for j in range(0, hidden, LANES):
         input_gate = 0.5 + 0.5 * load(squashed, j)
@@ -133,7 +135,7 @@ def run_lstm(
     matrices: Array,  # [directions, ...]: W_hh and, in the columns after it, W_output
     scales: Array,  # [directions, columns]: from an integer sum to the real product
     bias: Array,  # [tags]
-    units: Array,  # scratch: [group], where each sentence has got to
+    units: Array,  # scratch: [group], the current unit of each sentence
     cells: Array,  # scratch: [group, hidden]
     states: Array,  # scratch: [group, hidden], in units of 1 / INPUT_SCALE
     sums: Array,  # scratch: [group, columns]
@@ -147,7 +149,7 @@ def run_lstm(
         state[t]     = σ(z_output) · tanh(cell[t])
         emissions[t] = bias + Σ over directions of  state[t] @ W_output
 
-    The gates that σ takes come halved, so that one tanh serves all four.
+    The inputs of σ are halved in advance. As σ(z) = ½ + ½ tanh(z / 2), one tanh serves all four.
     """
     group, gates = len(cells), len(squashed)
     first = 0
