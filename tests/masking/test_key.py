@@ -151,6 +151,13 @@ def test_an_ordinary_word_is_not_restored_as_a_person(general, turns):
     assert [masker.unmask(masker.mask(turn)) for turn in turns] == turns
 
 
+def test_an_unaccented_name_that_fits_two_people_is_neither(general):
+    masker = vnner.Masker(general)
+    names = ["Lê Thị Hoa", "Lê Thị Hòa", "Le Thi Hoa"] * 2
+    masked = [masker.mask(f"Bà {name} đã ký.") for name in names]
+    assert masked == [f"Bà [PER_{number}] đã ký." for number in (1, 2, 3)] * 2
+
+
 def test_the_best_spelling_of_a_name_is_restored(general):
     masker = vnner.Masker(general)
     turns = ["Xem TranThiDuyen.pdf", "TRAN THI DUYEN chuyen tien", "Chào chị Trần Thị Duyên nhé"]

@@ -32,7 +32,8 @@ _ESCAPES = rf"""
   | \\u(?P<code_point>[0-9a-fA-F]{{4}})
   | \\(?P<line>[nrt])(?=[A-ZĐ0-9\\])  # but not in C:\nam
   | %(?P<percent>(?i:[c-f][0-9a-f](?:%[89ab][0-9a-f]){{1,3}}|[2-4][0-9a-f]))
-  | =(?P<quoted_printable>[C-F][0-9A-F](?:=[89AB][0-9A-F]){{1,3}}
+  | =(?P<quoted_printable>[C-F][0-9A-F](?:(?:=\r?\n)?=[89AB][0-9A-F]){{1,3}}
+       | (?<=[^\s=]=)\r?\n  # a soft line break
        | [2-7][0-9A-F](?:(?==[0-9A-F]{{2}})|(?<==..=..)))  # ASCII counts only beside another code
   | \*(?P<bold>(?<!\*\*)\*(?!\*))
   | \n(?P<quotation>(?:>\ ?)+)

@@ -43,7 +43,7 @@ _PATTERNS = [
         ("ID", rf"\.(?:{_AFTER_SOCIAL_SITE})(?:com|me)/([\w@./-]*\w)"),
         # Base64 can hold anything, such as the body of an e-mail, so it is hidden whole.
         ("ID", rf"{_BASE64}{{60,}}(?:\r?\n{_BASE64}+(?==*(?:\r?\n|$)))*=*"),
-        ("ID", r"=\?[\w-]{1,20}\?b\?[\w+/=]+\?="),  # as in the header of an e-mail
+        ("ID", r"=\?[\w-]{1,20}\?[bq]\?[^\s?]+\?="),  # as in the header of an e-mail
         # Someone gives their name, as in `shop oi minh la vui`.
         ("PER", rf" (?=là |la |tên |ten )(?:{_AFTER_PRONOUN})\w+ (\w+){_END_OF_CLAUSE}"),
     )
@@ -52,6 +52,8 @@ _JOINED_PARTS = {
     label: re.compile(rf"[^\W_]*(?:[{joiners}]+[^\W_]+)*")
     for label, joiners in (("EMAIL", "_.+-"), ("ID", "_./:-"), ("", "_"))
 }
+# Courts shorten a given name to its initial and a number, as in `Trịnh Thị L6`.
+_INITIAL = re.compile(r" [A-ZĐ]\d{0,2}\b")
 _MAX_GROWTH = 64  # characters on each side
 
 
@@ -65,8 +67,10 @@ def find_patterns(text: str) -> Iterator[Mention]:
 
 
 def widen(text: str, mention: Mention) -> Mention:
-    """Extends a mention over the whole code or account name of which it is a part."""
+    """Extends a mention over the whole code, account name or name of which it is a part."""
     start, end, label, confident = mention
+    if label == "PER" and " " in text[start:end] and (initial := _INITIAL.match(text, end)):
+        return mention._replace(end=initial.end())
     if label not in _JOINED_PARTS and "_" not in text[start - 1 : start] + text[end : end + 1]:
         return mention
     joined = _JOINED_PARTS.get(label, _JOINED_PARTS[""])

@@ -53,16 +53,20 @@ class Pseudonyms:
         """Looks for the same name in the key, or else for the only longer name that ends so."""
         words = _folded_words(name.text)
         longer = self._by_ending.get(words, [])
+        groups = {}
         for placeholder in self._by_words.get(words, []) + (longer if len(longer) == 1 else []):
             known = self._names[placeholder]._replace(label=name.label)
             first, second = group_names([_spaced(known), _spaced(name)])
             if first == second and placeholder not in taken:
-                # The key restores the best spelling: with its accents and with its spaces.
-                if second == 1 or name.text.count(" ") > known.text.count(" "):
-                    self.key.texts[placeholder], self._names[placeholder] = name.text, name
-                return placeholder
-        placeholder = self._by_text.get(_identity(name.text), "")
-        return None if placeholder in self._names else placeholder
+                groups[placeholder] = second
+        exact = self._by_text.get(_identity(name.text), "")
+        if len(groups) != 1:  # `Le Thi Hoa` may be either of `Lê Thị Hoa` and `Lê Thị Hòa`.
+            return exact if exact in groups or exact not in self._names else None
+        [(placeholder, fullest)] = groups.items()
+        # The key restores the best spelling: with its accents and with its spaces.
+        if fullest == 1 or name.text.count(" ") > self._names[placeholder].text.count(" "):
+            self.key.texts[placeholder], self._names[placeholder] = name.text, name
+        return placeholder
 
     def _add(self, name: Name) -> str:
         placeholder = self.key.add(name.label, name.text)
