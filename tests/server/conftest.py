@@ -35,7 +35,7 @@ class Command:
             line = process.stderr.readline()
             assert line, printed
             printed += line
-        self.address = found[0]
+        self.address, self.printed = found[0], printed
 
     def interrupt(self):
         """Presses Ctrl-C, and returns what the command printed after its address."""

@@ -85,6 +85,7 @@ def test_answers_survive_a_kill_and_the_same_command_continues(label, data, tmp_
 
     assert workers and wait_for(lambda: all(map(has_ended, workers)))
     with label() as command:
+        assert command.printed == f"Open {command.address} to label. Ctrl-C stops.\n"
         after = [record["text"] for record in Labeller(command.address, data).answer(2)]
     assert saved_texts(tmp_path / "project") == sorted({*before, *after})
     assert len({*before, *after}) == 9

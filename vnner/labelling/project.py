@@ -57,7 +57,7 @@ class Project:
         if contents == self._contents:
             return
         items: dict[str, Item] = {}
-        for name in FILES:
+        for name in (name for name in FILES if contents[name]):
             for document in read(self.folder / name, options=ReadOptions(unlabelled="keep")):
                 notes = (document.record and document.record.fields.get(NOTES)) or {}
                 if not self.settings.reviewed_corpus:
