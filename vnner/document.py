@@ -197,10 +197,10 @@ class Document:
         """Works like `to_dict`, but keeps the record's own labels only if `keep_labels`."""
         fields: dict[str, Any] = {"text": self.text}
         if record := self.record:
-            dropped = (
-                {"entities"}.intersection(record.predictions) if keep_labels else record.labels
-            )
-            fields = {key: value for key, value in record.fields.items() if key not in dropped}
+            fields = dict(record.fields)
+            for key in record.labels:
+                if not keep_labels or (key == "entities" and key in record.predictions):
+                    del fields[key]
             if "entities" in fields:
                 set_aside(fields, "entities")
             put(fields, "text", self.text)

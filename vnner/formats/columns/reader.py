@@ -45,9 +45,10 @@ def _entries(source: Source, layout: Layout) -> Iterator[Entry]:
         if layout.language:
             tokens = [token.removeprefix(layout.language) or token for token in tokens]
         values = {name: columns[index] for name, index in inputs.items()} if inputs else None
-        for name in [name for name in inputs if "" in columns[inputs[name]]]:
-            line = rows[columns[inputs[name]].index("")]
-            source.fault(f"column {name} is missing. Give it a value on every line.", line)
+        for name, index in inputs.items():
+            if "" in columns[index]:
+                line = rows[columns[index].index("")]
+                source.fault(f"column {name} is missing. Give it a value on every line.", line)
         place = Place(source.name, rows[0] if rows else lines.first)
         yield Entry(
             Document(" ".join(tokens), (), tokens, values, False, place, rows, None, lines),

@@ -39,8 +39,8 @@ def first_of(fields: Fields, keys: Sequence[str]) -> Any:
 
 def is_list(value: Any) -> bool:
     """Says whether this is a list, or a cell that is clearly a list of strings."""
-    if isinstance(value, str) and value.startswith(("['", '["')):
-        return _ITEM.sub("", value).replace(",", "") == "[]"
+    if isinstance(value, str):
+        return value.startswith(("['", '["')) and _ITEM.sub("", value).replace(",", "") == "[]"
     return isinstance(value, list)
 
 

@@ -40,9 +40,7 @@ def as_record(
     keys, named = _candidates(tuple(fields), named)
     if "annotation_id" in fields:  # Label Studio names the field after the project's control.
         keys += tuple(key for key in fields if _LABEL_STUDIO_SPANS.search(str(fields[key])))
-    labels = (
-        label_studio.labels(fields) if "data" in fields and label_studio.is_task(fields) else {}
-    )
+    labels = label_studio.labels(fields) if label_studio.is_task(fields) else {}
     for key in keys:
         values = fields[key]
         if key == text_key or key in labels:
@@ -53,6 +51,8 @@ def as_record(
             labels[key] = values
         elif key in named or key.lower().endswith(_TAG_FIELDS) or _are_tags(values, tokens):
             labels[key] = as_strings(values)
+    if not labels:
+        return Record(fields)
     predictions = [key for key in fields if key in labels and _is_prediction(key, labels, fields)]
     return Record(fields, labels, tuple(predictions))
 

@@ -15,7 +15,7 @@ _PATH = re.compile(r"(/data/|s3://|gs://|azure-blob://)\S+|\S+/\S+\.txt(\?\S*)?"
 
 
 def is_task(fields: Fields) -> bool:
-    return isinstance(fields.get("data"), dict) and (
+    return type(fields.get("data")) is dict and (
         "annotations" in fields or "predictions" in fields or not fields.keys() & {"text", "tokens"}
     )
 

@@ -55,14 +55,15 @@ class _RecordReader:
             if self._source.role is not Role.INPUT:
                 raise
             record = Record(fields)  # `predict` does not check labels, and keeps them as fields.
-        if text is None or is_list(text):
-            text = " ".join(tokens or ())
+        if tokens is not None and (text is None or is_list(text)):
+            text = " ".join(tokens)
         elif tokens is not None and text != " ".join(tokens) and find_tokens(text, tokens) is None:
             # Tags go with the tokens, but offsets count from the record's own text.
             has_tags = any(label_fields.is_tag_list(*item) for item in record.labels.items())
             is_by_token = has_tags or "tokenized_text" in fields
             text, tokens = (" ".join(tokens), tokens) if is_by_token else (text, None)
-        columns = {name: _strings(fields, name) for name in self._options.columns}
+        names = self._options.columns
+        columns = {name: _strings(fields, name) for name in names} if names else None
         paragraphs = self._options.paragraphs and not tokens
         return Document(text, (), tokens, columns, paragraphs, place, None, record), record
 
