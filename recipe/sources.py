@@ -200,6 +200,7 @@ def addresses(data: Path) -> Texts:
 
 
 def mistyped_addresses(data: Path) -> Texts:
+    """Yields the addresses of a public benchmark, which only a test set may use."""
     return _sheet_column(data / "ToanVuong-Address-Parsing/Group_22.xlsx", "text", sheet=1)
 
 
