@@ -34,7 +34,7 @@ class Entity(NamedTuple):  # type: ignore[misc]
 
     @property
     def identity(self) -> tuple[int, int, str]:
-        """The span and the type, which two entities must share to count as the same."""
+        """Returns the span and the type, which two entities must share to count as the same."""
         return self.start, self.end, self.label
 
     def to_dict(self) -> dict[str, Any]:
@@ -214,7 +214,7 @@ class Document:
 
     @property
     def line(self) -> int:
-        """The line that it was read from, or 0."""
+        """Returns the line that it was read from, or 0."""
         return self.place.line if self.place else 0
 
     def token_offsets(self) -> tuple[Sequence[int], Sequence[int]]:

@@ -39,12 +39,12 @@ class Tagger(BaseTagger):
 
     @property
     def record(self) -> dict[str, Any]:
-        """How the first model was trained: its settings, data and learning curve."""
+        """Says how the first model was trained: its settings, data and learning curve."""
         return self.model.record
 
     @property
     def value_fields(self) -> dict[str, type]:
-        """The name and type of each field that its documents' `values` may have."""
+        """Returns the name and type of each field that its documents' `values` may have."""
         return dict(FIELDS) if self.values else {}
 
     def __call__(self, text: str, *, min_score: float = 0.0, paragraphs: bool = False) -> Document:

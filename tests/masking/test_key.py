@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import vnner
-from vnner.masking.key import Key
+from vnner.masking.key import PlaceholderKey
 
 # Every later release must open this file. Never change it.
 RELEASED = Path(__file__).parent / "released" / "key-1.csv"
@@ -85,11 +85,11 @@ def test_a_bad_key_is_refused_and_left_alone(listed, key, content, message):
 
 @given(st.lists(st.sampled_from(["=1+1", "'a", "007", " @x", "1/2"]) | st.text(min_size=1)))
 def test_any_text_survives_the_file_and_is_no_formula(tmp_path_factory, texts):
-    path, key = tmp_path_factory.mktemp("key") / "key.csv", Key()
+    path, key = tmp_path_factory.mktemp("key") / "key.csv", PlaceholderKey()
     for text in texts:
         key.add("X", text)
     key.write(path)
-    assert Key.read(path).texts == key.texts
+    assert PlaceholderKey.read(path).texts == key.texts
     assert not any(row[2].lstrip().startswith(tuple("=+-@")) for row in rows_of(path))
 
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import vnner
 from vnner.masking.passages import Mention, Passage
-from vnner.masking.words import Words, split_words
+from vnner.masking.words import TextWords, split_words
 from vnner.text.layout import BATCH_CHARACTERS
 
 PLACEHOLDER = re.compile(r"\[[A-Z]+_\d+\]")
@@ -324,5 +324,5 @@ def test_replacements_are_sorted_disjoint_and_keep_line_breaks(general, passages
 @given(texts)
 def test_long_and_short_texts_are_split_into_the_same_words(text):
     text = "".join(character for character in text if ord(character) < 0x10000)
-    words = Words(text)
+    words = TextWords(text)
     assert [words[n] for n in range(len(words.starts))] == split_words(text)

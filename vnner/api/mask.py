@@ -8,10 +8,10 @@ from pathlib import Path
 from vnner.arguments import as_list, type_names
 from vnner.errors import Place, UsageError, listed
 from vnner.formats import Output, Paths, Progress, ReadOptions
-from vnner.masking.key import Key
+from vnner.masking.key import PlaceholderKey
 from vnner.masking.masker import Masker
 from vnner.masking.outputs import rewrite_files, write_text
-from vnner.masking.passages import Fields, Passage, Rewriter
+from vnner.masking.passages import FieldChoice, Passage, Rewriter
 from vnner.masking.personal import PERSONAL
 from vnner.masking.unmasker import Unmasker
 from vnner.model.folder import GENERAL
@@ -60,7 +60,7 @@ def mask(
     """
     files, options = as_list(files or ()), options or ReadOptions()
     only = [*as_list(text_fields), *as_list(options.text_field)]
-    fields = Fields(*map(_field_names, (only, keep_fields, hide_fields)))
+    fields = FieldChoice(*map(_field_names, (only, keep_fields, hide_fields)))
     _check_arguments(files, text, fields, options)
     if key is not None:
         _check_key_place(Path(key), [*files, output])
@@ -93,9 +93,9 @@ def unmask(
         progress: Is called with the share of the files that has been read.
     """
     files, options = as_list(files or ()), options or ReadOptions()
-    _check_arguments(files, text, Fields(), options)
-    unmasker = Unmasker(Key.read(Path(key)))
-    _rewrite(files, text, output, unmasker, Fields(), options, [str(key)], progress)
+    _check_arguments(files, text, FieldChoice(), options)
+    unmasker = Unmasker(PlaceholderKey.read(Path(key)))
+    _rewrite(files, text, output, unmasker, FieldChoice(), options, [str(key)], progress)
     if unknown := sorted(unmasker.unknown):
         logger.warning("the key lacks these placeholders, so they stay: %s.", listed(unknown))
 
@@ -105,7 +105,7 @@ def _rewrite(
     text: str | None,
     output: Output | None,
     rewriter: Rewriter,
-    fields: Fields,
+    fields: FieldChoice,
     options: ReadOptions,
     protected: list[str],
     progress: Progress | None,
@@ -122,7 +122,7 @@ def _field_names(given: FieldNames) -> tuple[str, ...]:
 
 
 def _check_arguments(
-    files: list[str | Path], text: str | None, fields: Fields, options: ReadOptions
+    files: list[str | Path], text: str | None, fields: FieldChoice, options: ReadOptions
 ) -> None:
     if (text is None) == (not files):
         raise UsageError("give either files or --text.")

@@ -8,6 +8,7 @@ from typing import Any
 from vnner import __version__
 from vnner.errors import UsageError, VnnerError
 from vnner.formats import Paths, Progress, ReadOptions
+from vnner.formats.progress import ignore_progress
 from vnner.model.config import Device, Preset, configure
 from vnner.model.folder import load_model
 from vnner.model.rules import merge_rules
@@ -37,7 +38,7 @@ def train(
     threads: int | None = None,
     device: Device = "auto",
     options: ReadOptions | None = None,
-    progress: Progress = lambda done: None,
+    progress: Progress | None = None,
     **settings: Any,
 ) -> Tagger:
     """Trains a model, saves it in the folder `output`, and returns its tagger.
@@ -92,4 +93,5 @@ def train(
     check_spelling(given, [*plan.labels, *(inherited.labels if inherited else ())])
     licence = licence or (parent.record.get("licence") if parent else None)
     record = {"vnner": __version__, "licence": licence, "preset": preset}
-    return Tagger(job.run(plan, merge_rules(inherited, given), record, progress), threads)
+    model = job.run(plan, merge_rules(inherited, given), record, progress or ignore_progress)
+    return Tagger(model, threads)

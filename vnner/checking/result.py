@@ -112,12 +112,12 @@ class CheckResult:
 
     @property
     def types(self) -> Counter[str]:
-        """The number of entities of each type, in all files."""
+        """Counts the entities of each type, in all files."""
         return count_types(self.files)
 
     @property
     def rare_types(self) -> dict[str, int]:
-        """The types with too few examples in the file that has most of them."""
+        """Lists the types with too few examples in the file that has most of them."""
         most: dict[str, int] = {}
         for file in self.files:
             for label, count in file.types.items():

@@ -68,23 +68,23 @@ class Evaluation:
 
     @cached_property
     def interval(self) -> Interval | None:
-        """The bootstrap 95% interval of micro F1, if there are enough records."""
+        """Returns the bootstrap 95% interval of micro F1, if there are enough records."""
         return f1_interval(self.record_counts)
 
     @cached_property
     def calibration_error(self) -> float | None:
-        """The expected calibration error of the predictions, if they have scores."""
+        """Returns the expected calibration error of the predictions, if they have scores."""
         counted = [(score, hit) for score, hit in self.confidences if score >= self.min_score]
         return calibration_error(*zip(*counted, strict=True)) if counted else None
 
     @cached_property
     def thresholds(self) -> Mapping[float, Scores]:
-        """The micro scores that each `min_score` would give, if the predictions have scores."""
+        """Returns the micro scores at each `min_score`, if the predictions have scores."""
         return threshold_curve(self.confidences, self.micro.support)
 
     @cached_property
     def mistakes(self) -> dict[Kind, int]:
-        """The number of mistakes of each of the four kinds."""
+        """Counts the mistakes of each of the four kinds."""
         return {
             kind: sum(count for outcome, count in self.outcomes.items() if outcome.kind is kind)
             for kind in MISTAKES

@@ -1,4 +1,8 @@
-"""Reads and writes the file formats that users have. Every format converts to `Document`."""
+"""Reads and writes the file formats that users have. Every format converts to `Document`.
+
+`reading.Reading` lists the files with `containers`. `opening` makes each a `source.Source`, and
+`detection` decides its format. That format's reader in `registry` then yields the documents.
+"""
 
 from vnner.formats.containers import Paths
 from vnner.formats.findings import Findings

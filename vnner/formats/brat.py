@@ -42,7 +42,7 @@ def _spans(annotations: Source) -> Iterator[RawSpan]:
 
 
 def _fragments(offsets: str, quote: str | None) -> set[tuple[int, int, str | None]]:
-    """A span's quote is the texts of its fragments, in their written order and joined by spaces."""
+    """Returns the fragments of a span. brat's quote is their texts, joined by spaces."""
     pairs = [(int(start), int(end)) for start, end in map(str.split, offsets.split(";"))]
     if len(pairs) == 1:
         return {(*pairs[0], quote)}

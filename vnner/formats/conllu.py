@@ -34,7 +34,7 @@ _IDS = [str(number) for number in range(1, 1000)]
 
 
 class Sentence(NamedTuple):
-    """A sentence as it stood in the file."""
+    """Holds a sentence's original comments and cells."""
 
     comments: str
     # The cells of all rows, one row after another.
@@ -175,7 +175,7 @@ def _parse(
 
 
 def _split(line: str) -> list[str]:
-    """Files that were edited by hand have spaces for tabs, padding and empty fields."""
+    """Splits a row. Files edited by hand may have spaces for tabs, padding and empty fields."""
     line = line.strip(" \t")
     if "\t" not in line:
         return re.split(" {2,}" if "  " in line else " ", line)
@@ -195,7 +195,7 @@ def _is_word(id_: str) -> bool:
 def _document(
     sentence: Sentence, form: str, columns: dict[str, list[str]], place: Place, lines: Sequence[int]
 ) -> Document:
-    """The text is that of `# text` if the words make it up, or else the words spaced as in MISC."""
+    """Makes a document. Its text is `# text` if the words fit that, or else is built from them."""
     from conllu.parser import parse_comment_line
 
     forms, comments = sentence.column(form), sentence.comments.split("\n")[:-1]

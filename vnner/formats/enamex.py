@@ -72,7 +72,7 @@ def _parse(marked: str) -> tuple[str, list[RawSpan]]:
 
 
 def write(documents: Iterable[Document], out: TextIO, _: WriteOptions) -> None:
-    """Keeps the lines, since VLSP's scorer pairs them, but lets none end inside an entity."""
+    """Writes a line for each input line, as VLSP's scorer needs. No line ends inside an entity."""
     adjustments = Adjustments()
     for document in documents:
         labels = "".join(entity.label for entity in document.entities)

@@ -13,7 +13,7 @@ _COLUMNS = ("file", "line", "start", "end", "label", "text", "score")
 
 
 def write(documents: Iterable[Document], out: TextIO, options: WriteOptions) -> None:
-    """The plain fields of the first record, such as an id, become further columns."""
+    """Writes the table. Plain fields of the first record, such as an id, become extra columns."""
     documents = iter(documents)
     first = list(islice(documents, 1))
     extras = plain_fields([options.after] if options.after else first)

@@ -21,7 +21,7 @@ class Findings:
 
     @contextmanager
     def skipping_unreadable(self) -> Iterator[None]:
-        """Keeps the error of the file that is handled inside, so that the next file can follow."""
+        """Stores a `DataError` in `unreadable`, so that the caller can go on to the next file."""
         try:
             yield
         except DataError as error:
@@ -48,7 +48,7 @@ class Findings:
         self.note(f"{cause}, and is left out.", place)
 
     def found(self, file: str, description: str) -> None:
-        """Is told how a file was read. `check` shows that."""
+        """Receives a description of how a file was read, which `check` shows."""
 
     def add(self, later: "Findings") -> None:
         """Adds the findings on a later part of the input, which another process has read."""

@@ -1,4 +1,4 @@
-"""The zip archive of a Word or Excel file: XML parts, and the relationships between them.
+"""Opens the zip archive of a Word or Excel file: XML parts, and their relationships.
 
 Parts are found through relationships and elements by their local names. So the files of Office
 Online, whose parts have other names, and strict files, which have other namespaces, read alike.
@@ -58,7 +58,7 @@ class Package:
         return self._trees[part]
 
     def relationships(self, part: str) -> Iterator[Relationship]:
-        """Yields those of a part, or for an empty name those of the package."""
+        """Yields the relationships of a part, or for an empty name those of the package."""
         listing = self._names.get(relationships_part(part).lower())
         for element in list(self.tree(listing)) if listing else ():
             path = posixpath.join("/", posixpath.dirname(part), unquote(element.get("Target", "")))

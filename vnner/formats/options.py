@@ -1,4 +1,4 @@
-"""The options for reading and writing files."""
+"""Defines the options for reading and writing files."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -15,7 +15,7 @@ FIELD_OPTIONS = ("text_field", "token_column", "tag_column", "labels")
 
 
 class Role(Enum):
-    """Which of a file's labels the caller wants."""
+    """Says which of a file's labels the caller wants."""
 
     GOLD = "gold"  # The labels that people gave, which must be there.
     PREDICTED = "predicted"  # What `predict` added, and never the gold beside it.
@@ -29,7 +29,7 @@ class Role(Enum):
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """How to read files. An option that is left as None takes its documented default.
+    """Says how to read files. An option that is left as None takes its documented default.
 
     Attributes:
         format: A name that `--from` takes, such as `conll`.
@@ -63,13 +63,13 @@ class ReadOptions:
 
     @property
     def tag_columns(self) -> tuple[str, ...]:
-        """Each of the names in a `tag_column` such as `4,5`."""
+        """Returns each of the names in a `tag_column` such as `4,5`."""
         names = () if self.tag_column is None else map(str.strip, str(self.tag_column).split(","))
         return tuple(dict.fromkeys(filter(None, names)))
 
     @property
     def text_fields(self) -> tuple[str, ...]:
-        """The keys or headings under which to look for a record's text."""
+        """Returns the keys or headings under which to look for a record's text."""
         return (self.text_field,) if self.text_field else TEXT_KEYS
 
     def given(self, *names: str) -> list[str]:
@@ -81,7 +81,7 @@ class ReadOptions:
 
 @dataclass(frozen=True)
 class WriteOptions:
-    """How to write documents. A writer ignores the options that its format has no use for."""
+    """Says how to write documents. A writer ignores the options that its format does not use."""
 
     # Whether the entities are a model's.
     predicted: bool = False

@@ -7,6 +7,10 @@ from functools import partial
 Progress = Callable[[float], object]
 
 
+def ignore_progress(done: float) -> None:
+    """Is the callback for a caller that shows no progress."""
+
+
 def in_parts(progress: Progress | None, sizes: Sequence[int]) -> Iterator[Progress | None]:
     """Yields a callback for each part of the work, which takes the share of that part."""
     done, total = 0, sum(sizes) + 1

@@ -41,7 +41,7 @@ def read(
 
 
 class Reading:
-    """One pass over some paths. It ends in one error that names every file that it cannot read.
+    """Iterates once over the documents of some paths. A last error names all unreadable files.
 
     Args:
         paths: Files, folders or archives in any format, or `-` for standard input.
@@ -53,7 +53,7 @@ class Reading:
             `findings.raise_unreadable` once it has written its output.
         drop_copies: Whether to leave out empty copies of labelled texts even within one file.
         output: Where the caller writes. A file that the shell has just made for it is no input.
-        progress: Is told the share of the files' bytes that has been read.
+        progress: Is called with the share of the files' bytes that has been read.
     """
 
     def __init__(
@@ -79,7 +79,7 @@ class Reading:
         # The names of the layers that labels were taken from.
         self.layers_taken: set[str] = set()
         # Whether a record's own labels will be in the output. The others are counted.
-        self.carries_labels: Callable[[Document], bool] = bool
+        self.carries_labels: Callable[[Document], bool] = lambda _: True
         self._role, self._progress = role, progress
         self._keep_going, self._drop_copies = keep_going, drop_copies
         self._allowed = _FORMAT_OPTIONS if allow_unused is True else allow_unused or ()
@@ -90,7 +90,7 @@ class Reading:
 
     @property
     def files(self) -> list[str]:
-        """Every file that the paths stand for. An output must not replace one."""
+        """Lists every file that the paths stand for. An output must not replace one."""
         halves = (half for member in self.members for half in (member, member.labels) if half)
         return list(dict.fromkeys(half.path for half in halves))
 

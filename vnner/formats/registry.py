@@ -1,4 +1,4 @@
-"""The table of formats: how each is read or written, and what it can do."""
+"""Lists the formats: how each is read or written, and what it can hold."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, TextIO
@@ -30,7 +30,7 @@ _RECORDS = (*_COLUMNS, "text_field", "paragraphs")
 
 
 class Reader(NamedTuple):
-    """How one format is read."""
+    """Says how one format is read."""
 
     read: Callable[[Source], Iterator[Document]]
     # The extensions that name this format.
@@ -43,7 +43,7 @@ class Reader(NamedTuple):
 
 
 class Writer(NamedTuple):
-    """How one format is written, and what it can hold."""
+    """Says how one format is written, and what it can hold."""
 
     write: Callable[[Iterable[Document], TextIO, WriteOptions], None]
     # The extensions of an output file that name this format.

@@ -18,7 +18,7 @@ from vnner.text.spans import (
 
 logger = logging.getLogger(__name__)
 
-Mark = Callable[[Entity], str]
+Marker = Callable[[Entity], str]
 
 
 def tagged(
@@ -52,7 +52,7 @@ def as_cells(values: Sequence[str]) -> Sequence[str]:
 
 
 def marked_up(
-    document: Document, opening: Mark, closing: Mark, adjustments: Adjustments
+    document: Document, opening: Marker, closing: Marker, adjustments: Adjustments
 ) -> Iterator[tuple[str, Entity | None]]:
     """Yields the text and the marks in pieces, each with the innermost entity that it is in."""
     entities = outer_first(document.entities)

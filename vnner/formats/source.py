@@ -22,7 +22,7 @@ _Item = TypeVar("_Item")
 
 
 class Source:
-    """One file or sheet that is being read, with all that a reader needs to know about it."""
+    """A source is one file or sheet that is being read, with all that its reader needs to know."""
 
     def __init__(
         self,
@@ -45,7 +45,7 @@ class Source:
         # last layer of labels as predictions.
         self.shares_options = self.has_predicted_pass = False
         # Whether a record's own labels will be in the output of `predict`.
-        self.carries_labels: Callable[[Document], bool] = bool
+        self.carries_labels: Callable[[Document], bool] = lambda _: True
         # The reader records here how it has read the file.
         self.layout = self.scheme = ""
         self.layers_taken: dict[str, None] = {}
@@ -79,7 +79,7 @@ class Source:
             cause = f"this record is longer than {MAX_RECORD:,} characters"
             raise self.error(f"{cause}. Cut it into smaller ones.", line)
 
-    def look_ahead(self, enough: Callable[[], bool] = bool) -> None:
+    def look_ahead(self, enough: Callable[[], bool] = lambda: False) -> None:
         """Fills `sample` with whole lines. A pipe is not waited for once they are `enough`."""
         for chunk in self._decoded:
             self._ahead += chunk

@@ -132,7 +132,7 @@ class TagReader:
 
 
 def _scheme(sample: Sequence[Sequence[str]], prefixes: set[str], is_strict: bool) -> str:
-    """The scheme decides which spans are ill-formed. It never changes where a span lies."""
+    """Infers the tag scheme. It decides which spans are ill-formed, but not where they lie."""
     for own_prefixes, scheme in (("M", "BMES"), ("LU", "BILOU"), ("S", "BIOES")):
         if not prefixes.isdisjoint(own_prefixes):
             return scheme

@@ -121,7 +121,7 @@ def _sentences(document: Document) -> Iterator[str]:
 
 
 class _Sheet:
-    """A sheet that is written row by row. Text is stored as text, so Excel never runs it."""
+    """Writes a sheet row by row. Text is stored as text, so Excel never runs it."""
 
     def __init__(self, book: Any, name: str, headings: Sequence[str]) -> None:
         self._sheet, self._rows = book.add_worksheet(name), 0

@@ -55,7 +55,7 @@ def is_record(document: Document) -> bool:
 
 
 def belongs_in(to: str | None, document: Document) -> bool:
-    """Comments and blank lines outside any sentence are written only in their own format."""
+    """Says whether to write this. Lines outside any sentence go only into their own format."""
     return is_record(document) or own_format(document) == to
 
 
@@ -66,7 +66,7 @@ def write(
     options: WriteOptions | None = None,
     *,
     inputs: Iterable[str | Path] = (),
-    is_idle: Callable[[], bool] = bool,
+    is_idle: Callable[[], bool] = lambda: False,
 ) -> int:
     """Writes the documents, and returns their count. A path is written whole or not at all.
 

@@ -1,1 +1,1 @@
-"""vnner inside other tools. Each module needs the extra of its name."""
+"""Runs vnner inside other tools. Each module needs the extra of its name."""

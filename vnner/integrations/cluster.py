@@ -59,7 +59,7 @@ def _client(address: str) -> Client:
 
 
 def _check_versions(client: Client) -> None:
-    """With another version, a task fails to unpickle, which looks like a lost connection."""
+    """Refuses nodes with other versions, where a task would fail as if the connection were lost."""
     versions: Any = client.get_versions(packages=["vnner"])
     nodes = {f"the worker at {address}": each for address, each in versions["workers"].items()}
     for node, found in {"the scheduler": versions["scheduler"], **nodes}.items():
@@ -95,7 +95,7 @@ def _start_cluster(workers: int, stack: ExitStack) -> str:
 
 @contextmanager
 def _sigint_blocked_in_children() -> Iterator[None]:
-    """Ctrl-C reaches every process of the terminal. Only this one acts, and stops the others."""
+    """Keeps Ctrl-C from the new workers, so that this process can stop them in order."""
     if sys.platform == "win32":
         yield
         return

@@ -11,7 +11,7 @@ from importlib.metadata import version
 
 from vnner.errors import VnnerError, missing_extra
 from vnner.formats import Findings
-from vnner.integrations.shards import Job, Piece
+from vnner.integrations.shards import FilePart, ShardJob
 from vnner.tagger import Tagger
 
 try:
@@ -29,7 +29,11 @@ _loading = threading.Lock()
 
 
 def run(
-    job: Job, shards: Sequence[Sequence[Piece]], tagger: Tagger, workers: int, scheduler: str | None
+    job: ShardJob,
+    shards: Sequence[Sequence[FilePart]],
+    tagger: Tagger,
+    workers: int,
+    scheduler: str | None,
 ) -> int:
     """Writes the parts that the job's folder lacks, and returns the number of records in them."""
     missing = job.folder.missing()
@@ -63,13 +67,13 @@ def run(
 class _Work(WorkerPlugin):
     """Carries the job and the models once to each worker, also to one that joins later."""
 
-    def __init__(self, job: Job, tagger: Tagger) -> None:
+    def __init__(self, job: ShardJob, tagger: Tagger) -> None:
         self.job, self._version = job, _VERSION
         self._arguments = (tagger.combination, tagger.threads or 1, tagger.values)
         self._tagger: Tagger | None = None
 
     def tagger(self) -> Tagger:
-        """The first task makes the tagger, since a worker cannot answer during its set-up."""
+        """Makes the tagger at the first task, since a worker cannot answer during its set-up."""
         if self._version != _VERSION:
             raise VnnerError(f"a worker has vnner {_VERSION}. Install {self._version} on it.")
         with _loading:
@@ -77,7 +81,7 @@ class _Work(WorkerPlugin):
         return self._tagger
 
 
-def _tag(number: int, shard: Sequence[Piece], plugin: str) -> tuple[int, Findings]:
+def _tag(number: int, shard: Sequence[FilePart], plugin: str) -> tuple[int, Findings]:
     work = get_worker().plugins[plugin]
     assert isinstance(work, _Work)
     return work.job.tag(number, shard, work.tagger())

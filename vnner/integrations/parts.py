@@ -20,7 +20,7 @@ _REMEDY = "Give -o a new or empty folder."
 
 @dataclass(frozen=True)
 class Folder:
-    """The output of a run: a part for each shard, and a manifest of what they were made from."""
+    """Holds the output of a run: a part for each shard, and a manifest of their inputs."""
 
     path: Path
     # A fingerprint of each thing that the output depends on, by what a message calls it.
@@ -53,7 +53,7 @@ class Folder:
 
     @contextmanager
     def writing(self, number: int, findings: Findings) -> Iterator[TextIO]:
-        """A part appears whole or not at all, and only in the folder that this run has claimed."""
+        """Opens a part. It appears whole or not at all, and only if this run owns the folder."""
         self._check_claim()
         with _durable(self.part(number)) as out:
             yield out
@@ -64,7 +64,7 @@ class Folder:
             self._mark(number).unlink(missing_ok=True)
 
     def _mark(self, number: int) -> Path:
-        """This file marks a part whose unreadable inputs a rerun must name again."""
+        """Returns the file that marks a part with unreadable inputs, which a rerun must report."""
         return self.path / f".incomplete-{number}"
 
     def remove_scratch(self) -> None:
@@ -91,7 +91,7 @@ class Folder:
 
 @contextmanager
 def _durable(path: Path) -> Iterator[TextIO]:
-    """A rerun trusts any file it finds, so the content must reach the disk before the name."""
+    """Opens a file whose content reaches the disk before its name, as a rerun will trust it."""
     with atomic_text(path) as out:
         yield out
         out.flush()

@@ -25,8 +25,8 @@ from vnner.tagger import Tagger
 _SHARDS, _SMALLEST, _LARGEST = 128, 1 << 18, 1 << 26
 
 
-class Piece(NamedTuple):
-    """A whole input file, or a range of its lines."""
+class FilePart(NamedTuple):
+    """Stands for a whole input file, or a range of its lines."""
 
     member: Member
     file_number: int
@@ -47,8 +47,8 @@ class Piece(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Job:
-    """What all the shards of a run have in common."""
+class ShardJob:
+    """Holds what all the shards of a run have in common."""
 
     folder: Folder
     reading: ReadOptions
@@ -58,7 +58,7 @@ class Job:
     first_file: int
     min_score: float
 
-    def tag(self, number: int, shard: Sequence[Piece], tagger: Tagger) -> tuple[int, Findings]:
+    def tag(self, number: int, shard: Sequence[FilePart], tagger: Tagger) -> tuple[int, Findings]:
         """Writes a shard's part, and returns its count of records. Repeating it does no harm."""
         findings, first = Findings(), self.writing.after
         with self.folder.writing(number, findings) as out:
@@ -75,7 +75,7 @@ class Job:
 
 def plan(
     reading: Reading, tagger: Tagger, output: Path, to: str | None, min_score: float, size: int = 0
-) -> tuple[Job, list[list[Piece]]]:
+) -> tuple[ShardJob, list[list[FilePart]]]:
     """Returns the job and its shards, which are always the same for the same arguments."""
     if any(path == STANDARD_INPUT or not regular_status(path) for path in reading.files):
         raise UsageError("workers cannot share standard input or a pipe. Give files.")
@@ -100,7 +100,9 @@ def plan(
     }
     extension = [*WRITERS[to].extensions, ".jsonl" if WRITERS[to].has_fields else ".txt"][0]
     folder = Folder(output.absolute(), manifest, len(shards), extension)
-    return Job(folder, options, to, replace(writing, after=first), first_file, min_score), shards
+    return ShardJob(
+        folder, options, to, replace(writing, after=first), first_file, min_score
+    ), shards
 
 
 def _first_record(
@@ -124,14 +126,16 @@ def _documents(
             yield document
 
 
-def _cut(members: list[Member], options: ReadOptions, size: int, values: bool) -> list[list[Piece]]:
-    """Small files share a shard. A large file of lines is cut, and any other is one shard."""
+def _cut(
+    members: list[Member], options: ReadOptions, size: int, values: bool
+) -> list[list[FilePart]]:
+    """Makes the shards. Small files share one, and a large file of lines is cut into several."""
     sizes = [member.size() for member in members]
     size = size or min(max(sum(sizes) // _SHARDS, _SMALLEST), _LARGEST)
-    shards: list[list[Piece]] = []
+    shards: list[list[FilePart]] = []
     room = -1
     for number, (member, own_size) in enumerate(zip(members, sizes, strict=True)):
-        whole = Piece(member, number, Path(member.path).stat().st_size)
+        whole = FilePart(member, number, Path(member.path).stat().st_size)
         format = line_format(member, options) if own_size > size else None
         # The value of a name depends on the rest of its text file.
         if format == "json" or (format and not values):
@@ -144,7 +148,7 @@ def _cut(members: list[Member], options: ReadOptions, size: int, values: bool) -
     return shards
 
 
-def _ranges(whole: Piece, format: str, size: int) -> Iterator[Piece]:
+def _ranges(whole: FilePart, format: str, size: int) -> Iterator[FilePart]:
     start, line = 0, 1
     with whole.member.open() as file:
         while data := file.read(size) + file.readline():

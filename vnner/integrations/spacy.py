@@ -1,4 +1,4 @@
-"""The spaCy component `vnner`. spaCy imports this module when it starts, so it imports little."""
+"""Defines the spaCy component `vnner`. It imports little, as spaCy loads it at every start."""
 
 from collections.abc import Iterable, Iterator
 from itertools import tee
@@ -46,7 +46,7 @@ class Component:
         return _annotate(doc, self.tagger(doc.text, min_score=self.min_score))
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 0) -> Iterator[Doc]:
-        """`batch_size` is ignored, since the tagger makes its own batches."""
+        """Tags several texts. `batch_size` is ignored, since the tagger makes its own batches."""
         docs, ahead = tee(docs)
         results = self.tagger.tag_many((doc.text for doc in ahead), min_score=self.min_score)
         return map(_annotate, docs, results)

@@ -1,1 +1,1 @@
-"""Labelling with a model in the loop: the project on disk, and the learner behind the page."""
+"""Supports labelling with a model in the loop: the project on disk, and the active learner."""

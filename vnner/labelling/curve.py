@@ -1,4 +1,4 @@
-"""The learning curve, with every model scored on the same test records.
+"""Computes the learning curve, with every model scored on the same test records.
 
 The test set grows, and scores on different test sets cannot be compared. So each model's
 predictions for the coming test records are stored, and scored when their labels arrive.
@@ -10,7 +10,7 @@ from typing import Any
 
 from vnner.document import Document
 from vnner.files import atomic_text
-from vnner.labelling.items import Span, spans_of, text_id, with_spans
+from vnner.labelling.items import Identity, spans_of, text_id, with_spans
 from vnner.tagger import Tagger
 
 _MIN_GROWTH = 1.15  # Each point of the curve but the last has this many times the labels before it.
@@ -33,7 +33,9 @@ def update_curve(
     return [point for point in points if point["types"]]
 
 
-def _point(label_count: int, spans: dict[str, list[Span]], test: list[Document]) -> dict[str, Any]:
+def _point(
+    label_count: int, spans: dict[str, list[Identity]], test: list[Document]
+) -> dict[str, Any]:
     from vnner.evaluation import score  # It takes a second to import, so only the worker does.
 
     gold = [document for document in test if text_id(document.text) in spans]

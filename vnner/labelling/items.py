@@ -1,4 +1,4 @@
-"""Records as a labelling project holds them."""
+"""Defines the records of a labelling project."""
 
 import hashlib
 import json
@@ -15,12 +15,12 @@ from vnner.text.spans import outer_first
 LABELS, TEST, SKIPPED = FILES = "labels.jsonl", "test.jsonl", "skipped.jsonl"
 NOTES = "labelling"  # The field of each record that holds `Item.notes`.
 
-Span = tuple[int, int, str]  # The start and the end in code points, and the type.
+Identity = tuple[int, int, str]  # The start and the end in code points, and the type.
 
 
 @dataclass(frozen=True)
 class Item:
-    """A record in a project, or one that is waiting for an answer.
+    """An item is a record in a project, or one that is waiting for an answer.
 
     `notes` may hold: `source`, its file and line; `shown`, the spans that the page first showed;
     `answer`, its number among the answers; and in a review, `rank` and the `suggested` spans.
@@ -42,11 +42,11 @@ def text_id(text: str) -> str:
     return hashlib.sha256(" ".join(words).encode(errors="replace")).hexdigest()[:16]
 
 
-def spans_of(entities: Iterable[Entity]) -> list[Span]:
+def spans_of(entities: Iterable[Entity]) -> list[Identity]:
     return [entity.identity for entity in entities]
 
 
-def with_spans(document: Document, spans: Iterable[Span]) -> Document:
+def with_spans(document: Document, spans: Iterable[Identity]) -> Document:
     entities = (Entity(start, end, label, document.text[start:end]) for start, end, label in spans)
     return document.with_entities(outer_first(entities))
 

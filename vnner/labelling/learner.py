@@ -1,4 +1,4 @@
-"""Active learning in the background: train on the answers, score, and pick the next records."""
+"""Runs active learning in the background: it trains, scores, and picks the next records."""
 
 import logging
 import random
@@ -62,7 +62,7 @@ class Learner:
 
     @property
     def is_behind(self) -> bool:
-        """Whether there are labels that the saved model has not learned."""
+        """Says whether there are labels that the saved model has not learned."""
         labels = self._project.documents(LABELS)
         has_entities = any(document.entities for document in labels)
         return has_entities and digest(labels) != self._project.settings.trained_on
@@ -76,7 +76,7 @@ class Learner:
         return chain(tests if is_test_due else (), self._picks, others, tests)
 
     def with_suggestions(self, item: Item) -> Item:
-        """Test records get no suggestions, which would bias their labels towards the model."""
+        """Adds the model's spans. Test records get none, as that would bias their labels."""
         tagged = self._tagger.tag_documents([item.document])
         shown = [] if item.file == TEST else spans_of(next(tagged).entities)
         notes = {"source": str(item.document.place), "shown": shown}
@@ -92,7 +92,7 @@ class Learner:
             self._round_wanted.set()
 
     def train(self) -> None:
-        """Brings the saved model and the learning curve up to date."""
+        """Retrains on any new labels, saves the model, and updates the learning curve."""
         project = self._project
         with self._round_lock:
             labels = project.documents(LABELS)
@@ -137,7 +137,7 @@ class Learner:
                 self._is_training = False
 
     def _attempt(self, job: Callable[[], None]) -> None:
-        """Labelling goes on after a failure in the background, which the page shows."""
+        """Runs a background job. If it fails, the page shows the error and labelling continues."""
         try:
             job()
         except (VnnerError, OSError) as error:

@@ -1,4 +1,4 @@
-"""A random sample of the unlabelled records, which is usable before they have all been read."""
+"""Samples the unlabelled records. The sample can be used before all have been read."""
 
 import time
 from bisect import bisect
@@ -14,7 +14,7 @@ _FIRST_RECORDS = 1_000
 
 
 def file_for(item_id: str) -> str:
-    """The hash of a text decides if it is a test record, so no model influences the test set."""
+    """Assigns a record to training or test by its hash, so no model affects the test set."""
     return TEST if int(item_id[:16], 16) % TEST_EVERY == 0 else LABELS
 
 

@@ -1,4 +1,4 @@
-"""A labelling project on disk. Each change replaces a whole file, so none is ever half-written."""
+"""Stores a labelling project. Each change replaces a whole file, so none is half-written."""
 
 import json
 import os
@@ -26,7 +26,7 @@ _TYPE_NAME = re.compile(r"(?!O$|[BI][-_])[^,]{1,60}", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Settings:
-    """The content of `project.json`."""
+    """Holds the content of `project.json`."""
 
     format: int
     reviewed_corpus: str | None = None  # The digest of the corpus, if this project is a review.
@@ -36,7 +36,7 @@ class Settings:
 
 
 class Project:
-    """An open project. A change replaces `items` or `settings`, so reading them needs no lock."""
+    """Holds an open project. Changes replace `items` or `settings`, so readers need no lock."""
 
     def __init__(self, folder: Path, settings: Settings) -> None:
         self.folder, self.settings = folder, settings

@@ -1,4 +1,4 @@
-"""What the labelling page can ask for and do, apart from HTTP."""
+"""Implements the labelling page's requests, independently of HTTP."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from zlib import crc32
 from vnner.checking.result import Suspect
 from vnner.document import Document
 from vnner.errors import UsageError, VnnerError
-from vnner.labelling.items import LABELS, SKIPPED, TEST, Item, Span, spans_of, with_spans
+from vnner.labelling.items import LABELS, SKIPPED, TEST, Identity, Item, spans_of, with_spans
 from vnner.labelling.learner import Learner
 from vnner.labelling.pool import file_for
 from vnner.labelling.project import Project
@@ -54,7 +54,7 @@ class Session:
         ids = [item.id for item in answered]
         return [_view(item, ids) for item in found[::-1][:count]]
 
-    def answer(self, item_id: str, version: int, spans: list[Span], skip: bool = False) -> Json:
+    def answer(self, item_id: str, version: int, spans: list[Identity], skip: bool = False) -> Json:
         """Saves an answer. `version` is that of the record as the page last saw it."""
         with self.project.lock:
             item = self._find_unchanged(item_id, version)

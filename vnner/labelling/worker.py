@@ -1,4 +1,4 @@
-"""A second Python process, in which training cannot hold up the page by holding the GIL.
+"""Trains in a second Python process, so that training cannot block the page through the GIL.
 
 `multiprocessing` would run the user's script again on Windows and macOS, and its workers outlive a
 parent that is killed. This one ends when its standard input closes.

@@ -1,4 +1,4 @@
-"""Several passages joined into one text, because searching many short texts in turn is slow."""
+"""Joins several passages into one text, because searching many short texts in turn is slow."""
 
 from bisect import bisect_right
 
@@ -7,8 +7,8 @@ from vnner.masking.passages import Passage
 from vnner.text.layout import starts_when_joined
 
 
-class Batch:
-    """Passages with their escapes decoded. Placeholders of the types `labels` are opaque words.
+class JoinedPassages:
+    """Holds passages with their escapes decoded. Placeholders of the types `labels` are skipped.
 
     Attributes:
         passages: The passages as they were written.

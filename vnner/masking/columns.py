@@ -63,7 +63,7 @@ class Column:
             self._overrule_vote(values)
 
     def _overrule_vote(self, values: list[str]) -> None:
-        """Lets quantities and categories stay. Sums are hidden if the user asked for MONEY."""
+        """Leaves quantities and categories unmasked. Money is hidden if MONEY was asked for."""
         if _is_most(_is_quantity(value, self._allows_long) for value in values):
             is_money = _are_amounts(self._heading, values) and _is_most(len(v) > 4 for v in values)
             if is_money and "MONEY" in self._rewriter.named_labels:
@@ -135,7 +135,7 @@ class Column:
 
 
 def field_passage(heading: str, text: str, rewriter: Rewriter) -> Passage:
-    """Returns how a value is read that has a heading but no column, as under a JSON key."""
+    """Returns the passage for a value that has a heading but no column, as under a JSON key."""
     label = _implied_label(heading, [text])
     if label in rewriter.field_labels and _fits(text, _shapes_of(label)):
         return Passage(text, heading=heading, label=label)

@@ -4,19 +4,19 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
-from vnner.formats.documents.pieces import Kind, ParsedFile, Piece, Table
+from vnner.formats.documents.pieces import ParsedFile, Piece, PieceKind, PieceTable
 from vnner.formats.headings import is_number, matching
 from vnner.formats.unpacking import readable
 from vnner.masking.columns import field_passage
 from vnner.masking.masker import Masker
-from vnner.masking.passages import Fields, Passage, Replacement, Rewriter, replaced
+from vnner.masking.passages import FieldChoice, Passage, Replacement, Rewriter, replaced
 from vnner.masking.rows import cell_passages
 
 _MIN_LIST_ROWS = 3
 _MAX_HEADING = 60  # characters
 
 
-def edit_document(file: Any, rewriter: Rewriter, fields: Fields) -> None:
+def edit_document(file: Any, rewriter: Rewriter, fields: FieldChoice) -> None:
     """Sets the edits of each piece of a `ParsedFile`."""
     if file.source.format == "docx":
         from vnner.masking import word
@@ -54,12 +54,16 @@ def has_column(file: ParsedFile, name: str) -> bool:
     return is_number(name) or bool(matching(tuple(cells), (name,)))
 
 
-def _edit(pieces: list[Piece], tables: list[Table], rewriter: Rewriter, fields: Fields) -> None:
-    judged = {p: passage for table in tables for p, passage in _judged(table, rewriter, fields)}
+def _edit(
+    pieces: list[Piece], tables: list[PieceTable], rewriter: Rewriter, fields: FieldChoice
+) -> None:
+    in_tables = {
+        p: passage for table in tables for p, passage in _table_passages(table, rewriter, fields)
+    }
     passages = {
         piece: passage
         for piece in pieces
-        if piece.text.strip() and (passage := judged.get(piece, _passage(piece, rewriter)))
+        if piece.text.strip() and (passage := in_tables.get(piece, _passage(piece, rewriter)))
     }
     found = rewriter.replacements(passages.values())
     for (piece, passage), edits in zip(passages.items(), found, strict=True):
@@ -69,13 +73,13 @@ def _edit(pieces: list[Piece], tables: list[Table], rewriter: Rewriter, fields: 
 
 
 def _passage(piece: Piece, rewriter: Rewriter) -> Passage:
-    if piece.kind is Kind.MARKUP:
+    if piece.kind is PieceKind.MARKUP:
         return Passage(piece.text, is_prose=False)
     return field_passage(piece.heading, piece.text, rewriter)
 
 
-def _judged(
-    table: Table, rewriter: Rewriter, fields: Fields
+def _table_passages(
+    table: PieceTable, rewriter: Rewriter, fields: FieldChoice
 ) -> Iterator[tuple[Piece, Passage | None]]:
     """Yields each paragraph of a table with its passage, or with None if it stays as it is."""
     texts = [["\n".join(piece.text for piece in cell).strip() for cell in row] for row in table]

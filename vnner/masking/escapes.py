@@ -52,7 +52,7 @@ _COMBINING_MARK = re.compile("[\u0300-\u036f]")
 
 
 class DecodedText:
-    """A text in which `decode` has replaced each match of `escapes`, with a map of offsets back."""
+    """Replaces each match of `escapes` by `decode`, and maps offsets back to the original."""
 
     def __init__(
         self, written: str, escapes: re.Pattern[str], decode: Callable[[re.Match[str]], str]

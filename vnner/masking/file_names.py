@@ -1,4 +1,4 @@
-"""The names of masked files and of their folders, which can hold a person's name too."""
+"""Masks the names of files and folders, which can hold a person's name too."""
 
 import re
 from collections.abc import Sequence
@@ -51,7 +51,7 @@ def rewrite_names(paths: Sequence[Parts], rewriter: Rewriter) -> list[PurePath]:
 
 
 def _passage(stem: str) -> Passage:
-    """Only a name that is typed as words is prose. The model would misread `lan` or `v2`."""
+    """Treats a name as prose only if it is typed as words. The model would misread `lan`."""
     if " " in stem or not stem.isascii():
         return Passage(stem if "[" in stem else stem.replace("_", " "))
     return Passage(stem, is_prose=False)

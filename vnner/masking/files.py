@@ -1,4 +1,4 @@
-"""Rewrites one file in its own format, by the rewriter of `mask` or of `unmask`."""
+"""Rewrites one file in its own format, for either `mask` or `unmask`."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -18,7 +18,7 @@ from vnner.masking.documents import edit_document, has_column, write_document
 from vnner.masking.file_names import rewrite_names
 from vnner.masking.json_text import rewrite_json
 from vnner.masking.masker import Masker
-from vnner.masking.passages import Fields, Passage, Rewriter
+from vnner.masking.passages import FieldChoice, Passage, Rewriter
 from vnner.masking.tables import rewrite_csv
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ class FileRewriter:
     """
 
     rewriter: Rewriter
-    fields: Fields
+    fields: FieldChoice
     options: ReadOptions
     findings: Findings
     is_only_file: bool

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from vnner.arguments import type_names
 from vnner.document import Document
 from vnner.errors import UsageError, listed, quoted
-from vnner.masking.batch import Batch
+from vnner.masking.batch import JoinedPassages
 from vnner.masking.passages import Extent, Mention, Passage
 from vnner.masking.patterns import find_patterns, widen
 from vnner.masking.personal import IMPERSONAL_TYPES, PERSONAL, personal_mentions
@@ -30,8 +30,8 @@ _LEGAL_FORMULAS = (
 )
 
 
-class Found(NamedTuple):
-    """What was found in one batch."""
+class Detections(NamedTuple):
+    """Holds what was found in one batch."""
 
     hidden: list[Mention]
     guesses: list[Mention]  # people who are hidden unless they lie inside a kept entity
@@ -40,7 +40,7 @@ class Found(NamedTuple):
     possible_names: set[int]  # the starts of people who are too unlikely to hide on their own
 
 
-class Finder:
+class MentionFinder:
     """Finds mentions with a tagger's models and rules, and with built-in patterns.
 
     Attributes:
@@ -65,8 +65,8 @@ class Finder:
         if "PER" in wanted:
             self._bonuses.append({"PER": _CAPITALISED_NAME_BONUS})
 
-    def find(self, batch: Batch) -> Found:
-        found = Found([], [], [], [], set())
+    def find(self, batch: JoinedPassages) -> Detections:
+        found = Detections([], [], [], [], set())
         mentions = self._candidates(batch, found)
         mentions += [each for each in find_patterns(batch.text) if each.label in self.labels]
         hidden = {each for each in mentions if each.label in self.labels}
@@ -81,7 +81,7 @@ class Finder:
             found.spared.extend(match.span() for match in formula.finditer(batch.text))
         return found
 
-    def _candidates(self, batch: Batch, found: Found) -> list[Mention]:
+    def _candidates(self, batch: JoinedPassages, found: Detections) -> list[Mention]:
         """Returns the tagger's mentions, and adds its other spans to `found`."""
         documents = [Document(text, paragraphs=self._paragraphs) for text in batch.texts]
         spans = self._tagger.candidates(
@@ -113,7 +113,7 @@ def _prefix(passage: Passage) -> str | None:
 
 
 def _is_name(text: str, start: int, end: int, bonus: float) -> bool:
-    """Judges a person that needed a bonus. A capital is evidence, unless it starts a sentence."""
+    """Says whether a low-confidence person is a name. A capital in mid-sentence is evidence."""
     span, is_likely = text[start:end], bonus < _CAPITALISED_NAME_BONUS
     if span.lower() == span:
         return is_likely and span.islower()

@@ -16,7 +16,7 @@ from vnner.formats.source import Source
 from vnner.masking.columns import field_passage
 from vnner.masking.escapes import DecodedText
 from vnner.masking.headings import implied_type
-from vnner.masking.passages import Fields, Passage, Replacement, Rewriter, replaced
+from vnner.masking.passages import FieldChoice, Passage, Replacement, Rewriter, replaced
 
 Keys = tuple[str, ...]
 
@@ -42,7 +42,7 @@ _MAX_HELD = 20_000_000  # characters that are searched for the keys that the use
 
 @dataclass(slots=True)
 class _Value:
-    """A string, a number or a key. The tokens of a sentence together are one string."""
+    """A value is a string, a number or a key. A sentence's tokens together are one string."""
 
     start: int
     end: int
@@ -54,7 +54,7 @@ class _Value:
 
 
 def rewrite_json(
-    source: Source, rewriter: Rewriter, fields: Fields, must_have_fields: bool
+    source: Source, rewriter: Rewriter, fields: FieldChoice, must_have_fields: bool
 ) -> Iterator[str]:
     """Yields the new text of a JSON or JSON Lines file in parts."""
     scanned = ((record, _scan(record.raw, (), rewriter, fields)) for record in values(source))
@@ -74,7 +74,7 @@ def rewrite_json(
         yield record.before + replaced(record.raw, _replacements(record.raw, own, found))
 
 
-def _scan(raw: str, outer_keys: Keys, rewriter: Rewriter, fields: Fields) -> list[_Value]:
+def _scan(raw: str, outer_keys: Keys, rewriter: Rewriter, fields: FieldChoice) -> list[_Value]:
     """Returns the values of valid JSON in order, each with the passage to be read for it."""
     found, paths = list[_Value](), [outer_keys]  # There is a path for each open object and array.
     for token in _TOKEN.finditer(raw):
@@ -104,7 +104,9 @@ def _continues_sentence(previous: _Value, raw: str, start: int) -> bool:
     return bool(is_token) and raw[previous.end : start].strip() == ","
 
 
-def _passage(value: _Value, is_string: bool, rewriter: Rewriter, fields: Fields) -> Passage | None:
+def _passage(
+    value: _Value, is_string: bool, rewriter: Rewriter, fields: FieldChoice
+) -> Passage | None:
     """Decides how a value is read."""
     text, keys, is_key = value.text, value.keys, value.is_key
     holders = keys[:-1] if is_key else keys

@@ -1,4 +1,4 @@
-"""The key: the table of placeholders and the texts that they stand for.
+"""Reads and writes the key: the table of placeholders and the texts that they stand for.
 
 The file is CSV in UTF-8 with the columns `placeholder`, `type`, `text` and `count`. A placeholder
 has a row for each way that it was written, and its first row has the text that `unmask` restores.
@@ -22,8 +22,8 @@ _NEEDS_APOSTROPHE = re.compile(r"[\s'=+\-@＝＋－＠]|[\d.,/:%()eE-]+$")
 _BAD_ROW = "this row needs a placeholder such as [PER_1], a type, a text and a count. Correct it."
 
 
-class Key:
-    """The placeholders that have been given out.
+class PlaceholderKey:
+    """Records the placeholders that have been given out.
 
     Attributes:
         texts: The text to restore for each placeholder.
@@ -51,7 +51,7 @@ class Key:
                 return placeholder
 
     @classmethod
-    def read(cls, path: Path) -> "Key":
+    def read(cls, path: Path) -> "PlaceholderKey":
         key, place = cls(), Place(str(path))
         try:
             content = path.read_bytes().decode("utf-8-sig", "surrogatepass")

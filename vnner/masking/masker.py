@@ -10,17 +10,17 @@ from pathlib import Path
 
 from vnner.arguments import type_names
 from vnner.files import guarded_output
-from vnner.masking.batch import Batch
+from vnner.masking.batch import JoinedPassages
 from vnner.masking.escapes import OBJECT
-from vnner.masking.finder import Finder, Found
-from vnner.masking.key import Key, parse_placeholder
+from vnner.masking.finder import Detections, MentionFinder
+from vnner.masking.key import PlaceholderKey, parse_placeholder
 from vnner.masking.passages import Extent, Mention, Passage, Replacement, Rewriter
 from vnner.masking.personal import IMPERSONAL_TYPES
 from vnner.masking.plain_names import find_plain_names
 from vnner.masking.pseudonyms import Pseudonyms
 from vnner.masking.repeats import Repeats
 from vnner.masking.unmasker import Unmasker, find_placeholders
-from vnner.masking.words import Words
+from vnner.masking.words import TextWords
 from vnner.tagging.combination import Types
 from vnner.tagging.parallel import map_batches
 from vnner.tagging.tagger import BaseTagger
@@ -56,13 +56,13 @@ class Masker(Rewriter):
         key: str | Path | None = None,
         paragraphs: bool = False,
     ) -> None:
-        self._finder = Finder(tagger, types, paragraphs)
+        self._finder = MentionFinder(tagger, types, paragraphs)
         self.labels, self.field_labels = self._finder.labels, self._finder.field_labels
         self._threads, self._paragraphs = tagger.threads, paragraphs
         self.named_labels = self.labels.intersection(() if types is None else type_names(types))
         self.has_rules = tagger.matcher is not None
         self._placeholder_labels = frozenset([*tagger.combination.known_labels(), "TEXT"])
-        self._pseudonyms, self._repeats = Pseudonyms(Key()), Repeats()
+        self._pseudonyms, self._repeats = Pseudonyms(PlaceholderKey()), Repeats()
         self._key_path = None if key is None else Path(key)
         self._key_version: tuple[int, int] | None = None
         self._read_key()
@@ -125,7 +125,7 @@ class Masker(Rewriter):
         return [(offset, passage._replace(text=text)) for offset, text in parts]
 
     def _mask_section(self, passages: list[Passage]) -> list[list[tuple[int, int, str]]]:
-        """Reads every passage before it hides anything, as a name may be clear only at the end."""
+        """Masks passages. All are read first, because a name may be clear only in a later one."""
         key = self._pseudonyms.key
         counts = Counter(passages)  # A text that recurs, such as a key or a sender, is masked once.
         batches = list(map_batches(self._find, batch_by_length(counts), self._threads))
@@ -159,13 +159,13 @@ class Masker(Rewriter):
                 placeholder = ""  # It is written once, or `unmask` would repeat the name.
         return [masked.get(passage, []) for passage in passages]
 
-    def _find(self, passages: list[Passage]) -> list[tuple[Batch, Found]]:
-        batch = Batch(passages, self._placeholder_labels)
+    def _find(self, passages: list[Passage]) -> list[tuple[JoinedPassages, Detections]]:
+        batch = JoinedPassages(passages, self._placeholder_labels)
         return [(batch, self._finder.find(batch))]
 
-    def _choose(self, batch: Batch, found: Found, repeats: Repeats) -> list[Mention]:
+    def _choose(self, batch: JoinedPassages, found: Detections, repeats: Repeats) -> list[Mention]:
         """Adds repeats and plain names to what was found, and returns sorted, disjoint mentions."""
-        words = Words(batch.text)
+        words = TextWords(batch.text)
         short = repeats.find_short(words, found.possible_names)
         # A heading or a column that stays, such as `Nam` beside `Nữ`, holds no given name.
         guesses = found.guesses + [
@@ -180,7 +180,7 @@ class Masker(Rewriter):
         """Reads the key file if it has changed, as another process may have continued it."""
         version = _version(self._key_path) if self._key_path else None
         if self._key_path and version not in (None, self._key_version):
-            key = Key.read(self._key_path)
+            key = PlaceholderKey.read(self._key_path)
             self._pseudonyms, self._repeats, self._key_version = Pseudonyms(key), Repeats(), version
             for placeholder, text in key.texts.items():
                 if (label := parse_placeholder(placeholder)[0]) in self.labels:

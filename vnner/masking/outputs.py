@@ -21,7 +21,7 @@ from vnner.formats.progress import in_parts
 from vnner.formats.writing import opened, screened
 from vnner.masking.file_names import relative_parts, rewrite_names
 from vnner.masking.files import Chunk, FileRewriter, as_bytes
-from vnner.masking.passages import Fields, Rewriter
+from vnner.masking.passages import FieldChoice, Rewriter
 
 
 def write_text(text: str, output: Output, protected: Sequence[str]) -> None:
@@ -33,7 +33,7 @@ def rewrite_files(
     paths: Paths,
     output: Output,
     rewriter: Rewriter,
-    fields: Fields,
+    fields: FieldChoice,
     options: ReadOptions,
     protected: Sequence[str],
     progress: Progress | None,
@@ -64,7 +64,7 @@ def rewrite_files(
 
 
 def _skipping(chunks: Iterator[Chunk], findings: Findings) -> Iterator[Chunk]:
-    """Ends early if the input cannot be read. An error in writing still stops the run."""
+    """Yields the chunks until the input proves unreadable. A write error still stops the run."""
     with findings.skipping_unreadable():
         yield from chunks
 
@@ -92,7 +92,7 @@ def _write_folder(
     folder: Path,
     given_folders: Sequence[Path],
 ) -> None:
-    """File names are masked last, so that names found in any file's text are hidden in them."""
+    """Writes a folder. File names are masked last, so names found in any text are hidden."""
     if any(member.path == STANDARD_INPUT for member, _ in jobs):
         raise UsageError("standard input has no name to take in a folder. Give it alone.")
     _check_folder(folder)
@@ -129,5 +129,5 @@ def _check_folder(folder: Path) -> None:
 
 
 def _absolute(path: str | Path) -> Path:
-    """Also resolves `..`, so that an entry of a zip cannot lead out of the output."""
+    """Returns an absolute path without `..`, so that a zip's entry cannot leave the output."""
     return Path(os.path.normpath(Path(path).absolute()))

@@ -1,4 +1,4 @@
-"""The interface between file formats and masking: passages go in, and replacements come out."""
+"""Defines the interface between formats and masking: passages go in, replacements come out."""
 
 from collections.abc import Iterable, Iterator
 from itertools import tee
@@ -8,7 +8,7 @@ Extent = tuple[int, int]  # a start and an end
 
 
 class Passage(NamedTuple):
-    """A piece of a file's text, such as a paragraph, a cell or a file name.
+    """A passage is a part of a file's text, such as a paragraph, a cell or a file name.
 
     Attributes:
         text: The text as a reader sees it.
@@ -27,7 +27,7 @@ class Passage(NamedTuple):
 
 
 class Mention(NamedTuple):
-    """A span of a passage that may be an entity."""
+    """A mention is a span of a passage that may be an entity."""
 
     start: int
     end: int
@@ -36,15 +36,15 @@ class Mention(NamedTuple):
 
 
 class Replacement(NamedTuple):
-    """New plain text for a span of a passage. The caller escapes it for the file's format."""
+    """A replacement is new text for a span. The caller escapes it for the file's format."""
 
     start: int
     end: int
     text: str
 
 
-class Fields(NamedTuple):
-    """The columns or keys that the user chose, each by its name or by its number from 1."""
+class FieldChoice(NamedTuple):
+    """Lists the columns or keys that the user chose, each by its name or its number from 1."""
 
     only: tuple[str, ...] = ()  # If any are given, no other field is masked.
     keep: tuple[str, ...] = ()  # These are never masked.
@@ -52,7 +52,7 @@ class Fields(NamedTuple):
 
 
 class Rewriter:
-    """The base of `Masker` and `Unmasker`, so that one writer of each format serves both.
+    """This is the base of `Masker` and `Unmasker`, so that each format's writer serves both.
 
     Attributes:
         field_labels: The types that are hidden under a heading that implies them.

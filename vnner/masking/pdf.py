@@ -42,17 +42,17 @@ def drawn_pages(file: PdfFile) -> bytes:
             if piece.text.strip() and not _shows_text(page):
                 remedy = "Give -o NAME.txt to mask the text that OCR found."
                 raise file.source.error(f"page {number} is a scan. {remedy}")
-            finds = list(_boxes_to_paint(page.get_textpage(), piece.edits))
+            to_hide = list(_boxes_to_paint(page.get_textpage(), piece.edits))
             pictures = list(_hide_pictures(page))
             file.unread["a picture or drawing"] += len(pictures)
-            _add_page(output, _draw(page, pictures, finds), *page.get_size())
+            _add_page(output, _draw(page, pictures, to_hide), *page.get_size())
             page.close()
         output.save(data := io.BytesIO())
     return data.getvalue()
 
 
 def _shows_text(page: pdfium.PdfPage) -> bool:
-    """OCR lays invisible text over the picture of a page, which may show what OCR missed."""
+    """Says whether a page has visible text. A scan with OCR has only invisible text."""
     modes = map(raw.FPDFTextObj_GetTextRenderMode, page.get_objects([raw.FPDF_PAGEOBJ_TEXT]))
     return any(mode != raw.FPDF_TEXTRENDERMODE_INVISIBLE for mode in modes)
 
@@ -71,7 +71,7 @@ def _boxes_to_paint(page: pdfium.PdfTextPage, edits: Sequence[Edit]) -> Iterator
 
 
 def _box_around(page: pdfium.PdfTextPage, indexes: Iterable[int]) -> Box:
-    """The loose box has the font's height, and the tight one has accents that rise above it."""
+    """Returns a box around the glyphs that covers the font's height and any taller accents."""
     boxes = (page.get_charbox(index, loose) for index in indexes for loose in (False, True))
     lefts, bottoms, rights, tops = zip(*boxes, strict=True)
     return min(lefts), min(bottoms), max(rights), max(tops)
@@ -108,8 +108,8 @@ def _is_ruling(path: pdfium.PdfObject) -> bool:
     )
 
 
-def _draw(page: pdfium.PdfPage, pictures: list[Box], finds: list[tuple[Box, str]]) -> Image.Image:
-    """Pictures are covered beneath the text, so that text on a background stays readable."""
+def _draw(page: pdfium.PdfPage, pictures: list[Box], to_hide: list[tuple[Box, str]]) -> Image.Image:
+    """Renders a page. Pictures are covered beneath the text, so text on them stays readable."""
     scale = min(_SCALE, _MAX_SIDE / max(page.get_size()))
     bitmap = page.render(scale, may_draw_forms=False, draw_annots=False, fill_color=(0, 0, 0, 0))
     to_bitmap = bitmap.get_posconv(page).to_bitmap
@@ -123,9 +123,9 @@ def _draw(page: pdfium.PdfPage, pictures: list[Box], finds: list[tuple[Box, str]
     for box in pictures:
         pen.rectangle(in_pixels(box), _COVER_COLOUR)
     image.paste(content, mask=content)
-    for box, _ in finds:
+    for box, _ in to_hide:
         pen.rectangle(in_pixels(box), "black")
-    for box, label in finds:
+    for box, label in to_hide:
         left, top, right, bottom = in_pixels(box)
         if label:
             size = max(min(0.6 * (bottom - top), 1.7 * (right - left) / len(label)), 1)

@@ -1,9 +1,9 @@
-"""`--types personal`: which dates and addresses belong to a person."""
+"""Decides which dates and addresses belong to a person, for `--types personal`."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-from vnner.masking.batch import Batch
+from vnner.masking.batch import JoinedPassages
 from vnner.masking.passages import Mention
 from vnner.text.normal import unaccented
 
@@ -33,7 +33,7 @@ _has_office_cue = _cue(r"\b(?:trụ sở|địa chỉ (?:công ty|doanh nghiệp
 _GAP_IN_ADDRESS = re.compile(r"[^.;:\n\x1e]{0,16}\n?")
 
 
-def personal_mentions(batch: Batch, mentions: Iterable[Mention]) -> Iterator[Mention]:
+def personal_mentions(batch: JoinedPassages, mentions: Iterable[Mention]) -> Iterator[Mention]:
     """Yields those of a batch's sorted mentions that are personal data."""
     text, home_end, office_end = batch.text, -1, -1  # where the last address of each kind ended
     for mention in mentions:
@@ -56,8 +56,8 @@ def personal_mentions(batch: Batch, mentions: Iterable[Mention]) -> Iterator[Men
             yield mention
 
 
-def _before(batch: Batch, start: int) -> str:
-    """Returns the end of what its passage has before `start`, the passage's heading included."""
+def _before(batch: JoinedPassages, start: int) -> str:
+    """Returns the text just before `start` in its passage, including the passage's heading."""
     position = batch.position(start)
     before = batch.text[max(start - _CONTEXT, batch.starts[position]) : start]
     context = f"{batch.passages[position].heading}: {before}"[-_CONTEXT:]

@@ -1,4 +1,4 @@
-"""Finds Vietnamese full names by their syllables, where a model has no sentence to go by.
+"""Finds Vietnamese full names by their syllables, in text that gives a model no context.
 
 This covers file names, account names, headings and bank notes in capitals.
 """
@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from vnner.masking.passages import Mention
-from vnner.masking.words import Words, folded, lowered
+from vnner.masking.words import TextWords, folded, lowered
 from vnner.values.names import COMMON_SURNAMES
 
 
@@ -46,7 +46,7 @@ def is_name_syllable(word: str) -> bool:
     return lowered(word) in _GIVEN_NAMES or lowered(word) in _SURNAMES
 
 
-def find_plain_names(words: Words) -> Iterator[Mention]:
+def find_plain_names(words: TextWords) -> Iterator[Mention]:
     """Yields each surname that is followed by enough middle and given names to be a person."""
     done = 0
     is_surname = words.where(lambda word: lowered(word) in _SURNAMES, fold=False)
@@ -61,7 +61,7 @@ def find_plain_names(words: Words) -> Iterator[Mention]:
             yield Mention(words.starts[first], words.ends[stop - 1], "PER")
 
 
-def _continues(words: Words, first: int, position: int) -> bool:
+def _continues(words: TextWords, first: int, position: int) -> bool:
     """Says whether the word at `position` continues the name that starts at `first`."""
     previous, word = words[position - 1], words[position]
     if lowered(word) not in _GIVEN_NAMES and not (
@@ -76,8 +76,8 @@ def _continues(words: Words, first: int, position: int) -> bool:
     return is_same_case and bool(_GAP_IN_NAME.fullmatch(gap))
 
 
-def _is_full_name(words: Words, first: int) -> bool:
-    """Judges three or more name syllables. In running text, many such runs are ordinary words."""
+def _is_full_name(words: TextWords, first: int) -> bool:
+    """Says whether three or more name syllables are a name, and not ordinary words."""
     surname, middle = words[first], lowered(words[first + 1])
     if surname.istitle():
         return words.folded[first : first + 3] != ["ho", "chi", "minh"]

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
-from vnner.masking.key import Key, parse_placeholder
+from vnner.masking.key import PlaceholderKey, parse_placeholder
 from vnner.masking.repeats import canonical_number
 from vnner.masking.words import folded, lowered, split_words
 from vnner.values.names import Name, group_names
@@ -15,7 +15,7 @@ _NAME_TYPES = ("PER", "ORG")  # Only these have short forms.
 class Pseudonyms:
     """Assigns placeholders, and records them in `key`."""
 
-    def __init__(self, key: Key) -> None:
+    def __init__(self, key: PlaceholderKey) -> None:
         self.key = key
         self._by_text: dict[str, str] = {}
         # These index people and organisations by their folded words, and by each shorter ending.

@@ -12,7 +12,7 @@ from itertools import compress, count, pairwise
 
 from vnner.masking.escapes import SEPARATOR
 from vnner.masking.passages import Mention
-from vnner.masking.words import Words, folded, lowered, split_words
+from vnner.masking.words import TextWords, folded, lowered, split_words
 
 _LONG_NUMBER = re.compile(r"[0-9](?:[ .-]?[0-9]){8,}")
 _PAUSE = re.compile(r"[:.!?)]\s|[\t|(,;]|\n\s*\n")
@@ -31,7 +31,7 @@ def canonical_number(text: str) -> str | None:
 
 
 class Repeats:
-    """An index of the entities found so far. Its tables lead to their types."""
+    """Indexes the entities found so far. Each of its tables maps a form to the entity's type."""
 
     def __init__(self) -> None:
         self._added: set[str] = set()
@@ -63,7 +63,7 @@ class Repeats:
             if letters.isalpha() and len(letters) >= _MIN_JOINED_LETTERS:
                 self._joined.setdefault(letters, label)
 
-    def find_long(self, words: Words) -> Iterator[Mention]:
+    def find_long(self, words: TextWords) -> Iterator[Mention]:
         """Yields the repeats of long numbers and of names that have several words."""
         for match in _LONG_NUMBER.finditer(words.text) if self._numbers else ():
             if label := self._numbers.get(canonical_number(match[0]) or ""):
@@ -78,8 +78,8 @@ class Repeats:
                     if _is_repeat(words.text[start:end], found[1], length):
                         yield Mention(start, end, found[0])
 
-    def find_short(self, words: Words, possible_names: set[int]) -> Iterator[Mention]:
-        """Yields the repeats of single words. `possible_names` is as in `Found`."""
+    def find_short(self, words: TextWords, possible_names: set[int]) -> Iterator[Mention]:
+        """Yields the repeats of single words. `finder` explains `possible_names`."""
         is_known = words.where(lambda w: not w.islower() and lowered(w) in self._words, fold=False)
         for n in is_known.nonzero()[0].tolist():
             start, end, label = words.starts[n], words.ends[n], self._words[lowered(words[n])]

@@ -17,7 +17,7 @@ from vnner.masking.headings import (
     may_be_heading,
     split_names,
 )
-from vnner.masking.passages import Fields, Passage, Rewriter
+from vnner.masking.passages import FieldChoice, Passage, Rewriter
 
 _BLOCK_ROWS = 500  # A column is judged by this many of its first cells.
 # The words of a full name that each of its two or three cells holds, as the bounds of slices.
@@ -25,7 +25,7 @@ _NAME_PARTS = {2: ((0, -1), (-1, None)), 3: ((0, 1), (1, -1), (-1, None))}
 
 
 def cell_passages(
-    rows: Iterable[Sequence[str]], rewriter: Rewriter, fields: Fields
+    rows: Iterable[Sequence[str]], rewriter: Rewriter, fields: FieldChoice
 ) -> Iterator[Passages]:
     """Yields the passages of each row, for a table inside a document."""
     table = Table(Row(line, list(cells)) for line, cells in enumerate(rows))
@@ -37,7 +37,7 @@ def _is_named(names: Sequence[str], heading: str, index: int) -> bool:
     return str(index + 1) in names or bool(matching((heading,), tuple(names)))
 
 
-def _is_masked(fields: Fields, headings: Sequence[str], index: int) -> bool:
+def _is_masked(fields: FieldChoice, headings: Sequence[str], index: int) -> bool:
     """Tells whether the field options allow a column with these headings to be masked."""
     only, keep, hide = (any(_is_named(names, h, index) for h in headings) for names in fields)
     return hide or (not keep and (only or not fields.only))
@@ -65,7 +65,7 @@ class TableReader:
             `fields.only`, every column is masked.
     """
 
-    def __init__(self, table: Table, rewriter: Rewriter, fields: Fields) -> None:
+    def __init__(self, table: Table, rewriter: Rewriter, fields: FieldChoice) -> None:
         self._table, self._rewriter = table, rewriter
         rows = [row.cells for row in table.sample]
         chosen = [name for names in fields for name in names]

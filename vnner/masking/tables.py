@@ -14,7 +14,7 @@ from vnner.formats.source import Source
 from vnner.formats.tables.delimited import MISQUOTED, read_table, rewritten
 from vnner.formats.tables.table import Row, Table
 from vnner.masking.columns import Passages
-from vnner.masking.passages import Fields, Passage, Replacement, Rewriter, replaced
+from vnner.masking.passages import FieldChoice, Passage, Replacement, Rewriter, replaced
 from vnner.masking.rows import TableReader
 
 Item = TypeVar("Item")
@@ -25,7 +25,7 @@ _NEGATIVE = re.compile(r"-\d[\d.,e+%-]*")
 
 
 def rewrite_csv(
-    source: Source, rewriter: Rewriter, fields: Fields, needs_fields: bool
+    source: Source, rewriter: Rewriter, fields: FieldChoice, needs_fields: bool
 ) -> Iterator[str]:
     """Yields a CSV file again, with its quotation marks, spaces and line ends as they were."""
     table = read_table(source)
@@ -51,7 +51,11 @@ def as_csv(reader: Iterable[tuple[Row, Passages]], rewriter: Rewriter) -> Iterat
 
 
 def readers_of(
-    tables: Sequence[Table], source: Source, rewriter: Rewriter, fields: Fields, needs_fields: bool
+    tables: Sequence[Table],
+    source: Source,
+    rewriter: Rewriter,
+    fields: FieldChoice,
+    needs_fields: bool,
 ) -> list[TableReader]:
     """Returns a reader for each table, and reports missing fields, as a misspelt one could leak."""
     readers = [TableReader(table, rewriter, fields) for table in tables]

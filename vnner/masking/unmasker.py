@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from vnner.masking.key import Key
+from vnner.masking.key import PlaceholderKey
 from vnner.masking.passages import Passage, Replacement, Rewriter
 
 # Most texts have no placeholder, and this is far quicker to search for than a whole one.
@@ -32,7 +32,7 @@ class Unmasker(Rewriter):
         unknown: The placeholders met so far that the key lacks. They are left as they are.
     """
 
-    def __init__(self, key: Key) -> None:
+    def __init__(self, key: PlaceholderKey) -> None:
         self._texts = {placeholder.upper(): text for placeholder, text in key.texts.items()}
         self._labels = list(key.last_numbers)
         self.unknown: set[str] = set()

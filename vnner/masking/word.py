@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 from lxml import etree
 
-from vnner.formats.documents.pieces import Kind, Piece
+from vnner.formats.documents.pieces import Piece, PieceKind
 from vnner.formats.documents.word import NOT_SHOWN, STORY_TYPES, WordFile
 from vnner.formats.office_package import Element, attribute, local_name, remove, tags
 
@@ -88,7 +88,7 @@ def remove_unread(file: WordFile) -> None:
 
 @contextmanager
 def editing_markup(file: WordFile) -> Iterator[list[Piece]]:
-    """Gives the free text of attributes as pieces, and then stores their edits.
+    """Yields the free text of attributes as pieces, and then stores their edits.
 
     Equal values share a piece, so a reference to a style or a bookmark changes along with its name.
     """
@@ -101,7 +101,7 @@ def editing_markup(file: WordFile) -> Iterator[list[Piece]]:
             for key, value in element.items():
                 if local_name(key) == wanted:
                     places[value].append((element, key))
-    yield (pieces := [Piece([run], Kind.MARKUP) for run in places.items()])
+    yield (pieces := [Piece([run], PieceKind.MARKUP) for run in places.items()])
     for text, locations in (run for piece in pieces for run in piece.edited_runs()):
         for element, key in locations:
             element.set(key, text)

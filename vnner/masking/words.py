@@ -45,8 +45,8 @@ def is_mid_sentence(text: str, start: int) -> bool:
     return bool(_MID_SENTENCE.search(text, max(start - 4, 0), start))
 
 
-class Words:
-    """The words of a long text. Python looks only at the distinct ones, which is much faster."""
+class TextWords:
+    """Splits a long text into words. Tests run only on the distinct words, which is faster."""
 
     def __init__(self, text: str) -> None:
         kinds = _KINDS.take(code_points(f" {text} "), mode="clip")

@@ -21,7 +21,7 @@ from vnner.formats.tables.excel_writing import (
 from vnner.formats.tables.table import Row, Table
 from vnner.formats.unpacking import readable
 from vnner.masking.headings import heading_passages
-from vnner.masking.passages import Fields, Passage, Rewriter
+from vnner.masking.passages import FieldChoice, Passage, Rewriter
 from vnner.masking.rows import TableReader
 from vnner.masking.tables import Changes, as_csv, changed_cells, readers_of
 
@@ -60,7 +60,7 @@ _REMOVED_PARTS = {
 
 
 def visible_sheet_as_csv(
-    book: Workbook, source: Source, rewriter: Rewriter, fields: Fields, needs_fields: bool
+    book: Workbook, source: Source, rewriter: Rewriter, fields: FieldChoice, needs_fields: bool
 ) -> Iterator[str]:
     """Yields the only visible sheet as CSV. Hidden rows and columns are left out."""
     tables = [Table(sheet.visible_rows(source.note)) for sheet in book.sheets]
@@ -80,7 +80,7 @@ def declare_without_macros(book: Workbook) -> None:
 def unmask_workbook(book: Workbook, rewriter: Rewriter) -> bytes:
     """Restores the cells in place, so that formulas and charts that were added since stay."""
     for sheet in book.sheets:
-        rows = changed_cells(TableReader(Table(sheet.rows()), rewriter, Fields()), rewriter)
+        rows = changed_cells(TableReader(Table(sheet.rows()), rewriter, FieldChoice()), rewriter)
         with readable(book.name):
             elements = book.package.tree(sheet.part).iter("{*}row")
         for element, (row, changes) in zip(elements, rows, strict=True):
@@ -89,7 +89,7 @@ def unmask_workbook(book: Workbook, rewriter: Rewriter) -> bytes:
 
 
 def mask_workbook(
-    book: Workbook, source: Source, rewriter: Rewriter, fields: Fields, needs_fields: bool
+    book: Workbook, source: Source, rewriter: Rewriter, fields: FieldChoice, needs_fields: bool
 ) -> bytes:
     """Returns the masked workbook. Hidden sheets, rows and columns are masked, and stay hidden."""
     tables = [Table(sheet.rows(source.note)) for sheet in book.sheets]

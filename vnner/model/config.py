@@ -52,7 +52,7 @@ class Architecture:
 
     @property
     def embedding_sizes(self) -> dict[str, int]:
-        """The width of each look-up table, in the order in which a word's vector joins them."""
+        """Returns the width of each embedding table, in the order in which they are joined."""
         sizes = {"word": self.word_size}
         for name in self.features:
             sizes[name] = max(1, self.word_size // 3) if name in LEXICAL else self.feature_size

@@ -80,7 +80,7 @@ class Vocabulary:
 
     @property
     def input_sizes(self) -> dict[str, int]:
-        """The width of each part of the LSTM's input, in order."""
+        """Returns the width of each part of the LSTM's input, in order."""
         config = self.architecture
         sizes = config.embedding_sizes | {
             f"cnn{n}": config.char_filters for n in range(len(config.char_heights))

@@ -51,7 +51,7 @@ def find_suspects(
     for fold, fold_progress in enumerate(in_parts(progress, [len(flat)] * FOLDS)):
         held_out = dealt[fold::FOLDS]
         training = [flat[index] for index in sorted(set(dealt).difference(held_out))]
-        model = fit(training, threads=thread_count(threads), progress=fold_progress or bool)
+        model = fit(training, threads=thread_count(threads), progress=fold_progress)
         tagged = Tagger(model, threads).tag_documents(flat[index] for index in held_out)
         predictions.update(zip(held_out, tagged, strict=True))
         predictors.append(Predictor(model))

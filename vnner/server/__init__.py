@@ -1,1 +1,1 @@
-"""The web servers of `vnner label` and `vnner serve`, and their pages in `static/`."""
+"""Provides the web servers of `vnner label` and `vnner serve`. Their pages are in `static/`."""

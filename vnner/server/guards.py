@@ -11,7 +11,7 @@ MAX_BODY_BYTES = 1_000_000
 
 
 class Guards:
-    """ASGI middleware that refuses a request before the application sees it.
+    """This ASGI middleware refuses a request before the application sees it.
 
     Args:
         app: The application to protect.

@@ -1,4 +1,4 @@
-"""What both servers share: the pages, error responses, and running under uvicorn."""
+"""Provides what both servers share: the pages, error responses, and running under uvicorn."""
 
 import mimetypes
 import socket
@@ -27,7 +27,7 @@ mimetypes.add_type("text/javascript", ".js")
 
 
 class JsonResponse(JSONResponse):
-    """JSON as the commands write it, which is fast and survives half of an emoji."""
+    """Writes JSON as the commands do, which is fast and accepts a lone surrogate."""
 
     def render(self, content: Any) -> bytes:
         return dumps(content).encode()
@@ -50,7 +50,7 @@ def new_app(page: str) -> FastAPI:
 
     @app.exception_handler(RequestValidationError)
     def refuse_invalid(request: Request, error: RequestValidationError) -> Response:
-        """FastAPI's own response would repeat the input, which may be large or private."""
+        """Reports the first error only. FastAPI would repeat the input, which may be private."""
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"])) or "body"
         return JsonResponse({"detail": f"{where}: {first['msg']}"}, 422)

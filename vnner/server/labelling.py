@@ -1,4 +1,4 @@
-"""The routes behind the labelling page. Only that page uses them, so they may change."""
+"""Defines the routes of the labelling page. Only that page uses them, so they may change."""
 
 from fastapi import FastAPI, Request, Response
 

@@ -1,4 +1,4 @@
-"""The routes of `vnner serve`."""
+"""Defines the routes of `vnner serve`."""
 
 import asyncio
 from collections.abc import Callable
@@ -24,7 +24,7 @@ _SHORT_REQUEST = 1_000
 
 
 class Texts(BaseModel, extra="forbid"):
-    """One text, answered with one record, or several, answered with a list of records."""
+    """Give one text to get one record, or several texts to get a list of records."""
 
     text: str | None = None
     texts: list[str] | None = Field(None, max_length=10_000)
@@ -48,7 +48,7 @@ class TaggedText(BaseModel):
 
 
 def tagging_app(whole: Tagger, types: Types, model_name: str, version: str) -> FastAPI:
-    """`whole` finds every type, since masking also uses the types that it does not hide."""
+    """Builds the server. `whole` must find every type, as masking uses unhidden types too."""
     tagger = load(whole, types=types and Masker(whole, types=types).labels)
     app = new_app("serve.html")
     app.version = version
@@ -110,7 +110,7 @@ class _DirectRoute(APIRoute):
 
 
 class _Batcher:
-    """Dynamic batching: texts that arrive in one turn of the event loop are processed together."""
+    """Processes together the texts that arrive in one turn of the event loop."""
 
     def __init__(self, process: Callable[[list[str]], list[Record]]) -> None:
         self._process = process

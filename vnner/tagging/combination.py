@@ -70,12 +70,12 @@ class Combination:
 
     @property
     def labels(self) -> tuple[str, ...]:
-        """The entity types that are reported."""
+        """Returns the entity types that are reported."""
         return tuple(each for each in self.known_labels() if not self.types or each in self.types)
 
     @property
     def columns(self) -> tuple[str, ...]:
-        """The extra input columns that the models need."""
+        """Returns the extra input columns that the models need."""
         return tuple(dict.fromkeys(c for model in self.models for c in model.architecture.columns))
 
     def known_labels(self) -> list[str]:

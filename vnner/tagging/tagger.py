@@ -59,7 +59,7 @@ class BaseTagger:
 
     @property
     def model(self) -> Model:
-        """The first model."""
+        """Returns the first model."""
         return self.combination.models[0]
 
     def __call__(self, text: str, *, min_score: float = 0.0, paragraphs: bool = False) -> Document:

@@ -13,7 +13,7 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from vnner.errors import ModelError, Place
-from vnner.formats import Progress
+from vnner.formats.progress import Progress, ignore_progress
 from vnner.training.fast_cpu import fastest_dtype
 from vnner.training.trainer import linear_warmup_decay
 
@@ -87,7 +87,7 @@ class Encoder:
         learning_rate: float | None = None,
         batch_subwords: int = 320,
         seed: int = 0,
-        progress: Progress = lambda done: None,
+        progress: Progress = ignore_progress,
     ) -> None:
         """Trains on the sentences' words and their tags, with AdamW and a linear schedule."""
         torch.manual_seed(seed)
@@ -122,7 +122,7 @@ class Encoder:
 
     @torch.no_grad()
     def log_probabilities(
-        self, sentences: Sentences, progress: Progress = lambda done: None
+        self, sentences: Sentences, progress: Progress = ignore_progress
     ) -> list[NDArray[np.float32]]:
         """Returns [words, tags] for each sentence."""
         self.network.eval()

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from vnner.document import Document
-from vnner.formats import Progress
+from vnner.formats.progress import Progress, ignore_progress
 from vnner.model.config import configure
 from vnner.model.trained import Model
 from vnner.training.data import Data
@@ -18,7 +18,7 @@ def fit(
     types: Collection[str] = (),
     word_list: Iterable[tuple[str, str]] = (),
     threads: int = 1,
-    progress: Progress = lambda done: None,
+    progress: Progress | None = None,
     **settings: Any,
 ) -> Model:
     """Trains a model on all of the documents, on the CPU, and writes no file.
@@ -32,4 +32,4 @@ def fit(
     plan = Plan(Data(documents), architecture, recipe, init, types=types, word_list=word_list)
     record = {"licence": init and init.record.get("licence")}
     with torch_session("cpu", threads) as device:
-        return Run(plan, device, Checkpoint(record=record)).train(progress)
+        return Run(plan, device, Checkpoint(record=record)).train(progress or ignore_progress)

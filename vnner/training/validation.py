@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
+from vnner import metrics
 from vnner.document import Document, Entity
 from vnner.model.calibration import Calibration
 from vnner.model.trained import Model
@@ -21,7 +22,7 @@ class DevSet:
 
     def f1(self, model: Model) -> float:
         correct = [is_correct for _, _, is_correct in self._predictions(model, scored=False)]
-        return 2 * sum(correct) / max(len(correct) + self.support, 1)
+        return metrics.f1(sum(correct), len(correct) + self.support)
 
     def calibrated(self, model: Model, prior: Calibration) -> Model:
         """Returns the model with its scores calibrated, for outermost and inner entities apart."""

@@ -1,4 +1,4 @@
-"""Works out what each mention stands for: a sum, a date, a number, a person or a place."""
+"""Normalises entities: it finds the amount, date, number, person or place that each means."""
 
 # Each field with its type, in the order of a table's columns.
 FIELDS = {

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import regex
 
 from vnner.values.unit_names import Fit, Match, find_units, is_province_name, is_real_words
-from vnner.values.units import PROVINCE, WARD, Unit
+from vnner.values.units import PROVINCE, WARD, AdminUnit
 
 _LONGEST_LEVEL = 8  # words
 _LONGEST_GAP = 5  # words between two levels, such as a street or a garbled level
@@ -33,14 +33,14 @@ _NOT_A_UNIT_AFTER = re.compile(
 
 
 class Level(NamedTuple):
-    """One unit of an address, at `text[start:end]`."""
+    """A level is one administrative unit of an address, at `text[start:end]`."""
 
     start: int
     end: int
     match: Match
 
     @property
-    def unit(self) -> Unit:
+    def unit(self) -> AdminUnit:
         return self.match.unit
 
 
@@ -117,7 +117,7 @@ def _starts_part(text: str, start: int) -> bool:
 
 
 def _is_address(chain: list[Level], text: str) -> bool:
-    """Returns whether a chain is more than a chance likeness between ordinary words and units."""
+    """Returns whether a chain is an address, and not ordinary words that resemble units."""
     start, _, (unit, _, has_kind, fit) = chain[-1]
     if len(chain) == 1:
         least = Fit.MISTYPED if has_kind and unit.level != WARD else Fit.EXACT

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from vnner.text.normal import normalised, spelling, unaccented
 
-Words = tuple[str, ...]
+NameWords = tuple[str, ...]
 
 _CONTEXT = 48  # characters on each side of a name
 _LONGEST_NAME = 8  # words; a longer name of a person has no short forms
@@ -68,7 +68,7 @@ _HEAD_NOUN = re.compile(
 
 
 class Name(NamedTuple):
-    """A mention of a person (`PER`) or an organisation (`ORG`), with the text on each side."""
+    """A name is a mention of a `PER` or an `ORG`, with the text on each side."""
 
     text: str
     label: str
@@ -95,11 +95,11 @@ def group_names(names: Sequence[Name]) -> list[int | None]:
     `names` are those of one document, in reading order. The result is None for a short form that
     fits several people or organisations. Names of other types join only if their words are equal.
     """
-    mentions_of: dict[tuple[str, Words], list[int]] = defaultdict(list)
+    mentions_of: dict[tuple[str, NameWords], list[int]] = defaultdict(list)
     for index, name in enumerate(names):
         mentions_of[name.label, _words(name.text, name.label)].append(index)
-    by_form: dict[tuple[str, Words], list[_Group]] = defaultdict(list)
-    by_unaccented_form: dict[tuple[str, Words], list[_Group]] = defaultdict(list)
+    by_form: dict[tuple[str, NameWords], list[_Group]] = defaultdict(list)
+    by_unaccented_form: dict[tuple[str, NameWords], list[_Group]] = defaultdict(list)
     groups: list[_Group | None] = [None] * len(names)
 
     # Full names come first, so that the groups exist by the time that their short forms are read.
@@ -151,7 +151,7 @@ def _choose(candidates: list[_Group], index: int) -> _Group | None:
 
 
 def _split_by_gender(indices: list[int], genders: dict[int, str]) -> list[list[int]]:
-    """`anh Minh` and `chị Minh` are two people, and a bare `Minh` is then neither of them."""
+    """Splits mentions by their titles: `anh Minh` and `chị Minh` are two people."""
     men, women = ([i for i in indices if genders[i] == gender] for gender in ("man", "woman"))
     if men and women:
         return [men, women]
@@ -159,7 +159,7 @@ def _split_by_gender(indices: list[int], genders: dict[int, str]) -> list[list[i
 
 
 @lru_cache(2**14)
-def _words(text: str, label: str) -> Words:
+def _words(text: str, label: str) -> NameWords:
     """Returns the words by which names are compared, whatever their case and Unicode form."""
     words = [spelling(word) for word in _WORD.findall(normalised("NFKC", text).lower())]
     if label == "ORG":
@@ -168,7 +168,7 @@ def _words(text: str, label: str) -> Words:
     return tuple(words) or (text,)
 
 
-def _fullness(words: Words) -> tuple[int, int, bool]:
+def _fullness(words: NameWords) -> tuple[int, int, bool]:
     letters = "".join(words)
     return len(words), len(letters), not letters.isascii()
 
@@ -178,7 +178,7 @@ def _untidiness(text: str) -> tuple[bool, bool, int]:
     return text.isascii(), text.isupper() or text.islower(), -len(text.split())
 
 
-def _gender(name: Name, words: Words) -> str:
+def _gender(name: Name, words: NameWords) -> str:
     if name.label != "PER":
         return ""
     if len(words) > 2 and words[1] == "thị":
@@ -187,7 +187,7 @@ def _gender(name: Name, words: Words) -> str:
     return (title and title.lastgroup) or ""
 
 
-def _lacks_accents(name: Name, words: Words) -> bool:
+def _lacks_accents(name: Name, words: NameWords) -> bool:
     """Returns whether the writer left accents out. Among accented words, `Thanh` is not `Thành`."""
     if len(words) > 1 and not _MISSING_ACCENTS.isdisjoint(words):
         return True
@@ -198,7 +198,7 @@ def _lacks_accents(name: Name, words: Words) -> bool:
 
 
 @lru_cache(2**14)
-def _short_forms(words: Words, label: str) -> set[Words]:
+def _short_forms(words: NameWords, label: str) -> set[NameWords]:
     """Returns the name itself, and the shorter names that may stand for it."""
     if label == "ORG":
         name = " ".join(words)

@@ -15,8 +15,8 @@ from vnner.values.units import (
     DISTRICT,
     PROVINCE,
     WARD,
+    AdminUnit,
     Era,
-    Unit,
     all_units,
     search_key,
     split_kind,
@@ -49,7 +49,7 @@ _MIXED_ERA_PENALTY = 0.8  # An old ward may be written with today's province, an
 
 
 class Fit(IntEnum):
-    """How well a written name fits a unit's."""
+    """Says how well a written name fits a unit's name."""
 
     SIMILAR = 0  # It is the initials, or differs but is made of real words, as another name is.
     MISTYPED = 1
@@ -57,7 +57,7 @@ class Fit(IntEnum):
 
 
 class Match(NamedTuple):
-    unit: Unit
+    unit: AdminUnit
     score: float
     has_kind: bool  # whether a word such as `Phường` comes before the name
     fit: Fit
@@ -72,7 +72,7 @@ class _Reading(NamedTuple):
 
 
 @lru_cache(2**16)
-def find_units(written: str, parent: Unit | None, typos: bool) -> list[Match]:
+def find_units(written: str, parent: AdminUnit | None, typos: bool) -> list[Match]:
     """Returns the units of `parent` that `written` names: exactly, or else with typing errors."""
     matches = []
     for kind, levels, name, key, length in _readings(written):
@@ -111,7 +111,7 @@ def is_province_name(key: str) -> bool:
     return any(unit.level == PROVINCE for unit in _by_name(None).get(key, ()))
 
 
-def _named(key: str, parent: Unit | None) -> list[tuple[Unit, int]]:
+def _named(key: str, parent: AdminUnit | None) -> list[tuple[AdminUnit, int]]:
     """Returns the units with this name or these initials. Initials count as one typing error."""
     named = [
         (unit, 0) for unit in _by_name(parent).get(key if parent else _NICKNAMES.get(key, key), ())
@@ -119,7 +119,7 @@ def _named(key: str, parent: Unit | None) -> list[tuple[Unit, int]]:
     return named + [(unit, 1) for unit in _by_initials(parent).get(key, ())]
 
 
-def _similar(key: str, parent: Unit | None) -> list[tuple[Unit, int]]:
+def _similar(key: str, parent: AdminUnit | None) -> list[tuple[AdminUnit, int]]:
     """Returns the units that `key` may be a misspelling of, with their typing errors."""
     if len(key) < 4 or is_province_name(key):
         return []
@@ -130,7 +130,7 @@ def _similar(key: str, parent: Unit | None) -> list[tuple[Unit, int]]:
 
 
 @cache
-def _by_name(parent: Unit | None) -> dict[str, list[Unit]]:
+def _by_name(parent: AdminUnit | None) -> dict[str, list[AdminUnit]]:
     """Returns the units that may be written before `parent`, in either era."""
     units = list(parent.descendants()) if parent else all_units()
     if parent and parent.era == Era.CURRENT:
@@ -145,14 +145,14 @@ def _by_name(parent: Unit | None) -> dict[str, list[Unit]]:
 
 
 @cache
-def _spellings(parent: Unit | None) -> list[str]:
+def _spellings(parent: AdminUnit | None) -> list[str]:
     """Returns the names that a typo is compared with. All wards together are too alike."""
     named = _by_name(parent).items()
     return [key for key, units in named if parent or any(unit.level != WARD for unit in units)]
 
 
 @cache
-def _by_initials(parent: Unit | None) -> dict[str, list[Unit]]:
+def _by_initials(parent: AdminUnit | None) -> dict[str, list[AdminUnit]]:
     """Returns the children of `parent` by their abbreviations, such as HBT and H.B.Trưng."""
     by_initials = defaultdict(list)
     for unit in parent.children if parent else (u for u in all_units() if u.level == PROVINCE):
@@ -163,7 +163,7 @@ def _by_initials(parent: Unit | None) -> dict[str, list[Unit]]:
     return dict(by_initials)
 
 
-def _accent_errors(written: str, unit: Unit) -> int:
+def _accent_errors(written: str, unit: AdminUnit) -> int:
     """Returns how many accents differ from the unit's. A name without any accents has no errors."""
     own, official = (
         re.findall("[\u0300-\u036f]", normalised("NFD", name))

@@ -1,4 +1,4 @@
-"""Vietnam's provinces, districts and wards, from before and after the merger of 2025.
+"""Lists Vietnam's provinces, districts and wards, from before and after the merger of 2025.
 
 `recipe/units.py` builds the table, and names its sources. Each row follows that of its parent.
 """
@@ -27,31 +27,31 @@ class Era(IntEnum):
 
 
 @dataclass(eq=False, slots=True)
-class Unit:
-    """A province, a district or a ward. Today's wards lie directly under their province."""
+class AdminUnit:
+    """An administrative unit is a province, district or ward. Today there are no districts."""
 
     level: int
     era: int
     code: str
     full_name: str  # with its kind: Phường Bến Nghé
     key: str  # the search key of its name, without the kind
-    parent: "Unit | None"
-    successors: "list[Unit]"  # today's units that it became part of, if they are known
-    children: "list[Unit]" = field(default_factory=list)
+    parent: "AdminUnit | None"
+    successors: "list[AdminUnit]"  # today's units that it became part of, if they are known
+    children: "list[AdminUnit]" = field(default_factory=list)
 
     @property
     def address(self) -> str:
-        """Its name with those of the units above it."""
+        """Returns its name with those of the units above it."""
         return f"{self.full_name}, {self.parent.address}" if self.parent else self.full_name
 
     @property
-    def current(self) -> "Unit":
-        """The smallest of today's units that is known to contain all of it."""
+    def current(self) -> "AdminUnit":
+        """Returns the smallest of today's units that is known to contain all of it."""
         if len(self.successors) == 1:
             return self.successors[0]
         return self.parent.current if self.parent and self.era != Era.CURRENT else self
 
-    def descendants(self) -> "Iterator[Unit]":
+    def descendants(self) -> "Iterator[AdminUnit]":
         for child in self.children:
             yield child
             yield from child.descendants()
@@ -69,15 +69,15 @@ def search_key(text: str) -> str:
 
 
 @cache
-def all_units() -> list[Unit]:
+def all_units() -> list[AdminUnit]:
     rows = [line.split("\t") for line in lzma.decompress(TABLE.read_bytes()).decode().splitlines()]
     keys = search_key("\n".join(split_kind(row[3])[1] for row in rows)).split("\n")
-    units: list[Unit] = []
-    current_by_code: dict[str, Unit] = {}
-    latest: dict[int, Unit] = {}  # the last unit read at each level
+    units: list[AdminUnit] = []
+    current_by_code: dict[str, AdminUnit] = {}
+    latest: dict[int, AdminUnit] = {}  # the last unit read at each level
     for (level, era, code, full_name, codes), key in zip(rows, keys, strict=True):
         successors = [current_by_code[successor] for successor in codes.split()]
-        unit = Unit(int(level), int(era), code, full_name, key, None, successors)
+        unit = AdminUnit(int(level), int(era), code, full_name, key, None, successors)
         if unit.era == Era.CURRENT:
             current_by_code[code] = unit
         if unit.level != PROVINCE:

@@ -1,1 +1,1 @@
-"""CoNLL columns: a token on each line, and a blank line after each sentence."""
+"""Handles CoNLL columns: a token on each line, and a blank line after each sentence."""

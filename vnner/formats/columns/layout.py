@@ -23,8 +23,8 @@ _CHUNK_TYPES = frozenset(("NP", "W"))
 _MAX_TITLE_LINES = 8
 
 
-class Layout(NamedTuple):
-    """What each column of a file holds. Columns are counted from 0."""
+class ColumnLayout(NamedTuple):
+    """Says what each column of a file holds. Columns are counted from 0."""
 
     separator: str
     # Whether cells are quoted as in CSV.
@@ -50,7 +50,7 @@ class Layout(NamedTuple):
 
     @property
     def ignores_blank_lines(self) -> bool:
-        """A table with a heading for sentence ids may have empty rows anywhere."""
+        """Says whether a column of sentence ids, and not a blank line, ends each sentence."""
         return any(map(_SENTENCE_HEADING.fullmatch, self.names))
 
     def chosen(self, source: Source) -> list[int]:
@@ -71,7 +71,7 @@ class Layout(NamedTuple):
         return chosen
 
 
-def find_layout(source: Source) -> Layout:
+def find_layout(source: Source) -> ColumnLayout:
     lines, options = source.sample.split("\n"), source.options
     separator = _separator(lines, options)
     quoted = separator not in " \t" or bool(re.search(r'(?m)^""""\t|\t"O"$', source.sample))
@@ -91,7 +91,7 @@ def find_layout(source: Source) -> Layout:
         raise source.error("no column holds the tokens. Add one, or give --token-column.", heading)
     sentence = _sentence_column(columns, names, token)
     prefixes = {(match := _LANGUAGE.match(value)) and match[0] for value in columns[token]}
-    return Layout(
+    return ColumnLayout(
         "\t" if width == 1 else separator,  # `predict` adds its tag after a tab.
         quoted,
         preamble,

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from vnner.document import Document
 from vnner.errors import Place
 from vnner.formats.columns.cells import fitted, is_mark, split
-from vnner.formats.columns.layout import Layout, find_layout
+from vnner.formats.columns.layout import ColumnLayout, find_layout
 from vnner.formats.columns.writer import Lines
 from vnner.formats.headings import column_index
 from vnner.formats.labels import Entry, has_entities, labelled
@@ -32,7 +32,7 @@ def input_columns(source: Source, names: Sequence[str], tags: Sequence[int]) -> 
     return indexes
 
 
-def _entries(source: Source, layout: Layout) -> Iterator[Entry]:
+def _entries(source: Source, layout: ColumnLayout) -> Iterator[Entry]:
     chosen = {f"column {index + 1}": index for index in layout.chosen(source)}
     inputs = input_columns(source, layout.names, list(chosen.values()))
     others = {f"column {i + 1}": i for i in layout.tags if i not in chosen.values()}
@@ -57,7 +57,7 @@ def _entries(source: Source, layout: Layout) -> Iterator[Entry]:
         )
 
 
-def _sentences(source: Source, layout: Layout) -> Iterator[_Sentence]:
+def _sentences(source: Source, layout: ColumnLayout) -> Iterator[_Sentence]:
     if layout.ignores_blank_lines:
         yield from _line_by_line(source.lines(), "", source.first_line, source, layout)
         return
@@ -87,7 +87,11 @@ def _sentences(source: Source, layout: Layout) -> Iterator[_Sentence]:
 
 
 def _line_by_line(
-    numbered: Iterable[tuple[int, str]], blank: str, first: int, source: Source, layout: Layout
+    numbered: Iterable[tuple[int, str]],
+    blank: str,
+    first: int,
+    source: Source,
+    layout: ColumnLayout,
 ) -> Iterator[_Sentence]:
     lines: list[str] = []
     rows: dict[int, Sequence[str]] = {}
@@ -119,7 +123,7 @@ def _line_by_line(
 
 
 def _row(
-    line: str, cells: list[str], number: int, source: Source, layout: Layout
+    line: str, cells: list[str], number: int, source: Source, layout: ColumnLayout
 ) -> list[str] | None:
     """Returns exactly `layout.width` cells, or None for a line that holds no token."""
     width = layout.width

@@ -5,13 +5,13 @@ from typing import NamedTuple, TextIO
 
 from vnner.document import Document
 from vnner.formats.columns.cells import is_document_mark, split
-from vnner.formats.columns.layout import Layout
+from vnner.formats.columns.layout import ColumnLayout
 from vnner.formats.options import WriteOptions
 from vnner.formats.rendering import as_cells, tagged
 
 
 class Lines(NamedTuple):
-    """A sentence as it stood in the file."""
+    """Holds a sentence's original lines."""
 
     text: str
     # The blank line after it, if there was one.
@@ -19,7 +19,7 @@ class Lines(NamedTuple):
     # The line number of its first line and of each token.
     first: int
     rows: Sequence[int]
-    layout: Layout
+    layout: ColumnLayout
     format: str = "conll"
 
     def with_tags(self, tags: Sequence[str]) -> str:
@@ -37,7 +37,7 @@ class Lines(NamedTuple):
         return "".join(parts) + self.blank
 
 
-def _extended(line: str, tag: str, layout: Layout) -> str:
+def _extended(line: str, tag: str, layout: ColumnLayout) -> str:
     """Returns the line with the tag after the last column, also where its last cells are empty."""
     separator, line = layout.separator, line.rstrip(" \t")
     missing = (

@@ -1,4 +1,4 @@
-"""Word, PDF, HTML, subtitles and e-mail: files that mix text with markup or layout.
+"""Reads files that mix text with markup or layout: Word, PDF, HTML, subtitles and e-mail.
 
 `predict` reads the pieces that a reader of the file sees. `mask` edits all and writes them back.
 """

@@ -1,4 +1,4 @@
-"""HTML pages and XML files. Each block, such as a paragraph or a cell, is one piece.
+"""Parses HTML pages and XML files. Each block, such as a paragraph or a cell, is one piece.
 
 The standard library's parser is used because it gives positions in the source. A parser that builds
 a tree would rewrite the markup of the whole page.
@@ -12,7 +12,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from vnner.formats.documents.markup import MarkupFile, escape_text
-from vnner.formats.documents.pieces import Cell, Kind, Piece, Table
+from vnner.formats.documents.pieces import Cell, Piece, PieceKind, PieceTable
 from vnner.formats.source import Source
 
 _CHARSET = re.compile(rb"""<meta\s[^<>]{0,200}charset\s*=\s*["']?(?!utf-16)([\w-]+)""", re.I)
@@ -89,7 +89,7 @@ class HtmlFile(MarkupFile):
             text, self.codec = self.decode(data, declared[1].decode() if declared else None)
         self.text, self.unread["a picture"] = _EMBEDDED_FILE.subn(r"\1", text)
         self._block: Piece | None = None
-        self._open_tables: list[Table] = []
+        self._open_tables: list[PieceTable] = []
         self._cell = Cell()
         self._element = ""  # In XML, the name of an element says what its text is.
         self._open = Counter[str]()
@@ -128,10 +128,10 @@ class HtmlFile(MarkupFile):
             is_input = (tag, name) == ("input", "value")
             is_meta = name == "content" and _TEXT_META.search(field)
             runs = list(self.runs_in(*match.span(match.lastindex or 0)))
-            piece = Piece(runs, Kind.MARKUP, field if is_input else "", html.escape)
+            piece = Piece(runs, PieceKind.MARKUP, field if is_input else "", html.escape)
             # Markup is ASCII, so a person wrote any value that has other letters.
             if is_input or is_meta or name in _TEXT_ATTRIBUTES or not piece.text.isascii():
-                piece.kind = Kind.METADATA
+                piece.kind = PieceKind.METADATA
             self.pieces.append(piece)
 
     def _add_code(self, start: int, end: int) -> None:
@@ -139,7 +139,9 @@ class HtmlFile(MarkupFile):
         for index, text in enumerate(_TEXT_IN_CODE.split(self.text[start:end])):
             if text:
                 run = text, (start, start := start + len(text))
-                kind = Kind.METADATA if index % (_TEXT_IN_CODE.groups + 1) else Kind.MARKUP
+                kind = (
+                    PieceKind.METADATA if index % (_TEXT_IN_CODE.groups + 1) else PieceKind.MARKUP
+                )
                 self.pieces.append(Piece([run], kind, escape=_escape_js))
 
     def _add_text(self, start: int, end: int) -> None:
@@ -158,7 +160,7 @@ class HtmlFile(MarkupFile):
 
 
 def _is_new_word(before: str, after: str) -> bool:
-    """Style sheets often space elements that touch, as in `<a>Tin</a><a>Lê An</a><i>12/6</i>`."""
+    """Says whether touching elements are separate words, as in `<a>Tin</a><a>Lê An</a>`."""
     changes_class = before.isdigit() != after.isdigit() or (before.islower() and after.isupper())
     return before.isalnum() and after.isalnum() and changes_class
 

@@ -1,4 +1,4 @@
-"""The Vietnamese fonts from before Unicode, which draw Vietnamese letters for Latin-1 characters.
+"""Converts text in the pre-Unicode Vietnamese fonts, which reuse the Latin-1 characters.
 
 Text in TCVN3 (`.VnTime`) or VNI (`VNI-Times`) looks right on the page, but `Nguyễn` is stored as
 `NguyÔn` or `Nguyeãn`. Only the name of the font shows this.

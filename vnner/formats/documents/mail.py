@@ -1,4 +1,4 @@
-"""E-mail messages, decoded by the standard library's `email` package.
+"""Parses e-mail messages with the standard library's `email` package.
 
 A message is written anew from its addresses, subject, date, bodies and attachments. Other headers,
 such as Received and Message-ID, are dropped, as they repeat addresses and name computers.
@@ -15,7 +15,7 @@ from email.message import EmailMessage
 from typing import Any, NamedTuple
 
 from vnner.formats.documents.html import HtmlFile
-from vnner.formats.documents.pieces import Kind, ParsedFile, Piece
+from vnner.formats.documents.pieces import ParsedFile, Piece, PieceKind
 from vnner.formats.source import Source
 
 # The model reads each name after one of these headings, "sender" and "recipient".
@@ -38,7 +38,7 @@ class Attachment(NamedTuple):
 
 
 class MailFile(ParsedFile):
-    """A message. Its `attachments`, which include forwarded messages, may be replaced."""
+    """Holds a message. Its `attachments`, which include forwarded messages, may be replaced."""
 
     codec = "utf-8"
 
@@ -59,7 +59,7 @@ class MailFile(ParsedFile):
         self._page = None if html is None else HtmlFile(source, self._text_of(html))
         if self._page:
             if any(part.get_content_subtype() == "alternative" for part in message.walk()):
-                self._plain.kind = Kind.METADATA  # It repeats the HTML body.
+                self._plain.kind = PieceKind.METADATA  # It repeats the HTML body.
             self.pieces += self._page.pieces
             self.tables, self.unread = self._page.tables, self._page.unread
         others = (part for part in _leaves(message) if part is not plain and part is not html)

@@ -1,4 +1,4 @@
-"""Text files with markup. They are edited in place, so the markup stays byte for byte."""
+"""Edits text files with markup in place, so that the markup stays byte for byte."""
 
 import html
 import re
@@ -15,7 +15,7 @@ escape_text = partial(html.escape, quote=False)
 
 
 class MarkupFile(ParsedFile):
-    """A file in which the location of each run is its start and end in `text`."""
+    """Holds a file in which the location of each run is its start and end in `text`."""
 
     codec: str
     text: str

@@ -1,4 +1,4 @@
-"""PDF files that have a text layer, read with PDFium. Each page is one piece."""
+"""Reads the text layer of a PDF with PDFium. Each page is one piece."""
 
 import ctypes
 import re
@@ -28,7 +28,7 @@ _NOT_TEXT = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 class PdfFile(ParsedFile):
-    """A PDF file. It cannot be edited, so `masking.pdf` draws its pages instead."""
+    """Holds a PDF file. It cannot be edited, so `masking.pdf` draws its pages instead."""
 
     def __init__(self, source: Source) -> None:
         super().__init__(source)

@@ -1,4 +1,4 @@
-"""What the document readers share: a file as pieces of text that can be edited and written back."""
+"""Represents a parsed file as pieces of text that can be edited and written back."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -16,7 +16,7 @@ Edit = tuple[int, int, str]  # A start, an end, and the text to put between them
 Run = tuple[str, Any]  # Some text, and where the file stores it.
 
 
-class Kind(Enum):
+class PieceKind(Enum):
     BODY = auto()  # Text that a reader of the file sees. Only this kind is tagged by `predict`.
     METADATA = auto()  # Other text that a person wrote, such as the description of a picture.
     MARKUP = auto()  # Text for programs, such as a class name.
@@ -24,13 +24,13 @@ class Kind(Enum):
 
 @dataclass(eq=False, slots=True)
 class Piece:
-    """A paragraph, a subtitle, a page or an attribute's value.
+    """A piece is a paragraph, a subtitle, a page or an attribute's value.
 
     A change of style often cuts a name in two, so the text is a sequence of runs.
     """
 
     runs: list[Run]
-    kind: Kind = Kind.BODY
+    kind: PieceKind = PieceKind.BODY
     heading: str = ""  # What the file says that the text is, such as the sender of an e-mail.
     escape: Callable[[str], str] = str  # Turns new text into the syntax that the file needs here.
     edits: Sequence[Edit] = ()  # They are sorted and do not overlap.
@@ -61,18 +61,18 @@ class Piece:
 
 
 Cell = list[Piece]
-Table = list[list[Cell]]  # A merged cell is followed by an empty one for each further column.
+PieceTable = list[list[Cell]]  # A merged cell is followed by an empty one for each further column.
 
 
 class ParsedFile:
-    """A file in memory."""
+    """This is the base class of the parsers. It holds one file in memory."""
 
     codec: str | None = None  # The encoding of what `write` returns, if that is text.
 
     def __init__(self, source: Source) -> None:
         self.source = source
         self.pieces: list[Piece] = []  # They are in reading order.
-        self.tables: list[Table] = []
+        self.tables: list[PieceTable] = []
         self.unread = Counter[str]()  # Counts what is not read, such as "a chart".
 
     def write(self) -> bytes:
@@ -81,7 +81,7 @@ class ParsedFile:
 
     def shown_text(self) -> str:
         """Returns what a reader sees after any edits, with a line for each piece."""
-        shown = (piece for piece in self.pieces if piece.kind is Kind.BODY)
+        shown = (piece for piece in self.pieces if piece.kind is PieceKind.BODY)
         texts = (piece.edited_text if piece.edits else piece.text for piece in shown)
         return "".join(text.removesuffix("\n") + "\n" for text in texts)
 

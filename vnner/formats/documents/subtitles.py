@@ -1,4 +1,4 @@
-"""SubRip and WebVTT subtitles. The text of each cue is one piece, and timings are never changed.
+"""Parses SubRip and WebVTT subtitles. Each cue's text is one piece, and timings never change.
 
 Subtitle libraries drop WebVTT's settings, notes and voices when they write, so none is used.
 """
@@ -6,7 +6,7 @@ Subtitle libraries drop WebVTT's settings, notes and voices when they write, so 
 import re
 
 from vnner.formats.documents.markup import MarkupFile, escape_text
-from vnner.formats.documents.pieces import Kind, Piece
+from vnner.formats.documents.pieces import Piece, PieceKind
 from vnner.formats.source import Source
 
 _LINE = re.compile(r"\S[^\r\n]*")
@@ -38,7 +38,7 @@ class SubtitleFile(MarkupFile):
             if _BLANK_LINE.search(self.text, line_end, start):
                 piece = None
             if _CUE_START.match(self.text, start):
-                piece = self._new_piece(Kind.BODY)
+                piece = self._new_piece(PieceKind.BODY)
             elif piece:
                 if piece.runs:  # A subtitle is wrapped to fit the screen, often inside a name.
                     piece.runs.append((" ", (line_end, start)))
@@ -49,13 +49,13 @@ class SubtitleFile(MarkupFile):
             line_end = end
         self.pieces = [piece for piece in self.pieces if piece.runs]
 
-    def _kind_outside_cues(self, start: int, end: int) -> Kind:
-        """Text that follows a stray blank line is still a subtitle, and must not be lost."""
+    def _kind_outside_cues(self, start: int, end: int) -> PieceKind:
+        """Classifies a line outside any cue. Text after a stray blank line is still a subtitle."""
         if _HEADER.match(self.text, start) or _TIMING_ON_NEXT_LINE.match(self.text, end):
-            return Kind.MARKUP  # A line before a timing is the identifier of its cue.
-        return Kind.METADATA if _NOTE.match(self.text, start) else Kind.BODY
+            return PieceKind.MARKUP  # A line before a timing is the identifier of its cue.
+        return PieceKind.METADATA if _NOTE.match(self.text, start) else PieceKind.BODY
 
-    def _new_piece(self, kind: Kind) -> Piece:
+    def _new_piece(self, kind: PieceKind) -> Piece:
         self.pieces.append(Piece([], kind, escape=self._escape))
         return self.pieces[-1]
 

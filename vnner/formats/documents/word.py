@@ -1,4 +1,4 @@
-"""Word files (`.docx`). Each paragraph is one piece, also in headers, notes and text boxes."""
+"""Parses Word files. Each paragraph is one piece, also in headers, notes and text boxes."""
 
 import io
 from itertools import groupby
@@ -6,7 +6,7 @@ from itertools import groupby
 from lxml import etree
 
 from vnner.formats.documents import legacy_fonts
-from vnner.formats.documents.pieces import Cell, ParsedFile, Piece, Table
+from vnner.formats.documents.pieces import Cell, ParsedFile, Piece, PieceTable
 from vnner.formats.documents.word_styles import Styles
 from vnner.formats.office_package import Element, Package, attribute, local_name, tags
 from vnner.formats.source import Source
@@ -30,7 +30,7 @@ _UNICODE_FONT = "Times New Roman"
 
 
 class WordFile(ParsedFile):
-    """A Word file in which the location of each run is an element."""
+    """Holds a Word file. The location of each run is an XML element."""
 
     def __init__(self, source: Source) -> None:
         super().__init__(source)
@@ -64,7 +64,7 @@ class WordFile(ParsedFile):
         hidden = self.styles.hidden_runs(root)
         if any(run.findtext("{*}t") for run in hidden):
             self.unread["hidden text"] += 1
-        paragraphs, tables = list[Piece](), list[Table]()
+        paragraphs, tables = list[Piece](), list[PieceTable]()
         walk = etree.iterwalk(root, events=("start", "end"), tag=_WALKED)
         for event, element in walk:
             name = local_name(element.tag)
@@ -103,7 +103,7 @@ def _set_text(element: Element, text: str) -> None:
 
 
 def _join_digit_boxes(row: list[Cell]) -> None:
-    """Forms have a cell for each digit of a number. They become one piece outside the table."""
+    """Joins into one piece the cells of a form that each hold one digit of a number."""
     label = ""
     for is_box, group in groupby(row, lambda cell: all(len(p.text.strip()) < 2 for p in cell)):
         cells = list(group)

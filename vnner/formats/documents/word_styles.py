@@ -1,4 +1,4 @@
-"""The formatting of a run in a Word file, which it may inherit from styles."""
+"""Looks up the formatting of a run in a Word file, which it may inherit from styles."""
 
 from collections.abc import Iterator
 

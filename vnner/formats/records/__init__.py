@@ -1,1 +1,1 @@
-"""Formats whose records have named fields: the kinds of JSON, and tables of texts."""
+"""Handles the formats whose records have named fields: JSON, and tables of texts."""

@@ -34,7 +34,7 @@ _LARGE = 1 << 20  # characters
 
 
 class JsonValue(NamedTuple):
-    """A value at the top level of a file, or an item of an array there."""
+    """Holds a value at the top level of a file, or an item of an array there."""
 
     line: int
     value: Any
@@ -68,7 +68,7 @@ def read(source: Source) -> Iterator[Document]:
 
 
 def _unwrapped(rows: Iterator[tuple[int, Any]]) -> Iterator[tuple[int, Any]]:
-    """Some tools put all records in one object, such as `{"classes": [], "annotations": []}`."""
+    """Yields the records, also if they are wrapped in one object such as `{"annotations": []}`."""
     for line, value in islice(rows, 1):
         outer = value.get("rasa_nlu_data", value) if isinstance(value, dict) else None
         if not isinstance(outer, dict) or outer.keys() - _WRAPPER_KEYS:
@@ -136,7 +136,7 @@ def _may_be_cut_off(error: Exception) -> bool:
 
 
 def _complaint(error: Exception, remedy: str) -> str:
-    """Quotes nothing of the file, as `mask` shows these messages too."""
+    """Returns an error message. It quotes nothing of the file, as `mask` shows it too."""
     if isinstance(error, RecursionError):
         return TOO_DEEP
     if isinstance(error, json.JSONDecodeError):

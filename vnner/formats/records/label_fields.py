@@ -91,7 +91,7 @@ def choose(
 
 
 def _gold(keys: list[str], labels: Labels) -> tuple[str, ...]:
-    """Of several fields, the gold is the first with tags, or else the only one with spans."""
+    """Chooses the gold field: the first with tags, or else the only one with spans."""
     if len(keys) < 2:
         return tuple(keys)
     filled = [key for key in keys if labels[key]]
@@ -148,7 +148,7 @@ def _as_list(value: Any, is_named: bool, key: str) -> list[Any] | None:
 
 
 def _are_tags(values: list[Any], tokens: Sequence[str] | None) -> bool:
-    """`["E-commerce"]` and `[3]` are categories, unless there is one for each token."""
+    """Says whether a list holds tags. `["E-commerce"]` and `[3]` may be categories instead."""
     values = as_strings(values)
     if len(values) == len(tokens or ()):
         return any(map(is_tag, values)) or "".join(values).isdigit()

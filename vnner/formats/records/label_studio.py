@@ -56,7 +56,7 @@ def results(task: Fields) -> Iterable[Fields]:
 
 
 def last_annotations(rows: Iterable[tuple[int, Any]], source: Source) -> Iterator[tuple[int, Any]]:
-    """JSON-MIN and CSV have a row for each annotation. The last is taken, as in the JSON export."""
+    """Keeps each task's last annotation, since JSON-MIN and CSV have a row for each."""
     held = None
     for line, row in rows:
         fields = row if isinstance(row, dict) else {}

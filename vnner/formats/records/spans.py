@@ -90,7 +90,7 @@ def _occurrences(names: list[tuple[str, str]], text: str) -> list[RawSpan]:
 
 
 def _from_token_numbers(spans: Sequence[RawSpan], document: Document) -> list[RawSpan]:
-    """GLiNER gives the numbers of an entity's first and last tokens."""
+    """Converts GLiNER's spans, which give the numbers of their first and last tokens."""
     found = sorted((span.start, span.end + 1, span.label) for span in spans)
     if not all(0 <= first < stop <= len(document.tokens or ()) for first, stop, _ in found):
         raise DataError("a span is not within the tokens. Give its first and last, from 0.")

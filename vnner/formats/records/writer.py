@@ -54,7 +54,7 @@ def write_parquet(documents: Iterable[Document], out: TextIO, options: WriteOpti
 
 
 def write_doccano(documents: Iterable[Document], out: TextIO, options: WriteOptions) -> None:
-    """doccano imports nothing if a field is null or missing anywhere, so those become ""."""
+    """Writes doccano's JSON Lines. Null or missing fields become "", or it imports nothing."""
     keys: dict[str, str] = {}
     # The records wait on disk until all their keys are known.
     with tempfile.TemporaryFile("w+", encoding="utf-8", newline="\n") as waiting:

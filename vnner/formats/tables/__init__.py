@@ -1,1 +1,1 @@
-"""Tables: CSV, TSV, Excel sheets and Parquet, as `predict`, `mask` and `--rules` all read them."""
+"""Reads tables for `predict`, `mask` and `--rules`: CSV, TSV, Excel sheets and Parquet."""

@@ -21,7 +21,7 @@ def escaped(text: str) -> str:
 
 
 def row_xml(row: Row, changes: Mapping[int, str], book: Workbook) -> str:
-    """Returns a row with new text in some cells. A formula gives way to its value."""
+    """Returns a row with new text in some cells. A formula is replaced by its value."""
     attributes, line = row.stored.attributes, row.line
     own = (f' {key}="{escape(attributes[key])}"' for key in _ROW_ATTRIBUTES if key in attributes)
     parts = [f'<row r="{line}"', *own, ">"]
