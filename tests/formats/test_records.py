@@ -115,6 +115,21 @@ def test_offsets_that_fit_two_ways_follow_the_rest_of_the_file(files):
     assert files.labelled(lines(clear, unclear))[1][1] == [("Lan", "PER")]
 
 
+@pytest.mark.parametrize("odd_one_first", [True, False])
+@pytest.mark.parametrize(
+    ("odd", "expected"),
+    [
+        ({"text": "😀😀😀😀 Mai Lan đi", "label": [[9, 12, "PER"]]}, "Lan"),
+        ({"text": "😀 Lan, Huế", "label": [[3, 6, "PER"]]}, "an,"),
+    ],
+    ids=["fits two units", "fits another unit by chance"],
+)
+def test_one_record_does_not_change_the_unit_of_a_file(files, odd, expected, odd_one_first):
+    clear = [{"text": "😀 Lan ở Huế", "label": [[8, 11, "LOC"]]}] * 3
+    found = files.labelled(lines(odd, *clear) if odd_one_first else lines(*clear, odd))
+    assert found[0 if odd_one_first else -1][1] == [(expected, "PER")]
+
+
 def test_nested_spans_are_kept_and_doubles_are_not(files):
     spans = [[4, 7, "LOC"], [0, 7, "ORG"], [4, 7, "LOC"]]
     [(_, found)] = files.labelled(lines({"text": "Báo Huế", "label": spans}))

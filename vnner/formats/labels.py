@@ -12,7 +12,7 @@ from vnner.formats.source import Source
 from vnner.formats.tags import TagReader
 from vnner.text.spans import outer_first, token_entities
 
-# This many records are read ahead, to see how the file spells its tags.
+# This many records are read ahead, to see how the file spells its tags and counts its offsets.
 _SAMPLE_RECORDS = 500
 
 # A layer is one set of labels for a record: a tag for each token, or a list of spans.
@@ -57,10 +57,14 @@ def _without_labels(entries: Iterable[Entry], source: Source) -> Iterator[Docume
 
 def _with_labels(entries: Iterator[Entry], source: Source) -> Iterator[Document]:
     first = list(islice(entries, _SAMPLE_RECORDS))
-    sample = [layer for e in first for layer in e.layers.values() if not isinstance(layer, Spans)]
+    sample = [(entry.document.text, layer) for entry in first for layer in entry.layers.values()]
     # In a format with two files, errors in the labels name the file that holds them.
-    tag_reader = TagReader(sample, source.companion or source)
-    span_reader = SpanReader(source.companion or source)
+    holder = source.companion or source
+    tag_reader = TagReader([layer for _, layer in sample if not isinstance(layer, Spans)], holder)
+    span_reader = SpanReader(holder)
+    for text, layer in sample:
+        if isinstance(layer, Spans):
+            span_reader.observe(text, layer)
     is_gold = source.role is not Role.PREDICTED
     for document, layers, unread in chain(first, entries):
         for name in unread[: -1 if source.has_predicted_pass else None] if is_gold else ():

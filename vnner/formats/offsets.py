@@ -1,6 +1,7 @@
 """Turns spans, as annotation tools give them, into entities with offsets in code points."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from vnner.text.normal import normalised
 from vnner.text.spans import outer_first
 
 CODE_POINTS, UTF16, GRAPHEMES = "code points", "UTF-16 units", "graphemes"
+_UNITS = (CODE_POINTS, UTF16, GRAPHEMES)
 
 _MARKS = "\u0300-\u036f\u20e3\ufe0f\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f"
 _UNITS_DIFFER = re.compile(f"[\r\u200c\u200d{_MARKS}\U00010000-\U0010ffff]")
@@ -43,17 +45,36 @@ class Spans(NamedTuple):
 
 
 class SpanReader:
-    """Checks the spans of one file against their texts."""
+    """Checks the spans of one file against their texts.
+
+    Tools do not say what their offsets count, so a file is read in the unit that most spans fit.
+    One record is too little to go by: a span that cuts a word may fit another unit by chance.
+    """
 
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._unit: str | None = None
+        # For each unit, how many spans are wrong in it, and how many have a space at an edge.
+        self._wrong, self._inexact = Counter[str](), Counter[str]()
         self._spans = self._spans_inside_words = 0
+
+    def observe(self, text: str, layer: Spans) -> bool:
+        """Counts the spans that do not fit each unit. Returns whether the unit matters here."""
+        if not (layer.unit and layer.spans and _UNITS_DIFFER.search(text)):
+            return False
+        for unit in _UNITS:
+            for span in _in_code_points(text, layer.spans, unit):
+                found = text[span.start : span.end]
+                self._wrong[unit] += not _fits(text, span)
+                self._inexact[unit] += found != (span.quote or found.strip())
+        return True
 
     def entities(self, document: Document, layer: Spans) -> list[Entity]:
         text, source, (spans, unit) = document.text, self._source, layer
-        if unit and spans and _UNITS_DIFFER.search(text):
-            spans = self._in_fitting_unit(document, spans, unit)
+        if self.observe(text, layer):
+            best = min(_UNITS, key=lambda each: (*self._misfit(each), each != unit))
+            if best != unit:
+                source.note(f"the offsets count {best}, and are read so.", document.line)
+            spans = _in_code_points(text, spans, best)
         self._spans += len(spans)
         entities: list[Entity] = []
         for start, end, label, quote, score, line, continues in spans:
@@ -80,28 +101,9 @@ class SpanReader:
                 entities.append(Entity(start, end, label, text[start:end], score))
         return outer_first(entities) if len(entities) > 1 else entities
 
-    def _in_fitting_unit(
-        self, document: Document, spans: Sequence[RawSpan], usual: str
-    ) -> Sequence[RawSpan]:
-        """Tools do not say what they count, so a record is read in the unit that most spans fit.
-
-        Where units fit equally well, the one that was last needed stays, at first the tool's own.
-        """
-        text, expected = document.text, self._unit or usual
-        units = dict.fromkeys((expected, CODE_POINTS, UTF16, GRAPHEMES))
-        converted = {unit: _in_code_points(text, spans, unit) for unit in units}
-
-        def misfit(unit: str) -> tuple[int, bool, int]:
-            wrong = sum(not _fits(text, span) for span in converted[unit])
-            found = [(text[span.start : span.end], span.quote) for span in converted[unit]]
-            inexact = sum(own != (quote or own.strip()) for own, quote in found)
-            # Graphemes are rare, so a space at an edge is too little to choose them.
-            return wrong, unit == GRAPHEMES != expected, inexact
-
-        self._unit = min(units, key=misfit)
-        if self._unit != expected:
-            self._source.note(f"the offsets count {self._unit}, and are read so.", document.line)
-        return converted[self._unit]
+    def _misfit(self, unit: str) -> tuple[int, bool, int]:
+        # Graphemes are rare, so a space at an edge is too little to choose them.
+        return self._wrong[unit], unit == GRAPHEMES, self._inexact[unit]
 
     def check_offsets_count_characters(self) -> None:
         """Refuses a file whose offsets must count something else, such as tokens."""
