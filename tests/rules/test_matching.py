@@ -50,6 +50,7 @@ def test_other_digits_accents_and_lines_do_not_match(only, text):
     [
         ("toi o da nang – mai ve", ["da nang"]),
         ("TOI O DA NANG! Tôi bị da nang.", ["DA NANG"]),
+        ("nha 4×12 o da nang", ["da nang"]),
         ("da nang long", []),
         ("bệnh da nang", []),
     ],

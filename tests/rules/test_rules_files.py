@@ -109,6 +109,18 @@ def test_a_list_of_phrases_is_given_its_type(general, tmp_path, name, content):
         vnner.load(general, rules=path)
 
 
+def test_no_line_of_a_list_is_taken_for_a_heading(tmp_path):
+    (path := tmp_path / "terms.txt").write_text("mảng\nregex\ncụm từ\n", "utf-8")
+    assert [phrase for phrase, _ in read_phrases([f"TERM={path}"])] == ["mảng", "regex", "cụm từ"]
+
+
+@pytest.mark.parametrize("name", ["letter.docx", "binary-text.parquet"])
+def test_a_binary_file_is_not_a_list(name):
+    path = Path(__file__).parents[1] / "formats" / "cases" / name
+    with pytest.raises(vnner.DataError, match="not a table of rules"):
+        read_phrases([f"TERM={path}"])
+
+
 def test_a_file_name_may_hold_an_equals_sign(general, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("v=2.csv").write_text("phrase,type\nthuốc ho,DRUG\n", "utf-8")

@@ -44,7 +44,7 @@ class Rules(PhraseKeys):
         """Builds rules from entries in any order. For each key, the last entry with a type wins."""
         typed = (types != PREFIX).nonzero()[0][::-1]
         phrases, last = np.unique(keys[typed], return_index=True)
-        distinct = np.unique(keys, return_counts=True)[0]  # Counting makes numpy sort, not hash.
+        distinct = distinct_keys(keys)
         distinct_types = np.full(len(distinct), PREFIX, np.int32)
         distinct_types[distinct.searchsorted(phrases)] = types[typed[last]]
         return cls(distinct, distinct_types, tuple(labels), tuple(patterns), values or {})
@@ -62,6 +62,12 @@ class Rules(PhraseKeys):
     @cached_property
     def _entry_numbers(self) -> NDArray[np.int32]:
         return np.where(self.types == PREFIX, PREFIX, np.arange(len(self.keys), dtype=np.int32))
+
+
+def distinct_keys(keys: Keys) -> Keys:
+    """Returns the keys in order, each once. `np.unique` takes more time or more memory."""
+    keys = np.sort(keys)
+    return np.append(keys[:1], keys[1:][keys[1:] != keys[:-1]])
 
 
 def merge_rules(*given: Rules | None) -> Rules | None:

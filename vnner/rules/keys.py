@@ -1,4 +1,4 @@
-"""The hash keys under which phrases match, whatever their case, Unicode form or tone placement."""
+"""Hashes phrases, so that they match whatever their case, Unicode form or tone placement."""
 
 import threading
 from collections.abc import Callable
@@ -46,7 +46,7 @@ class UnitKeys:
 # Saved models hold these keys. Unlike those of the `word` feature, they tell digits apart.
 unit_keys = UnitKeys(str.casefold)
 unaccented_keys = UnitKeys(lambda unit: unaccented(unit).casefold())
-# Is mixed into the keys of a rule's unaccented form, which only unaccented sentences look up.
+# This marks the keys of a rule's unaccented form, which only unaccented sentences look up.
 UNACCENTED = np.uint64(0x9E3779B97F4A7C15)
 
 

@@ -99,5 +99,6 @@ def _in_unaccented_sentence(layout: Layout) -> Flags:
     """Tells for each unit whether its sentence has no accented letter and no combining mark."""
     codes = code_points(layout.text)
     is_accented = ((codes >= 0xC0) & (codes < 0x370)) | ((codes >= 0x1E00) & (codes < 0x1F00))
+    is_accented &= (codes != ord("×")) & (codes != ord("÷"))  # These lie among the letters.
     has_accents = np.logical_or.reduceat(is_accented, layout.starts[layout.bounds[:-1]])
     return ~has_accents.repeat(np.diff(layout.bounds))

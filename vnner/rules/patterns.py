@@ -1,4 +1,4 @@
-"""Regular expressions under a time limit.
+"""Matches regular expressions under a time limit.
 
 RE2 needs no limit, but its `\\w` and `\\b` know ASCII alone, and so cut Vietnamese words apart.
 """

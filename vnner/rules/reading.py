@@ -7,13 +7,14 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vnner.arguments import type_and_path
 from vnner.errors import DataError, Place, quoted
 from vnner.formats import Findings
 from vnner.formats.containers import members_of
 from vnner.model.keys import Keys
-from vnner.model.rules import FORBIDDEN, PREFIX, Pattern, Rules, merge_rules
+from vnner.model.rules import FORBIDDEN, PREFIX, Pattern, Rules, distinct_keys, merge_rules
 from vnner.rules.keys import UNACCENTED, prefix_keys, unaccented_keys, unit_keys
 from vnner.rules.rows import RuleRow, rule_rows
 from vnner.text.layout import starts_when_joined
@@ -98,10 +99,9 @@ def _build(name: str, rows: Iterable[RuleRow], findings: Findings) -> Rules:
         raise DataError("this has no rules. Add some rows.", Place(name))
 
     prefixes, keys, bare_keys = map(np.concatenate, zip(*blocks, strict=True))
-    types = np.array(numbers, np.int32)
-    _, firsts, inverse = np.unique(keys, return_index=True, return_inverse=True)
-    for later in (types != types[firsts[inverse]]).nonzero()[0]:
-        earlier = firsts[inverse[later]]
+    blocks.clear()
+    prefixes, types = distinct_keys(prefixes), np.array(numbers, np.int32)
+    for earlier, later in _conflicts(keys, types):
         places = (Place(sheets[each], lines[each]) for each in (earlier, later))
         raise _disagreement("phrase", list(labels)[types[earlier]], *places)
     # Without their accents two phrases may be the same. Then any type wins over O.
@@ -113,6 +113,13 @@ def _build(name: str, rows: Iterable[RuleRow], findings: Findings) -> Rules:
         [pattern for pattern, _ in patterns.values()],
         {key: value for key, value in values.items() if value},
     )
+
+
+def _conflicts(keys: Keys, types: NDArray[np.int32]) -> Iterator[tuple[int, int]]:
+    """Yields the positions of two rows that give one phrase different types."""
+    _, firsts, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    for later in (types != types[firsts[inverse]]).nonzero()[0]:
+        yield firsts[inverse[later]], later
 
 
 def _hashed(rows: list[RuleRow]) -> tuple[Keys, Keys, Keys]:

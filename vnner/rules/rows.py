@@ -41,7 +41,14 @@ def rule_rows(member: Member, label: str, findings: Findings) -> Iterator[RuleRo
     with readable(member.name), member.open() as raw:
         sources = [Source(each, ReadOptions(), findings) for each in streams_of(raw, member.name)]
         for source in sources:
+            if source.stream.format or source.stream.parquet:
+                raise DataError(_NO_TABLE, Place(member.name))
             source.look_ahead()
+            if label and source.extension not in (".csv", ".tsv", ".xlsx"):
+                # No heading is looked for in a list, since `pattern` may be one of its phrases.
+                lines = source.lines(blanks=False)
+                yield from (RuleRow(source.name, line, label, text) for line, text in lines)
+                return
         headed = [each for each in sources if _heading(preview_table(each), label)]
         if not (headed or label):
             raise DataError(_NO_TABLE, Place(member.name))
@@ -49,7 +56,7 @@ def rule_rows(member: Member, label: str, findings: Findings) -> Iterator[RuleRo
             if source in headed:
                 yield from _table_rows(source, label)
             elif not headed:
-                yield from (RuleRow(source.name, n, label, text) for n, text in _list(source))
+                yield from _single_column(source, label)
             elif source.sample.strip():
                 findings.leave_out("this sheet has no table of rules", Place(source.name))
 
@@ -74,22 +81,13 @@ def _table_rows(source: Source, default_label: str) -> Iterator[RuleRow]:
     for line, cells in body_rows(table, heading, source):
         cells.append("")  # This is the cell of a missing column.
         own_label = cells[label].strip() or default_label
-        yield RuleRow(
-            source.name,
-            line,
-            own_label,
-            cells[phrase],
-            cells[pattern].strip(),
-            cells[value].strip(),
-        )
+        expression, code = cells[pattern].strip(), cells[value].strip()
+        yield RuleRow(source.name, line, own_label, cells[phrase], expression, code)
 
 
-def _list(source: Source) -> Iterator[tuple[int, str]]:
-    if source.extension not in (".csv", ".tsv") and not source.stream.sheet:
-        yield from source.lines(blanks=False)
-        return
+def _single_column(source: Source, label: str) -> Iterator[RuleRow]:
     for row in read_table(source):
         if row.filled > 1:
             raise source.error("this row has several cells. Head one column `phrase`.", row.line)
         if row.filled:
-            yield row.line, "".join(row.cells)
+            yield RuleRow(source.name, row.line, label, "".join(row.cells))
