@@ -129,3 +129,8 @@ def test_a_text_field_declares_a_table_in_a_pipe(tagger, monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO("id;body\n7;Huế\n".encode())))
     [record] = predicted("-", tagger, options=ReadOptions(text_field="body"))
     assert (record["id"], record["text"]) == ("7", "Huế")
+
+
+def test_tokens_that_start_as_comments_count_as_rows(files, tagger):
+    path = files.save("# sent_id = 1\n#SaPa B-LOC\n# O\n1 O\n")
+    assert [record["text"] for record in predicted(path, tagger, to="jsonl")] == ["#SaPa # 1"]

@@ -97,7 +97,7 @@ def test_a_rasa_type_may_hold_a_space_or_a_dot(files):
 def test_the_stories_in_a_rasa_folder_are_left_out(files, caplog):
     files.save('version: "3.1"\nstories:\n- story: a\n  steps: []\n', "bot/stories.yml")
     assert found(read(files.save(RASA["yaml"], "bot/nlu.yml").parent)) == [["Huế"], []]
-    assert "stories.yml: this belongs to a file without `nlu`" in caplog.text
+    assert "stories.yml: this YAML file has no `nlu`" in caplog.text
 
 
 def test_brat_fragments_may_come_in_any_order(files):

@@ -130,9 +130,8 @@ def _listed_zip(
     for info in archive.infolist():
         entry, copy = info.filename.replace("\\", "/"), 1
         if not info.flag_bits & _UTF8_NAME:
-            with suppress(
-                UnicodeError
-            ):  # The zip of Linux and macOS writes UTF-8 without the flag.
+            # The zip of Linux and macOS writes UTF-8 without the flag.
+            with suppress(UnicodeError):
                 entry = entry.encode("cp437").decode()
         stem, extension = os.path.splitext(entry)  # noqa: PTH122 (Path would tidy the name.)
         while entry in entries:

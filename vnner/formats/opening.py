@@ -1,14 +1,13 @@
 """Opens a file as one or more sources, each with its format decided."""
 
-import io
 import select
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from functools import partial
-from typing import IO, Any
+from typing import IO
 
 from vnner.errors import DataError, Place
-from vnner.files import STANDARD_INPUT, is_pipe, plain_extension
+from vnner.files import STANDARD_INPUT, is_pipe
 from vnner.formats.containers import Member
 from vnner.formats.detection import decide_format, is_decidable
 from vnner.formats.findings import Findings
@@ -18,11 +17,9 @@ from vnner.formats.records.json_values import has_record_on_each_line
 from vnner.formats.records.table import has_text_column
 from vnner.formats.registry import FORMAT_OF_EXTENSION, READERS, reader_named
 from vnner.formats.source import UTF16_BOMS, Source
-from vnner.formats.unpacking import Stream, readable, refusal, streams_of
+from vnner.formats.unpacking import readable, streams_of
 
 _PAUSE = 0.25  # seconds
-# Web pages and tables are often saved under these names too, and must not be read as plain text.
-_OLD_OFFICE = (".doc", ".xls", ".rtf")
 
 
 def open_sources(
@@ -41,18 +38,15 @@ def open_sources(
     source_of = partial(Source, options=options, findings=findings, role=role)
     with ExitStack() as stack:
         with readable(name):
-            signed, raw = _signed_format(stack.enter_context(member.open()), name)
-            if signed:
-                streams = [Stream(name, iter(raw.read, b""), plain_extension(name), True, True)]
-            else:
-                streams = streams_of(raw, name, member.size() if progress else 0, progress)
+            raw = stack.enter_context(member.open())
+            streams = streams_of(raw, name, member.size() if progress else 0, progress)
             sources = [source_of(stream, first_line=member.first_line) for stream in streams]
             if member.labels and role is not Role.INPUT:
                 labels = stack.enter_context(member.labels.open())
                 sources[0].companion = source_of(streams_of(labels, member.labels.name)[0])
         for source in sources:
             source.shares_options, source.live = shares_options, is_pipe(raw)
-            format = signed or declared or FORMAT_OF_EXTENSION.get(source.extension, "")
+            format = source.stream.format or declared or FORMAT_OF_EXTENSION.get(source.extension)
             if format not in READERS or not READERS[format].binary:
                 is_answerable = partial(_awaits_answer, source, raw, declared)
                 source.look_ahead(is_answerable if role is Role.INPUT else bool)
@@ -72,25 +66,6 @@ def line_format(member: Member, options: ReadOptions) -> str | None:
             if has_lines and not source.stream.packed and file.read(2) not in UTF16_BOMS:
                 return source.format
     return None
-
-
-def _signed_format(raw: Any, name: str) -> tuple[str | None, IO[bytes]]:
-    """Returns the format that a PDF or Word file shows by its signature, and the unread file."""
-    raw = raw if hasattr(raw, "peek") else io.BufferedReader(raw)
-    start = raw.peek(1024)
-    if start.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"%PDF-"):
-        return "pdf", raw
-    if not start.startswith(b"PK\x03\x04"):
-        is_old_office = start.startswith(b"\xd0\xcf\x11") or plain_extension(name) in _OLD_OFFICE
-        if is_old_office and (error := refusal(start, name)):
-            raise error
-        return None, raw
-    from zipfile import ZipFile
-
-    file = io.BytesIO(raw.read()) if is_pipe(raw) else raw
-    is_workbook = any(entry.startswith("xl/") for entry in ZipFile(file).namelist())
-    file.seek(0)
-    return None if is_workbook else "docx", file
 
 
 def _sheets_to_read(sheets: list[Source], findings: Findings) -> list[Source]:

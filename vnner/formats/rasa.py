@@ -80,7 +80,7 @@ def _yaml_examples(source: Source) -> Iterator[_Example]:
     import yaml
 
     if not _NLU.search(text := source.text()):
-        yield 0, "file without `nlu`", "", ""
+        source.note("this YAML file has no `nlu` and is left out. For text, give `--from text`.")
         return
     seen = set[yaml.Node]()
 

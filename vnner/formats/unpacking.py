@@ -25,7 +25,7 @@ CHUNK = 1 << 16  # bytes
 _ALWAYS_ALLOWED, _MAX_RATIO = 1 << 25, 200
 _SIGNATURE = re.compile(
     rb"(?P<gzip>\x1f\x8b)|(?P<xz>\xfd7zXZ\0)|(?P<bzip2>BZh\d(1AY&SY|\x17rE8P))"
-    rb"|(?P<zip>PK\x03\x04)|(?P<parquet>PAR1\x15)"
+    rb"|(?P<zip>PK\x03\x04)|(?P<parquet>PAR1\x15)|(?P<pdf>[\xef\xbb\xbf \r\n]*%PDF-)"
 )
 # The formats that LibreOffice can convert, each with the format to convert it to.
 _CONVERSIONS = {
@@ -49,6 +49,8 @@ class Stream(NamedTuple):
     # The rows of a table that is not text. `chunks` are the same rows as CSV or JSON Lines.
     sheet: "Sheet | None" = None
     parquet: "ParquetFile | None" = None
+    # The format of a document that is known by its signature.
+    format: str | None = None
 
 
 @contextmanager
@@ -93,6 +95,10 @@ def streams_of(
     """
     first, extension = raw.read1(CHUNK), plain_extension(name)
     if not (signature := _SIGNATURE.match(first)):
+        # Web pages are often saved as .doc or .xls too, and must not be read as plain text.
+        is_office = first.startswith(_OLD_OFFICE) or extension in _CONVERSIONS
+        if is_office and (error := refusal(first, name)):
+            raise error
         plain = chain([first], iter(partial(raw.read1, CHUNK), b""))
         return [Stream(name, _with_progress(plain, 0, size, progress), extension)]
     if is_pipe(raw):
@@ -105,22 +111,24 @@ def streams_of(
         file = ParquetFile(raw, name, size, progress)
         return [Stream(name, file.as_json_lines(), ".parquet", True, True, parquet=file)]
     if signature["zip"]:
-        return _office_streams(open_zip(raw, size, name), name, size, progress)
+        archive = open_zip(raw, size, name)
+        if any(re.fullmatch(r"xl/[^/]+\.xml", path) for path in archive.namelist()):
+            return _sheet_streams(archive, name, size, progress)
+        raw.seek(0)
+    if signature["zip"] or signature["pdf"]:
+        format = "pdf" if signature["pdf"] else "docx"
+        return [Stream(name, iter(raw.read, b""), extension, True, True, format=format)]
     chunks = _decompressed(raw, str(signature.lastgroup))
     return [Stream(name, _within_limit(chunks, raw, size, name, progress), extension, True)]
 
 
-def _office_streams(
+def _sheet_streams(
     archive: "ZipFile", name: str, size: int, progress: Progress | None
 ) -> list[Stream]:
     from vnner.formats.tables.excel import Workbook
 
-    if not any(re.fullmatch(r"xl/[^/]+\.xml", path) for path in archive.namelist()):
-        raise zip_refusal(name)
-    sheets = Workbook(archive, name, size).sheets
-    parts = in_parts(progress, [sheet.size for sheet in sheets])
-    streams = []
-    for sheet, part in zip(sheets, parts, strict=True):
+    sheets, streams = Workbook(archive, name, size).sheets, []
+    for sheet, part in zip(sheets, in_parts(progress, [each.size for each in sheets]), strict=True):
         sheet.progress = part
         own_name = f"{name}[{sheet.title}]" if len(sheets) > 1 else name
         streams.append(Stream(own_name, sheet.as_csv(), ".xlsx", True, True, sheet))
@@ -188,12 +196,10 @@ def refusal(start: bytes, name: str) -> DataError | None:
         command = f"soffice --headless --convert-to {target} {path}"
         message = f"{extension[1:].upper()} cannot be read. Convert it with LibreOffice: {command}"
     elif start.startswith(_OLD_OFFICE):
-        message = (
-            "this is an old Office file, or has a password. Save it as a plain .docx or .xlsx."
-        )
+        message = "this Office file is old, or has a password. Save it as a plain .docx or .xlsx."
     elif guessed or extension in _OPAQUE_EXTENSIONS or start.startswith(b"PAR1"):
-        kind = f"a file of the kind {guessed.upper()}" if guessed else f"a binary {extension} file"
-        message = f"this is {kind}. Save its text as .txt, .csv or JSON Lines."
+        kind = guessed.upper() if guessed else extension
+        message = f"this is a binary {kind} file. Save its text as .txt, .csv or JSON Lines."
     else:
         return None
     return DataError(message, Place(name))
@@ -201,6 +207,5 @@ def refusal(start: bytes, name: str) -> DataError | None:
 
 def zip_refusal(name: str) -> DataError:
     """Returns the error for a zip that is neither a Word file nor a workbook."""
-    kind = f"a zip archive inside, as {plain_extension(name) or '.zip'} files are"
-    message = f"this is {kind}. Unpack it, or save its text as .txt."
+    message = "this zip archive is not a Word or Excel file. Unpack it, or save its text as .txt."
     return refusal(b"", name) or DataError(message, Place(name))

@@ -37,7 +37,9 @@ def rows_of(source: Source) -> dict[int, Row]:
     if not has_numbers and not _END_OF_ROW.search(source.sample):
         return {}
     lines = enumerate(source.sample.split("\n"), source.first_line)
-    return {number: as_row(line, has_numbers) for number, line in lines if not MARK.match(line)}
+    rows = ((number, line, as_row(line, has_numbers)) for number, line in lines)
+    # A token may start as a comment does, as in `#SaPa B-LOC`.
+    return {n: row for n, line, row in rows if not MARK.match(line) or row.has_clear_type}
 
 
 def as_row(line: str, has_numbers: bool = False) -> Row:

@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter, deque
 from collections.abc import Iterator, Mapping
+from itertools import chain
 
 from vnner.formats.source import MAX_RECORD, Source
 from vnner.formats.tables.table import Row, Table
@@ -57,12 +58,14 @@ def body_rows(table: Table, heading: Row, source: Source) -> Iterator[tuple[int,
         if separator and width == 1 and len(cells) > 1:
             cells = [stored.rstrip("\r\n")]  # A file of one column need not quote its commas.
         content = "".join(cells).strip()
-        if line < heading.line and re.search(r"\w", content):
-            source.note("this line is taken for a title, and is left out.", line)
         if line <= heading.line or content in ("", "```"):
+            if line < heading.line and re.search(r"\w", content):
+                source.note("this line is taken for a title, and is left out.", line)
             continue
         if is_misquoted and width > 1:
             source.fault(MISQUOTED, line)
+        elif len(cells) == width:
+            yield line, cells
         elif separator and "".join(cells[width:]).strip():
             source.fault(
                 f"this row has {len(cells)} cells, and the first has {width}. Give each column a "
@@ -75,38 +78,34 @@ def body_rows(table: Table, heading: Row, source: Source) -> Iterator[tuple[int,
 
 def _rows(source: Source, separator: str) -> Iterator[Row]:
     csv.field_size_limit(MAX_RECORD)
-    lines = (
-        line
-        for first, block in source.blocks(untouched=True)
-        for line in source.paced(list(enumerate(io.StringIO(block, newline=""), first)))
-    )
-    is_padded = _is_padded(source.sample, separator)
-    taken: list[tuple[int, str]] = []  # The lines of the row that is being read.
-    put_back: deque[tuple[int, str]] = deque()
+    blocks = (io.StringIO(block, newline="") for _, block in source.blocks(untouched=True))
+    lines = chain.from_iterable(source.paced(block.readlines()) for block in blocks)
+    number, is_padded = source.first_line, _is_padded(source.sample, separator)
+    taken, put_back = list[str](), deque[str]()  # `taken` has the lines of the current row.
 
     def feed() -> Iterator[str]:
-        while line := put_back.popleft() if put_back else next(lines, None):
+        while line := put_back.popleft() if put_back else next(lines, ""):
             taken.append(line)
-            yield line[1]
+            yield line
 
     while True:
         reader = csv.reader(feed(), delimiter=separator, strict=True, skipinitialspace=is_padded)
         try:
             for cells in reader:
-                texts = [text for _, text in taken]
-                if separator == "\t" and len(texts) > 1 and _are_whole_rows(texts):
+                if separator == "\t" and len(taken) > 1 and _are_whole_rows(taken):
                     break
-                yield Row(taken[0][0], cells, "".join(texts))
+                yield Row(number, cells, "".join(taken))
+                number += len(taken)
                 taken.clear()
             else:
                 return
         except csv.Error as error:
             if "field limit" in str(error):
-                source.limit(MAX_RECORD + 1, taken[0][0])
+                source.limit(MAX_RECORD + 1, number)
         # TSV files often do not quote at all, and then a cell may start with a quotation mark.
-        (number, line), *rest = taken
-        yield Row(number, line.rstrip("\r\n").split(separator), line, separator != "\t")
-        put_back.extendleft(reversed(rest))
+        yield Row(number, taken[0].rstrip("\r\n").split(separator), taken[0], separator != "\t")
+        number += 1
+        put_back.extendleft(reversed(taken[1:]))
         taken.clear()
 
 

@@ -1,4 +1,4 @@
-"""Reading Excel workbooks, with each cell as the sheet shows it.
+"""Reads Excel workbooks, with each cell as the sheet shows it.
 
 This reads the XML itself. openpyxl takes several times as long, applies no number formats, and
 cannot open the Strict variant.
@@ -29,7 +29,7 @@ _NO_VALUE = (
 
 
 class StoredRow(NamedTuple):
-    """What is needed to write a row again: its attributes, such as its height, and its cells."""
+    """A row as the file stores it, with attributes such as its height, for writing it back."""
 
     attributes: dict[str, str]
     # For each cell: its column from 0, its style, its type in the file, and its stored value.
@@ -60,11 +60,8 @@ class Workbook:
 
     def related(self, part: str, kind: str) -> list[str]:
         """Returns the parts of one kind, such as `styles`, that a part refers to."""
-        return [
-            each.part
-            for each in self.package.relationships(part)
-            if each.part and each.type == kind
-        ]
+        links = self.package.relationships(part)
+        return [link.part for link in links if link.part and link.type == kind]
 
     @cached_property
     def formatters(self) -> dict[str, Callable[[str], str]]:

@@ -1,4 +1,4 @@
-"""Excel's number formats, which turn the stored 900000123 into the 0900000123 that is shown."""
+"""Applies Excel's number formats, which show a stored 900000123 as 0900000123."""
 
 import re
 from collections.abc import Callable
@@ -19,7 +19,7 @@ _DATE_FIELDS = {
     "yy": "{0:%y}", "yyy": "{0:%Y}", "yyyy": "{0:%Y}", "m": "{0.month}", "mm": "{0:%m}",
     "mmm": "{0:%b}", "mmmm": "{0:%B}", "d": "{0.day}", "dd": "{0:%d}", "ddd": "{0:%a}",
     "dddd": "{0:%A}", "h": "{hour}", "hh": "{hour:02}", "[h]": "{hours}", "s": "{0.second}",
-    "ss": "{0:%S}", "am/pm": "{0:%p}",
+    "ss": "{0:%S}", "am/pm": "{0:%p}", "[hh]": "{hours:02}",
 }  # fmt: skip
 _DIGITS = ("0", "#", "?")
 
@@ -32,12 +32,12 @@ def general(stored: str) -> str:
 def formatter(code: str, epoch: datetime) -> Callable[[str], str]:
     """Returns the function that shows a stored number in the format `code`.
 
-    A format that would hide digits, such as a fraction or one in millions, is read as General.
+    A format that would hide digits, such as fractions, millions or total minutes, is General.
     """
     tokens = _TOKEN.findall(code)
     tokens = tokens[: [*tokens, ";"].index(";")]  # The later sections are for negatives and zero.
     keys = [token.lower() for token in tokens]
-    if not _DATE_FIELDS.keys().isdisjoint(keys):
+    if not _DATE_FIELDS.keys().isdisjoint(keys) and not re.search(r"(?i)\[[ms]+\]", code):
         return partial(_date, _date_template(tokens), epoch)
     pattern = "".join(key for key in keys if key in (*_DIGITS, ",", ".", "/", "e+", "e-"))
     if not re.fullmatch(r"[0#?,]*[0#?](\.[0#?]*)?", pattern):

@@ -1,4 +1,4 @@
-"""Reading Parquet as records, and writing records with the column types that they came with."""
+"""Reads Parquet as records, and writes records with the column types that they came with."""
 
 import base64
 import json
@@ -70,9 +70,7 @@ class ParquetFile:
             columns = dict(zip(batch.schema.names, map(json_values, batch.columns), strict=True))
             for key, names in tag_names.items():
                 if "O" in names.values() and key in columns:
-                    columns[key] = [
-                        tags and [names.get(t, t) for t in tags] for tags in columns[key]
-                    ]
+                    columns[key] = [row and [names.get(n, n) for n in row] for row in columns[key]]
             for index, values in enumerate(zip(*columns.values(), strict=True)):
                 record = ParquetRecord(zip(columns, values, strict=True))
                 record.batch, record.index = batch, index
@@ -120,9 +118,8 @@ def _in_microseconds(type_: Any) -> Any:
         return pa.large_list(_in_microseconds(type_.value_type))
     if pa.types.is_timestamp(type_):
         return pa.timestamp("us", type_.tz)
-    return {pa.time64("ns"): pa.time64("us"), pa.duration("ns"): pa.duration("us")}.get(
-        type_, type_
-    )
+    coarser = {pa.time64("ns"): pa.time64("us"), pa.duration("ns"): pa.duration("us")}
+    return coarser.get(type_, type_)
 
 
 def _as_json(value: object) -> object:

@@ -1,4 +1,4 @@
-"""The rows of a table, whichever kind of file it is in, and how its heading is found."""
+"""Holds the rows of a table from any kind of file, and finds its heading."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
