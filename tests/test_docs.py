@@ -26,7 +26,7 @@ from markdown_it import MarkdownIt
 import vnner
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("README*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 WITH_NOTHING_TO_RUN = {"architecture.md", "base.md", "benchmarks.md", "general.md", "serving.md"}
 DATA_LANGUAGES = {"text", "json", "csv", "tsv", "xml", "yaml"}
 SHELL = f"""
