@@ -207,5 +207,5 @@ def refusal(start: bytes, name: str) -> DataError | None:
 
 def zip_refusal(name: str) -> DataError:
     """Returns the error for a zip that is neither a Word file nor a workbook."""
-    message = "this zip archive is not a Word or Excel file. Unpack it, or save its text as .txt."
+    message = "this is a zip archive, not Word or Excel. Unpack it, or save its text as .txt."
     return refusal(b"", name) or DataError(message, Place(name))
