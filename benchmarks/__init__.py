@@ -1,1 +1,1 @@
-"""Accuracy and speed, measured from a data folder. docs/benchmarks.md has the results."""
+"""Measures accuracy and speed on a data folder. docs/benchmarks.md has the results."""

@@ -23,7 +23,7 @@ from vnner.files import atomic_path
 from vnner.text.normal import unaccented
 
 
-def _scores(title: str, test: Path, *models: Path) -> float:
+def _print_scores(title: str, test: Path, *models: Path) -> float:
     results = [vnner.evaluate(test, model) for model in models]
     records = [vnner.load(model).record for model in models]
     micro = [100 * result.micro.f1 for result in results]
@@ -42,19 +42,23 @@ def defaults(corpora: Corpora) -> None:
     for corpus in ("phoner", "vietbioner", "phoatis"):
         models = [trained(corpora, corpus, f"seed{seed}", seed=seed) for seed in SEEDS]
         test = corpora.file(corpus, "test")
-        _scores(corpus, test, *models)
+        _print_scores(corpus, test, *models)
         if corpus == "phoner":
             nfd = partial(unicodedata.normalize, "NFD")
             for name, retype in {"lower": str.lower, "unaccented": unaccented}.items():
-                _scores(f"phoner as text, {name}", corpora.retyped(test, retype, name), *models)
+                _print_scores(
+                    f"phoner as text, {name}", corpora.retyped(test, retype, name), *models
+                )
             for name, change in {"nfc": partial(unicodedata.normalize, "NFC"), "nfd": nfd}.items():
-                _scores(f"phoner as text, {name}", corpora.retyped(test, change, name), *models)
+                _print_scores(
+                    f"phoner as text, {name}", corpora.retyped(test, change, name), *models
+                )
 
 
 def words(corpora: Corpora) -> None:
     model, test = trained(corpora, "phoner-words"), corpora.file("phoner-words", "test")
-    _scores("phoner-words", test, model)
-    _scores("phoner-words as printed", corpora.retyped(test, as_printed, "printed"), model)
+    _print_scores("phoner-words", test, model)
+    _print_scores("phoner-words as printed", corpora.retyped(test, as_printed, "printed"), model)
 
 
 def ablation(corpora: Corpora) -> None:
@@ -66,16 +70,16 @@ def ablation(corpora: Corpora) -> None:
     ]
     for corpus, name, settings in variants:
         model = trained(corpora, corpus, name, **settings)
-        _scores(f"{corpus} {name}", corpora.file(corpus, "test"), model)
+        _print_scores(f"{corpus} {name}", corpora.file(corpus, "test"), model)
 
 
 def best(corpora: Corpora) -> None:
     model = trained(corpora, "phoner", "best", preset="best")
-    _scores("phoner best", corpora.file("phoner", "test"), model)
+    _print_scores("phoner best", corpora.file("phoner", "test"), model)
 
 
 def small(corpora: Corpora) -> None:
-    """F1 against the amount of data. Each seed draws its own sentences."""
+    """Plots F1 against the amount of training data. Each seed draws its own sentences."""
     test, curves = corpora.file("phoner", "test"), dict[str, dict[int, float]]()
     for name, preset, variant in [
         ("--preset paper", "paper", "-paper"),
@@ -87,15 +91,15 @@ def small(corpora: Corpora) -> None:
             models = [
                 trained_on(corpora, "phoner", *each, variant, preset=preset) for each in samples
             ]
-            curve[count] = _scores(f"phoner, {count} sentences, {name}", test, *models)
+            curve[count] = _print_scores(f"phoner, {count} sentences, {name}", test, *models)
         whole = trained(corpora, "phoner", f"seed0{variant}", preset=preset)
         count = vnner.load(whole).record["data"]["train"]["records"]
-        curve[count] = _scores(f"phoner, all sentences, {name}", test, whole)
+        curve[count] = _print_scores(f"phoner, all sentences, {name}", test, whole)
     (corpora.work / "curve.svg").write_text(line_plot(curves, "PhoNER sentences", "Test micro F1"))
 
 
 def peer(corpora: Corpora) -> None:
-    """XLM-R base and vnner on the same 200 sentences. Of XLM-R only the predictions are kept."""
+    """Trains XLM-R base and vnner on the same 200 sentences. XLM-R's predictions are cached."""
     sample, test = corpora.sample("phoner", 200), corpora.file("phoner", "test")
     kept = corpora.work / f"{sample.stem}-xlmr"
     predicted, seconds = "predicted.conll", "seconds.txt"
@@ -107,11 +111,11 @@ def peer(corpora: Corpora) -> None:
     result = vnner.evaluate(test, pred=kept / predicted)
     micro, macro = (f"{100 * each.f1:.2f}" for each in (result.micro, result.macro))
     row("phoner, 200 sentences, XLM-R base", micro, micro, macro, "", (kept / seconds).read_text())
-    _scores("phoner, the same 200, default", test, trained_on(corpora, "phoner", sample, 0))
+    _print_scores("phoner, the same 200, default", test, trained_on(corpora, "phoner", sample, 0))
 
 
 def teacher(corpora: Corpora) -> None:
-    """200 labels, with the other training sentences as raw text. An interrupted run resumes."""
+    """Trains on 200 labels, with the other training sentences as raw text."""
     for corpus in ("vietbioner", "phoner", "phoatis"):
         sample, raw = corpora.sample(corpus, 200), corpora.file(corpus, "train")
         variants: dict[str, dict[str, Any]] = {
@@ -121,7 +125,7 @@ def teacher(corpora: Corpora) -> None:
         }
         for variant, settings in variants.items():
             model = trained_on(corpora, corpus, sample, 0, variant, **settings)
-            _scores(f"{corpus}, 200 sentences{variant}", corpora.file(corpus, "test"), model)
+            _print_scores(f"{corpus}, 200 sentences{variant}", corpora.file(corpus, "test"), model)
 
 
 TABLES: dict[str, Callable[[Corpora], None]] = {

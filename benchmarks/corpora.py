@@ -1,4 +1,4 @@
-"""The public corpora in a data folder, and the inputs that are made from them."""
+"""Finds the public corpora in a data folder, and makes the benchmarks' inputs from them."""
 
 import json
 import lzma
@@ -39,7 +39,7 @@ class Corpora:
         return self.made(f"phoatis-{split}.conll", lambda: lines)
 
     def made(self, name: str, lines: Callable[[], Iterator[str]]) -> Path:
-        """A file in the work folder, written if it is not there yet."""
+        """Returns a file in the work folder, and writes it first if it is not there yet."""
         path = self.work / name
         if not path.exists():
             with atomic_text(path) as out:
@@ -47,7 +47,7 @@ class Corpora:
         return path
 
     def sample(self, corpus: str, count: int, seed: int = 0) -> Path:
-        """Random training sentences. A seed's smaller samples are part of its larger ones."""
+        """Samples training sentences. A seed's smaller samples are part of its larger ones."""
         path = self.work / f"{corpus}-random-{count}-seed{seed}.conll"
         if not path.exists():
             documents = sentences_of(self.file(corpus, "train"))
@@ -56,7 +56,7 @@ class Corpora:
         return path
 
     def wikipedia(self, every: int = 1) -> Path:
-        """One paragraph a line: all of them, or an even sample."""
+        """Returns a file with one paragraph on each line, taking one paragraph in `every`."""
 
         def paragraphs() -> Iterator[str]:
             with lzma.open(self.data / "viwiki/articles.jsonl.xz", "rt", encoding="utf-8") as lines:
@@ -67,19 +67,19 @@ class Corpora:
         return self.made(f"wikipedia-{every}.txt", lambda: chosen)
 
     def retyped(self, file: Path, retype: Callable[[str], str], name: str) -> Path:
-        """The file's records as ordinary text, each stretch between two entity edges retyped."""
+        """Writes the file's records as plain text, changed by `retype`, with their entities."""
         path = self.work / f"{file.stem}-{name}.jsonl"
         write((_retyped(document, retype) for document in vnner.read(file)), path)
         return path
 
 
 def sentences_of(file: Path) -> list[Document]:
-    """Without their lines as they came, which need not end in a blank one."""
+    """Reads sentences without their original lines, so that they can be reordered."""
     return [Document(d.text, d.entities, d.tokens) for d in vnner.read(file) if d.tokens]
 
 
 def sentences_in(text: Path) -> Iterator[str]:
-    """Of a file with one paragraph a line."""
+    """Yields the sentences of a file that has one paragraph on each line."""
     with text.open(encoding="utf-8") as paragraphs:
         for paragraph in map(str.strip, paragraphs):
             edges = [0, *sorted(sentence_starts(paragraph)), len(paragraph)]

@@ -32,7 +32,7 @@ empty_app = FastAPI()
 
 @empty_app.post("/usual")
 def usual_route(text: Annotated[str, Body(embed=True)]) -> dict[str, Any]:
-    """An empty route as one would write it for a model: it takes a text and returns a record."""
+    """Takes a text and returns a record, as a model's route would, but does no work."""
     return {"text": text, "entities": []}
 
 
@@ -122,7 +122,7 @@ def seconds(start: float, cpu: float) -> str:
 
 
 def loop(corpora: Corpora) -> None:
-    """The labeller takes half a second for each record, so a model is nearly always in training."""
+    """Labels a record every half second, so that a model is nearly always in training."""
     pool = corpora.file("phoner", "train")
     with labelling(pool, sentences_of(pool), corpora.work) as labeller:
         waits = []

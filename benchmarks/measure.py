@@ -1,4 +1,4 @@
-"""Timing a whole process, with its peak memory."""
+"""Times a whole process, and measures its peak memory."""
 
 import os
 import subprocess
@@ -26,7 +26,7 @@ class Run(NamedTuple):
 
 def run(*command: object, **environment: str) -> Run:
     with tempfile.NamedTemporaryFile("r") as peak:
-        # Through GNU time, since a direct child would start with this process's peak as its own.
+        # GNU time is used because a direct child would inherit this process's peak memory.
         timed = ["time", "--format=%M", f"--output={peak.name}", *map(str, command)]
         start = time.perf_counter()
         done = subprocess.run(
@@ -43,14 +43,14 @@ def command(*arguments: object, **environment: str) -> Run:
 
 
 def contender(name: str, *arguments: object, whole: bool = False) -> Run:
-    """A job of `benchmarks.contenders`. Unless `whole`, starting and loading are not counted."""
+    """Runs a job of `benchmarks.contenders`. Start-up and loading count only if `whole`."""
     python = _PYTHONS.get(name, ".peers/bin/python")
     result = run(python, "-m", "benchmarks.contenders", name, *arguments)
     return result if whole else result._replace(seconds=float(result.output.split()[-1]))
 
 
 def tagging_seconds(tagger: Tagger, texts: list[str]) -> float:
-    """CPU time, in this process."""
+    """Returns the CPU time that tagging takes in this process."""
     start = time.process_time()
     for _ in tagger.tag_many(texts):
         pass

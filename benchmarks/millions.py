@@ -1,4 +1,4 @@
-"""The CPU time of a million rules, selecting from a million sentences, and training on half."""
+"""Measures CPU time at scale: a million rules, a million sentences, and training on half that."""
 
 import csv
 import os
@@ -21,16 +21,16 @@ MILLION = 1_000_000
 
 
 def _rules_file(corpora: Corpora, texts: list[str], shortest: int) -> Path:
-    """Runs of up to five words: one in fifty from the text, and the rest shuffled words."""
-    path, chance = corpora.work / f"million-rules-{shortest}.csv", random.Random(0)
+    """Writes a million phrases. One in fifty is from the text, and the rest are random words."""
+    path, rng = corpora.work / f"million-rules-{shortest}.csv", random.Random(0)
     words = [word for text in texts for word in text.split() if word.isalpha()]
     phrases: dict[str, None] = {}
     while not path.exists() and len(phrases) < MILLION:
-        length, start = chance.randint(shortest, 5), chance.randrange(len(words))
+        length, start = rng.randint(shortest, 5), rng.randrange(len(words))
         real = len(phrases) % 50 == 0
-        phrases[
-            " ".join(words[start : start + length] if real else chance.sample(words, length))
-        ] = None
+        phrases[" ".join(words[start : start + length] if real else rng.sample(words, length))] = (
+            None
+        )
     if phrases:
         with path.open("w", encoding="utf-8", newline="") as out:
             csv.writer(out).writerows([("phrase", "type"), *((each, "TERM") for each in phrases)])
@@ -38,7 +38,7 @@ def _rules_file(corpora: Corpora, texts: list[str], shortest: int) -> Path:
 
 
 def _rules(corpora: Corpora, model: str, shortest: int) -> None:
-    """Shuffled pairs of words often occur by chance, so with them the text is full of matches."""
+    """Times loading and tagging with the rules. Two-word phrases often match by chance."""
     texts = list(islice(sentences_in(corpora.wikipedia()), 100_000))
     file, plain = _rules_file(corpora, texts, shortest), vnner.load(model, threads=1)
     start = time.process_time()
@@ -47,7 +47,7 @@ def _rules(corpora: Corpora, model: str, shortest: int) -> None:
         f"Loading a million phrases of {shortest} to 5 words",
         f"{time.process_time() - start:.1f} s",
     )
-    # By turns, so that both meet the same load on the machine.
+    # The two taggers alternate, so that both meet the same load on the machine.
     parts = [texts[first : first + 5000] for first in range(0, len(texts), 5000)]
     times = [[tagging_seconds(tagger, part) for tagger in (plain, with_rules)] for part in parts]
     before, after = map(sum, zip(*times, strict=True))
@@ -55,7 +55,7 @@ def _rules(corpora: Corpora, model: str, shortest: int) -> None:
 
 
 def _command(*arguments: object) -> str:
-    """Runs it on one thread, and gives its CPU time and peak memory."""
+    """Runs a command on one thread, and returns its CPU time and peak memory."""
     start = sum(os.times()[2:4])  # of child processes
     done = run(sys.executable, "-m", "vnner", *arguments, "--threads=1")
     return f"{sum(os.times()[2:4]) - start:.0f} s, {done.megabytes} MB"
@@ -75,7 +75,7 @@ def select(corpora: Corpora, model: str) -> None:
 
 
 def train(corpora: Corpora, model: str, count: int = MILLION // 2) -> None:
-    """With the default options and to the end, on Wikipedia as `model` labels it.
+    """Trains with the default options on Wikipedia, as labelled by `model`.
 
     A sentence is repeated only once all have been taken.
     """

@@ -1,4 +1,4 @@
-"""The models that benchmarks measure. Those already trained are kept."""
+"""Trains the models that benchmarks measure, unless they are already in the work folder."""
 
 from pathlib import Path
 from typing import Any
@@ -23,6 +23,6 @@ def trained(corpora: Corpora, corpus: str, name: str = "seed0", **settings: Any)
 def trained_on(
     corpora: Corpora, corpus: str, sample: Path, seed: int, variant: str = "", **settings: Any
 ) -> Path:
-    """On a sample of the corpus, and with no dev set, as those who have few labels train."""
+    """Trains on a sample of the corpus with no dev set, as a user with few labels would."""
     name = sample.stem.removeprefix(f"{corpus}-") + variant
     return trained(corpora, corpus, name, files=sample, dev=None, seed=seed, **settings)

@@ -1,4 +1,4 @@
-"""A nested model against one trained with `--flat`, on GermEval 2014."""
+"""Compares a nested model with one trained with `--flat`, on GermEval 2014."""
 
 from collections.abc import Sequence
 
@@ -25,20 +25,20 @@ def _layer(documents: Sequence[Document], inner: bool) -> set[tuple[int, int, in
 
 
 def _layer_f1(gold: Sequence[Document], predicted: Sequence[Document], inner: bool) -> float:
-    """Stricter than `evaluate`: an entity is only right if it is also found in the right layer."""
+    """Computes F1 more strictly than `evaluate`: an entity must also be in the right layer."""
     right, found = _layer(gold, inner), _layer(predicted, inner)
     return f1(len(right & found), len(right) + len(found))
 
 
 def nested(corpora: Corpora, split: str = "test") -> None:
-    """Prints its own table."""
+    """Prints the scores and the relative speed of both models."""
     test = corpora.file("germeval", split)
     gold = list(vnner.read(test, options=_BOTH_LAYERS))
     taggers = [
         vnner.load(trained(corpora, "germeval", name, flat=flat, options=_BOTH_LAYERS), threads=1)
         for name, flat in (("nested", False), ("flat", True))
     ]
-    # By turns, so that a busy spell falls on both.
+    # The taggers alternate, so that both meet the same load on the machine.
     texts = [document.text for document in gold]
     timings = [[tagging_seconds(tagger, texts) for tagger in taggers] for _ in range(_TIMINGS)]
     seconds = [min(each) for each in zip(*timings, strict=True)]

@@ -1,4 +1,4 @@
-"""The plots of the docs, as SVG."""
+"""Draws the plots of the docs, as SVG."""
 
 import math
 
@@ -6,7 +6,7 @@ _COLOURS = ("#777777", "#0b6bcb")
 
 
 def line_plot(curves: dict[str, dict[int, float]], x_title: str, y_title: str) -> str:
-    """Scores up to 100 against counts on a log scale."""
+    """Plots scores up to 100 against counts on a log scale."""
     counts = sorted({count for curve in curves.values() for count in curve})
     ticks = next(iter(curves.values()))  # The other curve's may be too near them to read.
     lowest = int(min(min(curve.values()) for curve in curves.values()) // 10 * 10)

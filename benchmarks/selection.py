@@ -1,7 +1,7 @@
-"""F1 against the labelling done, for sentences taken at random and those that `select` picks.
+"""Compares the F1 from labelling random sentences with that from those that `select` picks.
 
-The pool is a corpus's training set, whose labels answer. Samples and models are kept, so a run
-that was stopped goes on where it was.
+The pool is a corpus's training set, and its gold labels simulate the annotator. Samples and models
+are kept, so an interrupted run resumes.
 """
 
 from collections.abc import Sequence
@@ -27,14 +27,14 @@ class Point(NamedTuple):
 
 
 class Loop:
-    """One seed's samples of one corpus. Both curves start from the same random round."""
+    """Simulates active learning for one seed and corpus. Both curves share the first round."""
 
     def __init__(self, corpora: Corpora, corpus: str, seed: int, split: str) -> None:
         self._corpora, self._corpus, self._seed = corpora, corpus, seed
         self._pool, self._test = corpora.file(corpus, "train"), corpora.file(corpus, split)
 
     def point(self, way: str, count: int) -> Point:
-        """`way` is `random`, `chosen`, or `raw`: chosen, and trained with the pool as raw text."""
+        """Scores one sample. `way` is `random`, `chosen`, or `raw`: chosen, plus self-training."""
         more = {"raw": [self._pool]} if way == "raw" else {}
         sample = self._sample(count, chosen=way != "random")
         words = sum(len(document.tokens or ()) for document in vnner.read(sample))
@@ -73,7 +73,7 @@ def _mean_point(loops: Sequence[Loop], corpus: str, way: str, count: int) -> Poi
 
 
 def selection(corpora: Corpora, split: str = "test") -> None:
-    """Prints its own table, and writes selection-sentences.svg and selection-words.svg."""
+    """Prints the table, and writes selection-sentences.svg and selection-words.svg."""
     heading("Corpus", "Sentences", "How many", "Words labelled", "Micro F1", "Each seed")
     loops = [Loop(corpora, "phoner", seed, split) for seed in SEEDS]
     curves = {

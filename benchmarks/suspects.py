@@ -29,7 +29,7 @@ def _with_error(document: Document, labels: Sequence[str], rng: random.Random) -
 
 
 def suspects(corpora: Corpora, split: str = "test") -> None:
-    """Prints its own table."""
+    """Prints the share of the planted errors that is found, for each corpus."""
     heading("Corpus", "Sentences", "Planted errors", "Among as many top suspects")
     for corpus in ("phoner", "vietbioner"):
         rng, documents = random.Random(0), sentences_of(corpora.file(corpus, split))

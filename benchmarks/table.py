@@ -1,4 +1,4 @@
-"""Markdown tables, printed a row at a time as the figures arrive."""
+"""Prints Markdown tables, a row at a time as the figures arrive."""
 
 
 def row(*cells: object) -> None:

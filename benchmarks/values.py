@@ -61,7 +61,7 @@ def score_mentions(data: Path, split: str, errors: bool) -> None:
 
 
 def score_people(data: Path, split: str, errors: bool) -> None:
-    """B-cubed over all mentions. A mention without a value is a group by itself."""
+    """Prints B-cubed scores over all mentions. A mention without a value is its own group."""
     precisions, recalls = [], []
     for gold in _labels(split, "people"):
         document = _with_values(data, gold["set"])[gold["record"]]
@@ -86,7 +86,7 @@ def labelled_addresses(data: Path, split: str) -> list[Record]:
 
 
 def mistyped_addresses(data: Path) -> list[Record]:
-    """Addresses with typing errors and their collectors' own labels. They are for testing only."""
+    """Reads addresses with typing errors, and their collectors' labels, for testing only."""
     book = openpyxl.load_workbook(data / "ToanVuong-Address-Parsing/Group_22.xlsx", read_only=True)
     heading, *rows = book.worksheets[1].values
     columns = [heading.index(name) for name in ("text", "ward", "district", "province")]
@@ -95,7 +95,7 @@ def mistyped_addresses(data: Path) -> list[Record]:
 
 
 def score_addresses(name: str, records: list[Record], errors: bool) -> None:
-    """An address is right if it has each level of the label, and no smaller one."""
+    """Prints the share of right addresses: those with each gold level, and no smaller one."""
     tagged = vnner.load(values=True, threads=1).tag_many(record["text"] for record in records)
     counts: Counter[str] = Counter()
     for record, document in zip(records, tagged, strict=True):

@@ -1,1 +1,1 @@
-"""The recipes of the bundled weights: `base` in its own folder, and `general` here."""
+"""Builds the bundled weights: the pretrained `base`, and the tagger `general`."""

@@ -1,4 +1,4 @@
-"""The first tagger: a network over the lexicon, trained from scratch on the labelled real text.
+"""Trains the first tagger from scratch, over the lexicon, on the labelled real text.
 
 `base` is pretrained to predict its tags, and it picks hard sentences for the teacher of `general`.
 """

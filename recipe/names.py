@@ -20,7 +20,7 @@ _MIDDLE_NAMES = ("", "", "Văn ", "Thị ")
 
 
 class Names:
-    """The lists of people, brands and administrative units in a data folder's `names/`."""
+    """Holds the lists of people, brands and administrative units in a data folder's `names/`."""
 
     def __init__(self, folder: Path, rng: random.Random) -> None:
         def lines(*names: str) -> list[str]:

@@ -211,7 +211,7 @@ def products(data: Path) -> Texts:
 
 
 class Source(NamedTuple):
-    """A source of documents.
+    """Describes a source of documents.
 
     Args:
         read: Reads its documents from the data folder.
@@ -261,7 +261,7 @@ def source_of(document_id: str) -> Source:
 
 
 class Text(NamedTuple):
-    """A document in NFC, with \\n for each line break. Its id starts with its source's name."""
+    """Holds a document in NFC, with Unix line breaks. Its id starts with its source's name."""
 
     id: str
     text: str

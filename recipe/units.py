@@ -34,11 +34,11 @@ class Node:
     children: dict[str, "Node"] = field(default_factory=dict)
 
     def child(self, name: str, code: str, era: Era) -> "Node":
-        """The child with this name and code, which is added if it is new."""
+        """Returns the child with this name and code, which is added if it is new."""
         return self.children.setdefault(code + name, Node(name, code, era))
 
     def namesake(self, name: str, code: str) -> "Node | None":
-        """The child that an earlier list means. Its kind or its spelling may have changed."""
+        """Finds the child that an earlier list means. Its kind or spelling may have changed."""
         for child in self.children.values():
             keys = [search_key(split_kind(text)[1]) for text in (name, child.name)]
             is_respelled = code == child.code and not keys[0].isdigit() and _is_close(*keys)

@@ -1,4 +1,4 @@
-"""vnner and its peers behind one interface. Each runs in a process and an environment of its own.
+"""Puts vnner and its peers behind one interface. Each runs in its own process and environment.
 
 A module has `load(model)`, which returns a `Contender`, and a peer that trains has `train`.
 """

@@ -1,4 +1,4 @@
-"""CONTENDER JOB MODEL FILE...: does one job, and prints the seconds that it took once loaded."""
+"""Does one job and prints its seconds, without loading. Arguments: CONTENDER JOB MODEL FILE..."""
 
 import sys
 import time

@@ -1,4 +1,4 @@
-"""A linear CRF with 16 features a token. What depends on one word is made once, as bytes."""
+"""Runs a linear CRF with 16 features a token. Each word's own features are cached as bytes."""
 
 import re
 import time

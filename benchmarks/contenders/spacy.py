@@ -1,4 +1,4 @@
-"""spaCy's default CPU pipeline for entities, trained only briefly: its speed is the same."""
+"""Runs spaCy's default CPU pipeline. It is trained only briefly, which does not affect speed."""
 
 import subprocess
 import sys

@@ -1,4 +1,4 @@
-"""underthesea with its own model, which takes raw text."""
+"""Runs underthesea with its own model, which takes raw text."""
 
 from underthesea import ner
 

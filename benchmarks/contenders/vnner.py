@@ -1,3 +1,5 @@
+"""Runs vnner through its Python API, on one thread."""
+
 import vnner
 from benchmarks.contenders import Contender
 

@@ -1,4 +1,4 @@
-"""XLM-R base, fine-tuned to tag each token's first subword. Its embeddings stay frozen."""
+"""Fine-tunes XLM-R base to tag each token's first subword. Its embeddings stay frozen."""
 
 import time
 from pathlib import Path

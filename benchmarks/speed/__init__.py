@@ -1,1 +1,1 @@
-"""vnner and its peers side by side, on text that none of them has seen. Run on a quiet machine."""
+"""Times vnner and its peers on text that none of them has seen. Run it on a quiet machine."""

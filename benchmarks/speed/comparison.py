@@ -1,4 +1,4 @@
-"""Timing jobs by turns, and printing each beside the one that it is compared with."""
+"""Times jobs in turn, and prints each beside the one that it is compared with."""
 
 from collections.abc import Callable, Mapping
 
@@ -9,7 +9,7 @@ Job = Callable[[], Run]
 
 
 def fastest(jobs: Mapping[str, Job], tries: int) -> dict[str, Run]:
-    """By turns, so that a busy spell falls on all. Each try is a new process."""
+    """Returns each job's fastest run. The jobs alternate, so all meet the same machine load."""
     rounds = [{who: job() for who, job in jobs.items()} for _ in range(tries)]
     return {who: min(each[who] for each in rounds) for who in jobs}
 
@@ -21,7 +21,7 @@ def report_speeds(
     against: Mapping[str, str],
     f1: Mapping[str, float] | None = None,
 ) -> None:
-    """A row of tokens a second for each run. `against` names the run that each is compared with."""
+    """Prints each run's tokens a second. `against` names the run that each is compared with."""
     for who, run in runs.items():
         other = against.get(who)
         ratio = f"{runs[other].seconds / run.seconds:.2f}× the speed of {other}" if other else ""
@@ -32,7 +32,7 @@ def report_speeds(
 def report_times(
     work: str, runs: Mapping[str, Run], against: Mapping[str, str], calls: int = 1
 ) -> None:
-    """The same with the time that each took, or that one of its `calls` took."""
+    """Prints the time that each run took, or that one of its `calls` took."""
     for who, run in runs.items():
         other = against.get(who)
         times = run.seconds / runs[other].seconds if other else 0

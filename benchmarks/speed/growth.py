@@ -1,4 +1,4 @@
-"""Whether time and memory grow in step with the input, and the commands for labelled files."""
+"""Measures how time and memory grow with the input, and times the commands for labelled files."""
 
 import sys
 from functools import partial
@@ -15,7 +15,7 @@ _TO_FIRST_STEP = "import sys, vnner; vnner.train(*sys.argv[1:], progress=lambda 
 
 
 def _labelled_twice(corpora: Corpora, text: Path) -> Path:
-    """Columns with the bundled model's tags, once as the gold and once as predictions."""
+    """Writes columns with the bundled model's tags, as both the gold and the predictions."""
     file, gold = corpora.work / f"{text.stem}-labelled-twice.conll", corpora.work / "gold.conll"
     if not file.exists():
         vnner.predict(text, output=gold)
@@ -24,7 +24,7 @@ def _labelled_twice(corpora: Corpora, text: Path) -> Path:
 
 
 def growth(corpora: Corpora) -> None:
-    """A ratio of 0.67 is half as long again as `convert`."""
+    """Times each command at two sizes, relative to `convert`."""
     for every in (25, 5):
         file = _labelled_twice(corpora, corpora.wikipedia(every))
         jobs: dict[str, Job] = {

@@ -1,4 +1,4 @@
-"""Wikipedia's text in the shapes and formats that are timed."""
+"""Writes Wikipedia's text in the shapes and formats that are timed."""
 
 import csv
 import gzip
@@ -28,7 +28,7 @@ def lines(path: Path) -> Iterator[str]:
 
 @cache
 def token_count(path: Path) -> int:
-    """Lines of a file of columns; words and punctuation marks of a text."""
+    """Counts the rows of a CoNLL file, or the words and punctuation marks of a text."""
     count = bool if path.suffix == ".conll" else lambda line: len(_TOKEN.findall(line))
     return sum(map(count, lines(path)))
 
@@ -39,7 +39,7 @@ def as_columns(corpora: Corpora, text: Path) -> Path:
 
 
 def in_other_formats(corpora: Corpora, text: Path) -> list[Path]:
-    """Files with a record for each line of the text, or in CoNLL-U for each sentence."""
+    """Writes files with a record for each line of the text, or in CoNLL-U for each sentence."""
     texts = list(lines(text))
     suffixes = (".txt.gz", ".jsonl", ".csv", ".xlsx", ".parquet", ".docx", ".conllu")
     packed, jsonl, table, workbook, parquet, word, conllu = files = [
@@ -65,7 +65,7 @@ def in_other_formats(corpora: Corpora, text: Path) -> list[Path]:
 
 
 def as_rules(corpora: Corpora, text: Path) -> Path:
-    """A word list of the text's pairs of capitalised words."""
+    """Writes a word list of the text's pairs of capitalised words."""
     pairs = set(re.findall(r"\b[A-ZĐ]\w+ [A-ZĐ]\w+", text.read_text("utf-8")))
     rows = ["phrase,type", *(f"{pair},NAME" for pair in sorted(pairs))]
     return corpora.made(f"{text.stem}-rules.csv", lambda: iter(rows))

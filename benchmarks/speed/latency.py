@@ -1,4 +1,4 @@
-"""How long one short text takes: in a running program, in a new one, and on a new machine."""
+"""Times one short text: in a running program, in a new one, and on a new machine."""
 
 import tempfile
 from functools import partial

@@ -1,4 +1,4 @@
-"""Tokens a second, through each interface."""
+"""Measures tokens a second, through each interface."""
 
 import filecmp
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ from benchmarks.speed.training import model_of
 
 
 def on_one_thread(corpora: Corpora, name: str, file: Path, *more: object) -> Run:
-    """A whole command, with its output in a file."""
+    """Runs a whole command, with its output in a file."""
     suffix = file.suffix if name == "mask" else ""
     output = corpora.work / f"{name}-output{suffix}"
     return command(name, file, "-o", output, "--threads=1", *more)
@@ -41,7 +41,7 @@ def tokens(corpora: Corpora) -> None:
 
 
 def text(corpora: Corpora) -> None:
-    """CRFsuite and `tag_tokens` are given the same text in tokens."""
+    """Times tagging raw text. CRFsuite and `tag_tokens` are given the same text in tokens."""
     raw, default = corpora.wikipedia(10), model_of(corpora, "vnner")
     columns, threaded = as_columns(corpora, raw), corpora.work / "two-threads"
     run = partial(partial, on_one_thread, corpora)
@@ -75,7 +75,7 @@ def text(corpora: Corpora) -> None:
 
 
 def formats(corpora: Corpora) -> None:
-    """With the bundled model. To `mask` a text is one document, and each row or object is one."""
+    """Times `predict` and `mask` on each file format, with the bundled model."""
     raw = corpora.wikipedia(25)
     jobs, against = dict[str, Job](), dict[str, str]()
     for file in [raw, *in_other_formats(corpora, raw)]:
@@ -90,7 +90,7 @@ def formats(corpora: Corpora) -> None:
 
 
 def shapes(corpora: Corpora) -> None:
-    """The same words, cut in other ways."""
+    """Times the same words when they are cut into lines and files of other sizes."""
     raw = corpora.wikipedia(25)
     words = raw.read_text("utf-8").split()
 

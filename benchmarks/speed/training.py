@@ -1,4 +1,4 @@
-"""Training on PhoNER, and the models that the other tables time."""
+"""Times training on PhoNER, and provides the models that the other tables time."""
 
 from functools import partial
 from pathlib import Path
@@ -10,7 +10,7 @@ from benchmarks.speed.comparison import fastest, report_times
 
 
 def model_of(corpora: Corpora, name: str) -> Path:
-    """A contender's model of PhoNER. underthesea has its own, and ignores this."""
+    """Returns a contender's model of PhoNER. underthesea has its own, and ignores this."""
     if name == "vnner":
         return trained(corpora, "phoner")
     model = corpora.work / f"phoner-{name}"

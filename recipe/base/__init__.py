@@ -1,1 +1,1 @@
-"""The recipe of `base`. `make base` runs its steps in order."""
+"""Builds the pretrained network `base`. `make base` runs the steps in order."""

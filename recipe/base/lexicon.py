@@ -1,4 +1,4 @@
-"""Step 2: the lexicon, which is the phrase list with a vector for each unit and each phrase."""
+"""Step 2: builds the lexicon, which is the phrase list with vectors for units and phrases."""
 
 from collections import Counter
 from dataclasses import asdict

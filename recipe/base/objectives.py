@@ -1,4 +1,4 @@
-"""The pretraining objectives: the next phrase, the original case, and a teacher's tags.
+"""Defines the pretraining objectives: the next phrase, the original case, and a teacher's tags.
 
 Every product has a shape that depends on the sentences' length alone, since torch compiles
 bfloat16 code anew for each shape, and that would take as long as the training.
@@ -32,7 +32,7 @@ class Objectives(nn.Module):
     def language_loss(
         self, states: list[Tensor], batch: Batch, random: np.random.Generator
     ) -> Tensor:
-        """At a phrase's edge, each direction predicts the next phrase, with a contrastive loss.
+        """Returns a contrastive loss for each direction's prediction of the next phrase.
 
         Inside a phrase there is nothing to predict, because the phrase's vector is an input.
         """
@@ -56,9 +56,9 @@ class Objectives(nn.Module):
         return torch.stack(losses).mean()
 
     def case_loss(self, states: Tensor, cases: Tensor) -> Tensor:
-        """Truecasing: restores a noisy sentence's capitals, which is much like finding names."""
+        """Returns the loss at restoring a noisy sentence's capitals, a task much like NER."""
         return cross_entropy(self.case(states), cases)
 
     def tag_loss(self, states: Tensor, marginals: Tensor) -> Tensor:
-        """Distillation: predicts the tags that the first tagger gave the clean sentence."""
+        """Returns the distillation loss against the first tagger's tags for the clean sentence."""
         return _TAG_WEIGHT * cross_entropy(self.tags(states), marginals)

@@ -1,4 +1,4 @@
-"""The list of words and phrases, learned by segmenting the text with a unigram language model."""
+"""Learns a list of words and phrases, by segmenting the text with a unigram language model."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -25,14 +25,14 @@ Counts = NDArray[np.float64]
 
 
 class Phrases(NamedTuple):
-    """Row 0 is for unknown units. Single units come next, and then the longer phrases."""
+    """Lists the phrases. Row 0 is for unknown units, then come single units, then the rest."""
 
     spellings: list[str]
     counts: Counts
 
 
 def phrase_list(phrases: Phrases, *, aliases: bool) -> PhraseList:
-    """With `aliases`, a phrase without its accents maps to its most common accented form."""
+    """Builds the list. With `aliases`, an unaccented phrase maps to its commonest full form."""
     spellings, counts = phrases.spellings[1:], phrases.counts[1:].tolist()
     rows = {spelling: row for row, spelling in enumerate(spellings, 1)}
     weights = defaultdict(float, zip(spellings, counts, strict=True))

@@ -1,4 +1,4 @@
-"""Step 4: pretraining the layers between the lexicon and the tags."""
+"""Step 4: pretrains the layers between the lexicon and the tags."""
 
 from collections import defaultdict
 from dataclasses import asdict, replace

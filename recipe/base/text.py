@@ -1,4 +1,4 @@
-"""Step 1: all the unlabelled text, as distinct sentences of numbered forms."""
+"""Step 1: stores all the unlabelled text, as distinct sentences of numbered forms."""
 
 import json
 import random
@@ -55,8 +55,8 @@ class _Numbering(dict[str, int]):
 
 
 def _documents(data: Path, source: str) -> Iterator[Document]:
-    chance = random.Random(0)
-    disguised = Pseudonyms(Names(data / "names", chance), chance)
+    rng = random.Random(0)
+    disguised = Pseudonyms(Names(data / "names", rng), rng)
     for _, text, reserved in read_source(data, source):
         if not reserved:
             streets = source in ("listings", "jobs")

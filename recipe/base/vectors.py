@@ -1,4 +1,4 @@
-"""A vector for each item of a text, by SVD of its positive PMI with its neighbours."""
+"""Computes a vector for each item of a text, by SVD of its positive PMI with its neighbours."""
 
 from typing import Any
 

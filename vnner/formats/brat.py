@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from vnner.document import Document
 from vnner.errors import Place
 from vnner.formats.labels import labelled, single_layer
-from vnner.formats.offsets import CODE_POINTS, RawSpan, Spans
+from vnner.formats.offsets import CODE_POINTS, RawSpan, SpanLayer
 from vnner.formats.options import Role
 from vnner.formats.source import Source
 from vnner.formats.tags import clean_label
@@ -26,7 +26,7 @@ def read(source: Source) -> Iterator[Document]:
     if all(text[span.start : span.end] == span.quote for span in shifted):
         spans = shifted
     document = Document(text, paragraphs=source.options.paragraphs, place=place)
-    entry = single_layer(document, "the .ann file", Spans(spans, CODE_POINTS), source)
+    entry = single_layer(document, "the .ann file", SpanLayer(spans, CODE_POINTS), source)
     return labelled([entry], source)
 
 

@@ -13,7 +13,7 @@ from vnner.document import Document
 from vnner.errors import DataError, Place
 from vnner.formats.columns.reader import input_columns
 from vnner.formats.headings import column_index
-from vnner.formats.labels import Entry, has_entities, labelled
+from vnner.formats.labels import RawRecord, has_entities, labelled
 from vnner.formats.options import Role, WriteOptions
 from vnner.formats.rendering import as_cells, tagged
 from vnner.formats.source import Source
@@ -99,7 +99,7 @@ def read(source: Source) -> Iterator[Document]:
     return labelled(_entries(source), source)
 
 
-def _entries(source: Source) -> Iterator[Entry]:
+def _entries(source: Source) -> Iterator[RawRecord]:
     heading = _PLUS_HEADING.search(source.sample)
     fields = tuple(heading[1].upper().split()) if heading else _FIELDS
     if len(set(fields)) < len(fields):
@@ -122,7 +122,7 @@ def _entries(source: Source) -> Iterator[Entry]:
         if lines or (block and source.role is Role.INPUT):
             columns = {name: sentence.column(fields[index]) for name, index in inputs.items()}
             place = Place(source.name, lines[0] if lines else first)
-            yield Entry(
+            yield RawRecord(
                 _document(sentence, form, columns, place, lines),
                 {name: sentence.tags(name) for name in chosen},
                 [name for name in others if has_entities(sentence.tags(name))],

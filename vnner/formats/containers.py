@@ -29,7 +29,7 @@ _UTF8_NAME = 0x800  # The flag of a zip entry that declares the encoding of its 
 
 
 class Member(NamedTuple):
-    """A file to read: `path` on the disk, or the `entry` of the zip at `path`."""
+    """A member is a file to read: `path` on the disk, or the `entry` of the zip at `path`."""
 
     name: str
     path: str
@@ -142,7 +142,7 @@ def _listed_zip(
 
 
 class _UnlockedFile(io.RawIOBase):
-    """A file that is open only during each read. Windows cannot delete or move an open file."""
+    """Opens a file only during each read, because Windows cannot move or delete an open one."""
 
     def __init__(self, path: Path, size: int) -> None:
         self._path, self._size, self._position = path, size, 0

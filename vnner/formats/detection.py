@@ -1,4 +1,4 @@
-"""Decides the format of a text file. A guess may word a message, but never changes a result.
+"""Decides the format of a text file. A guess is used only in messages, never for a result.
 
 The format is what `--from` names, or else what the extension names, or else one that prose cannot
 be mistaken for: JSON, CoNLL-U, or nothing but tokens with tags. Any other file is plain text,
@@ -67,7 +67,7 @@ def _format_of_content(source: Source) -> str:
 
 
 def likely_format(source: Source) -> str:
-    """Tries the labelled formats. Where plain text is an answer, this may only word a message."""
+    """Returns the labelled format that the file seems to have, or else "text"."""
     if sentences.has_tagged_words(source):
         return "tagged-words"
     if are_tokens(rows := rows_of(source)) and _is_table_of_tokens(source):

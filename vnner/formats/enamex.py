@@ -7,8 +7,8 @@ from typing import TextIO
 
 from vnner.document import Document
 from vnner.errors import DataError, Place
-from vnner.formats.labels import Entry, labelled, single_layer
-from vnner.formats.offsets import RawSpan, Spans
+from vnner.formats.labels import RawRecord, labelled, single_layer
+from vnner.formats.offsets import RawSpan, SpanLayer
 from vnner.formats.options import WriteOptions
 from vnner.formats.rendering import marked_up
 from vnner.formats.source import Source
@@ -34,7 +34,7 @@ def read(source: Source) -> Iterator[Document]:
     return labelled(_entries(source), source)
 
 
-def _entries(source: Source) -> Iterator[Entry]:
+def _entries(source: Source) -> Iterator[RawRecord]:
     for number, marked in numbered_texts(source):
         try:
             text, spans = _parse(marked)
@@ -44,7 +44,7 @@ def _entries(source: Source) -> Iterator[Entry]:
         if text.strip():
             place, paragraphs = Place(source.name, number), source.options.paragraphs
             document = Document(text, (), None, None, paragraphs, place)
-            yield single_layer(document, "the markup", Spans(spans), source)
+            yield single_layer(document, "the markup", SpanLayer(spans), source)
 
 
 def _parse(marked: str) -> tuple[str, list[RawSpan]]:

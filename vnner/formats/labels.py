@@ -6,7 +6,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from vnner.document import Document, Entity
-from vnner.formats.offsets import SpanReader, Spans
+from vnner.formats.offsets import SpanLayer, SpanReader
 from vnner.formats.options import Role
 from vnner.formats.source import Source
 from vnner.formats.tags import TagReader
@@ -16,11 +16,11 @@ from vnner.text.spans import outer_first, token_entities
 _SAMPLE_RECORDS = 500
 
 # A layer is one set of labels for a record: a tag for each token, or a list of spans.
-Layer = Sequence[str] | Spans
+Layer = Sequence[str] | SpanLayer
 
 
-class Entry(NamedTuple):
-    """A record as a reader found it."""
+class RawRecord(NamedTuple):
+    """Holds a record whose labels have not yet been checked and converted to entities."""
 
     document: Document
     # The layers that the caller asked for, by name. Several hold nested entities.
@@ -29,41 +29,43 @@ class Entry(NamedTuple):
     unread: Sequence[str] = ()
 
 
-def single_layer(document: Document, name: str, layer: Layer, source: Source) -> Entry:
+def single_layer(document: Document, name: str, layer: Layer, source: Source) -> RawRecord:
     """Returns the entry of a format that has room for one set of labels only."""
     if source.role is not Role.INPUT:
-        return Entry(document, {name: layer})
-    has_labels = layer.spans if isinstance(layer, Spans) else has_entities(layer)
-    return Entry(document, {}, [name] if has_labels else ())
+        return RawRecord(document, {name: layer})
+    has_labels = layer.spans if isinstance(layer, SpanLayer) else has_entities(layer)
+    return RawRecord(document, {}, [name] if has_labels else ())
 
 
 def has_entities(tags: Sequence[str]) -> bool:
     return tags.count("O") < len(tags)
 
 
-def labelled(entries: Iterable[Entry], source: Source) -> Iterator[Document]:
+def labelled(entries: Iterable[RawRecord], source: Source) -> Iterator[Document]:
     """Yields the document of each entry, with the entities of its layers."""
     if source.role is Role.INPUT:
         return _without_labels(entries, source)
     return _with_labels(iter(entries), source)
 
 
-def _without_labels(entries: Iterable[Entry], source: Source) -> Iterator[Document]:
+def _without_labels(entries: Iterable[RawRecord], source: Source) -> Iterator[Document]:
     for document, _, unread in entries:
         if unread and not source.carries_labels(document):
             source.note("the output has no room for the labels of this record.", document.line)
         yield document
 
 
-def _with_labels(entries: Iterator[Entry], source: Source) -> Iterator[Document]:
+def _with_labels(entries: Iterator[RawRecord], source: Source) -> Iterator[Document]:
     first = list(islice(entries, _SAMPLE_RECORDS))
     sample = [(entry.document.text, layer) for entry in first for layer in entry.layers.values()]
     # In a format with two files, errors in the labels name the file that holds them.
     holder = source.companion or source
-    tag_reader = TagReader([layer for _, layer in sample if not isinstance(layer, Spans)], holder)
+    tag_reader = TagReader(
+        [layer for _, layer in sample if not isinstance(layer, SpanLayer)], holder
+    )
     span_reader = SpanReader(holder)
     for text, layer in sample:
-        if isinstance(layer, Spans):
+        if isinstance(layer, SpanLayer):
             span_reader.observe(text, layer)
     is_gold = source.role is not Role.PREDICTED
     for document, layers, unread in chain(first, entries):
@@ -74,7 +76,7 @@ def _with_labels(entries: Iterator[Entry], source: Source) -> Iterator[Document]
         tags = None
         for name, layer in layers.items():
             source.layers_taken[name] = None
-            if isinstance(layer, Spans):
+            if isinstance(layer, SpanLayer):
                 entities += span_reader.entities(document, layer)
                 continue
             if document.tokens is None:

@@ -23,7 +23,7 @@ _CHANGED = "Was the text changed after it was labelled?"
 
 
 class RawSpan(NamedTuple):
-    """A span as a file gives it, not yet checked."""
+    """Holds a span as a file gives it, not yet checked."""
 
     start: int
     end: int
@@ -36,8 +36,8 @@ class RawSpan(NamedTuple):
     continues: bool = False
 
 
-class Spans(NamedTuple):
-    """The spans of one record."""
+class SpanLayer(NamedTuple):
+    """Holds the spans of one record."""
 
     spans: Sequence[RawSpan]
     # What the tool's offsets usually count. It is None where vnner worked them out itself.
@@ -57,7 +57,7 @@ class SpanReader:
         self._wrong, self._inexact = Counter[str](), Counter[str]()
         self._spans = self._spans_inside_words = 0
 
-    def observe(self, text: str, layer: Spans) -> bool:
+    def observe(self, text: str, layer: SpanLayer) -> bool:
         """Counts the spans that do not fit each unit. Returns whether the unit matters here."""
         if not (layer.unit and layer.spans and _UNITS_DIFFER.search(text)):
             return False
@@ -68,7 +68,7 @@ class SpanReader:
                 self._inexact[unit] += found != (span.quote or found.strip())
         return True
 
-    def entities(self, document: Document, layer: Spans) -> list[Entity]:
+    def entities(self, document: Document, layer: SpanLayer) -> list[Entity]:
         text, source, (spans, unit) = document.text, self._source, layer
         if self.observe(text, layer):
             best = min(_UNITS, key=lambda each: (*self._misfit(each), each != unit))
@@ -148,6 +148,6 @@ def _cuts_word(text: str, start: int, end: int) -> bool:
 
 
 def _is_same(found: str, quote: str) -> bool:
-    """Tools trim a quote, and write its line breaks as spaces or as a backslash and an n."""
+    """Compares a span with its quote, ignoring the white space that tools change."""
     one, other = ("".join(text.replace("\\n", "").split()) for text in (found, quote))
     return normalised("NFC", one) == normalised("NFC", other)

@@ -49,7 +49,7 @@ def open_sources(
             format = source.stream.format or declared or FORMAT_OF_EXTENSION.get(source.extension)
             if format not in READERS or not READERS[format].binary:
                 is_answerable = partial(_awaits_answer, source, raw, declared)
-                source.look_ahead(is_answerable if role is Role.INPUT else bool)
+                source.look_ahead(is_answerable if role is Role.INPUT else lambda: False)
                 format = decide_format(source, declared)
             source.format = format
         yield from _sheets_to_read(sources, findings) if len(sources) > 1 else sources
@@ -79,7 +79,7 @@ def _sheets_to_read(sheets: list[Source], findings: Findings) -> list[Source]:
 
 
 def _awaits_answer(source: Source, raw: IO[bytes], declared: str | None) -> bool:
-    """A sender that pauses after whole records may be waiting for their results."""
+    """Says whether a pipe has paused after whole records, and so may be waiting for results."""
     try:
         if select.select([raw], [], [], _PAUSE)[0]:
             return False

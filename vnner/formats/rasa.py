@@ -7,8 +7,8 @@ from typing import Any
 
 from vnner.document import Document, Record
 from vnner.errors import Place
-from vnner.formats.labels import Entry, labelled, single_layer
-from vnner.formats.offsets import RawSpan, Spans
+from vnner.formats.labels import RawRecord, labelled, single_layer
+from vnner.formats.offsets import RawSpan, SpanLayer
 from vnner.formats.source import Source
 from vnner.formats.tags import clean_label
 
@@ -37,7 +37,7 @@ def read(source: Source) -> Iterator[Document]:
     return labelled(_entries(source), source)
 
 
-def _entries(source: Source) -> Iterator[Entry]:
+def _entries(source: Source) -> Iterator[RawRecord]:
     is_yaml = source.extension in (".yml", ".yaml") or _NLU.search(source.sample)
     for number, kind, name, marked in (_yaml_examples if is_yaml else _line_examples)(source):
         if kind != "intent":
@@ -48,7 +48,7 @@ def _entries(source: Source) -> Iterator[Entry]:
         else:
             text, record = _MARKUP.sub(r"\1", marked), Record({"intent": name}) if name else None
             document = Document(text, place=Place(source.name, number), record=record)
-            yield single_layer(document, "the markup", Spans(spans), source)
+            yield single_layer(document, "the markup", SpanLayer(spans), source)
 
 
 def _spans(marked: str) -> list[RawSpan] | None:

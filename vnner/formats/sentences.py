@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 from vnner.document import Document
 from vnner.errors import Place
-from vnner.formats.labels import Entry, labelled, single_layer
+from vnner.formats.labels import RawRecord, labelled, single_layer
 from vnner.formats.source import Source
 
 _TAGGED_WORD = re.compile(r"\S+[|/](?:O|[BIESLU]-\w[\w.-]*)")
@@ -31,7 +31,7 @@ def read_tagged_words(source: Source) -> Iterator[Document]:
     return labelled((_tagged_words(*line, source) for line in source.lines(blanks=False)), source)
 
 
-def _tagged_words(number: int, line: str, source: Source) -> Entry:
+def _tagged_words(number: int, line: str, source: Source) -> RawRecord:
     mark = "|" if "|" in line.split()[-1] else "/"
     words = [word.rpartition(mark) for word in line.split()]
     tokens = [token or tag for token, _, tag in words]
@@ -53,6 +53,6 @@ def read_parallel(source: Source) -> Iterator[Document]:
     return labelled(entries, source)
 
 
-def _entry(text: str, tokens: list[str], tags: list[str], line: int, source: Source) -> Entry:
+def _entry(text: str, tokens: list[str], tags: list[str], line: int, source: Source) -> RawRecord:
     document = Document(text, (), tokens, place=Place(source.name, line))
     return single_layer(document, "the line", tags, source)

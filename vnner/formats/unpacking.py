@@ -37,7 +37,7 @@ _OPAQUE_EXTENSIONS = (".spacy", ".pkl", ".pickle", ".arrow", ".npy", ".pt")
 
 
 class Stream(NamedTuple):
-    """The bytes of one text, after any compression is removed."""
+    """A stream is the bytes of one text, after any compression is removed."""
 
     name: str
     chunks: Iterator[bytes]

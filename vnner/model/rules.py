@@ -1,4 +1,4 @@
-"""Rules as a model holds them: patterns, and phrases as hash keys only."""
+"""Stores rules as a model holds them: patterns as text, and phrases only as hash keys."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class Pattern(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Rules(PhraseKeys):
-    """Phrases and patterns. `keys` also has each prefix, so a search stops at the first miss."""
+    """Holds phrases and patterns. `keys` has each prefix too, so a search stops at a miss."""
 
     types: NDArray[np.int32]  # [entries]: a position in `labels`, or PREFIX
     labels: tuple[str, ...]  # The types of phrases and patterns alike.

@@ -1,4 +1,4 @@
-"""Hashes phrases, so that they match whatever their case, Unicode form or tone placement."""
+"""Computes the hash keys by which phrases match in any case, Unicode form or tone placement."""
 
 import threading
 from collections.abc import Callable

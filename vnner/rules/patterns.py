@@ -41,7 +41,7 @@ def compile_pattern(expression: str) -> regex.Pattern[str]:
 
 
 class Patterns:
-    """The compiled patterns of some rules."""
+    """Holds the compiled patterns of some rules."""
 
     def __init__(self, expressions: Sequence[str]) -> None:
         self._compiled = [(each, compile_pattern(each)) for each in expressions]

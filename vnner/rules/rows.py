@@ -22,7 +22,7 @@ _NO_TABLE = (
 
 @dataclass(slots=True)
 class RuleRow:
-    """One rule as it was typed, in the file or sheet `name`."""
+    """Holds one rule as it was typed, in the file or sheet `name`."""
 
     name: str
     line: int

@@ -87,8 +87,7 @@ def _diverse_picks(
 
 def _match_weights(layout: Layout) -> UnitWeights:
     weights = np.ones(len(layout.starts))
-    for document, offset in zip(layout.documents, layout.document_starts, strict=False):
-        for entity in document.entities:
-            first, stop = layout.starts.searchsorted([offset + entity.start, offset + entity.end])
-            weights[first:stop] = _MATCH_WEIGHT
+    for entity in layout.entities():
+        first, stop = layout.starts.searchsorted([entity.start, entity.end])
+        weights[first:stop] = _MATCH_WEIGHT
     return weights

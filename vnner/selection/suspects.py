@@ -73,11 +73,7 @@ def _outermost(entities: Sequence[Entity]) -> list[Entity]:
 
 def _disputes(layout: Layout, predictors: Sequence[Predictor]) -> Iterator[tuple[float, list[int]]]:
     """Yields each record's score, and the offsets of the units whose gold tags are disputed."""
-    gold = [
-        entity._replace(start=offset + entity.start, end=offset + entity.end)
-        for document, offset in zip(layout.documents, layout.document_starts.tolist(), strict=False)
-        for entity in document.entities
-    ]
+    gold = layout.entities()
     spans = flat_spans(gold, layout.starts.tolist(), layout.ends.tolist(), Adjustments())
     tags = encode(spans, len(layout.starts), "BIOES")
     probabilities = np.exp(

@@ -6,7 +6,7 @@ from typing import Literal, Protocol, TypeVar
 
 import numpy as np
 
-from vnner.document import Document
+from vnner.document import Document, Entity
 from vnner.text.sentences import newline_offsets, safest_cut, sentence_starts
 from vnner.text.units import Offsets, code_points, unit_offsets, word_offsets
 
@@ -67,6 +67,14 @@ class Layout:
     def record_bounds(self) -> Offsets:
         """Returns bounds such that document i is the units from bounds[i] up to bounds[i + 1]."""
         return self.starts.searchsorted(self.document_starts)
+
+    def entities(self) -> list[Entity]:
+        """Returns the documents' entities, with offsets into `text`."""
+        return [
+            Entity(start + offset, end + offset, label, text)
+            for document, offset in zip(self.documents, self.document_starts.tolist(), strict=False)
+            for start, end, label, text, _ in document.entities
+        ]
 
     def in_unit(self, unit: Unit) -> "Layout":
         """Returns a layout of the same documents in `unit`."""

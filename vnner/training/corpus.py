@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from vnner.document import Document, Entity
+from vnner.document import Document
 from vnner.model.config import Architecture
 from vnner.model.vocabulary import Words
 from vnner.text.layout import Layout, batches
@@ -63,12 +63,8 @@ def encode(
         columns = map(layout.column, architecture.columns)
         words = zip(layout.forms(slice(None)), *columns, strict=True)
         units.append(np.fromiter(map(index.__getitem__, words), np.int32))
-        entities = [
-            Entity(start + offset, end + offset, label, text)
-            for document, offset in zip(batch, layout.document_starts.tolist(), strict=False)
-            for start, end, label, text, _ in document.entities
-        ]
-        found = covering_spans(entities, layout.starts.tolist(), layout.ends.tolist(), adjustments)
+        starts, ends = layout.starts.tolist(), layout.ends.tolist()
+        found = covering_spans(layout.entities(), starts, ends, adjustments)
         rows = [(length + first, length + stop, numbers[label]) for first, stop, label in found]
         spans.append(np.array(rows, np.int64).reshape(-1, 3))
         bounds.append(layout.bounds[:-1] + length)

@@ -8,7 +8,7 @@ from vnner.formats.columns.cells import fitted, is_mark, split
 from vnner.formats.columns.layout import ColumnLayout, find_layout
 from vnner.formats.columns.writer import Lines
 from vnner.formats.headings import column_index
-from vnner.formats.labels import Entry, has_entities, labelled
+from vnner.formats.labels import RawRecord, has_entities, labelled
 from vnner.formats.options import Role
 from vnner.formats.source import Source
 from vnner.formats.tags import is_tag, split_tag
@@ -32,7 +32,7 @@ def input_columns(source: Source, names: Sequence[str], tags: Sequence[int]) -> 
     return indexes
 
 
-def _entries(source: Source, layout: ColumnLayout) -> Iterator[Entry]:
+def _entries(source: Source, layout: ColumnLayout) -> Iterator[RawRecord]:
     chosen = {f"column {index + 1}": index for index in layout.chosen(source)}
     inputs = input_columns(source, layout.names, list(chosen.values()))
     others = {f"column {i + 1}": i for i in layout.tags if i not in chosen.values()}
@@ -50,7 +50,7 @@ def _entries(source: Source, layout: ColumnLayout) -> Iterator[Entry]:
                 line = rows[columns[index].index("")]
                 source.fault(f"column {name} is missing. Give it a value on every line.", line)
         place = Place(source.name, rows[0] if rows else lines.first)
-        yield Entry(
+        yield RawRecord(
             Document(" ".join(tokens), (), tokens, values, False, place, rows, None, lines),
             {name: columns[index] for name, index in chosen.items()},
             [name for name, index in others.items() if has_entities(columns[index])],

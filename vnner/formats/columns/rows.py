@@ -1,4 +1,4 @@
-"""Says whether a file of no declared format is rows of tokens with tags, which prose cannot be."""
+"""Says whether a file of no declared format holds a token and a tag on each line."""
 
 import re
 from typing import NamedTuple
@@ -17,8 +17,8 @@ _CODE = re.compile(r"[-A-Z\d_*.,:$]+[a-z]?")
 _END_OF_ROW = re.compile(r'(?m)[ \t,;|]"?([-O0_*X]|[BIS]-.+|\w+-[BI])"?[ ,;]*($|\t)|^O\t')
 
 
-class Row(NamedTuple):
-    """What a line would be as a row of columns."""
+class TaggedLine(NamedTuple):
+    """Holds the tag that a line has, if the line is read as a row of CoNLL columns."""
 
     # This is empty if the line has no tag.
     tag: str
@@ -27,11 +27,11 @@ class Row(NamedTuple):
 
     @property
     def has_clear_type(self) -> bool:
-        """`B-LOC` has one. `E-mail` and `B-A1` also occur in prose."""
+        """Says whether the type is in capitals, as in `B-LOC`. `E-mail` also occurs in prose."""
         return bool((parts := split_tag(self.tag)) and _CAPITALS.fullmatch(parts[1]))
 
 
-def rows_of(source: Source) -> dict[int, Row]:
+def rows_of(source: Source) -> dict[int, TaggedLine]:
     """Returns each line of the sample that is not a mark, by its number."""
     has_numbers = bool(source.options.labels)
     if not has_numbers and not _END_OF_ROW.search(source.sample):
@@ -42,17 +42,17 @@ def rows_of(source: Source) -> dict[int, Row]:
     return {n: row for n, line, row in rows if not MARK.match(line) or row.has_clear_type}
 
 
-def as_row(line: str, has_numbers: bool = False) -> Row:
+def as_row(line: str, has_numbers: bool = False) -> TaggedLine:
     for separator in "\t,;|":
         if separator in line and (separator == "\t" or f"{separator} " not in line):
             cells = split(line, separator, quoted=True)
             if len(cells) > 1 and (tag := _tag_among(cells, has_numbers)):
-                return Row(tag, all(cell.count(" ") < MAX_SYLLABLES for cell in cells[:2]))
+                return TaggedLine(tag, all(cell.count(" ") < MAX_SYLLABLES for cell in cells[:2]))
     words = line.split()
     columns = words[2:] if len(words) > 2 and words[0][0].isdigit() else words[1:]
     if columns and (tag := _tag_among(columns, has_numbers)):
-        return Row(tag, all(is_tag(cell) or _CODE.fullmatch(cell) for cell in columns))
-    return Row("")
+        return TaggedLine(tag, all(is_tag(cell) or _CODE.fullmatch(cell) for cell in columns))
+    return TaggedLine("")
 
 
 def _tag_among(cells: list[str], has_numbers: bool) -> str:
@@ -63,7 +63,7 @@ def _tag_among(cells: list[str], has_numbers: bool) -> str:
     return next(filter(is_tag, reversed(cells)), last if may_be_tag else "")
 
 
-def are_tokens(rows: dict[int, Row]) -> bool:
+def are_tokens(rows: dict[int, TaggedLine]) -> bool:
     """Says whether most lines are rows, with tags that leave no doubt."""
     tags = [row.tag for row in rows.values() if row.tag]
     clean = [row for row in rows.values() if row.is_clean]

@@ -6,7 +6,7 @@ from typing import Any
 from vnner.document import Document, Record, find_tokens
 from vnner.errors import DataError, Place, listed, quoted
 from vnner.formats.headings import TOKEN_KEYS, matching
-from vnner.formats.labels import Entry, Layer, has_entities, labelled
+from vnner.formats.labels import Layer, RawRecord, has_entities, labelled
 from vnner.formats.options import TEXT_KEYS, Role
 from vnner.formats.records import label_fields, label_studio
 from vnner.formats.records.fields import Fields, as_strings, find_text, is_list, parse_list
@@ -26,7 +26,7 @@ class _RecordReader:
         if source.shares_options:  # A --text-field for other files does not hide the usual keys.
             self._text_keys += TEXT_KEYS
 
-    def entries(self, rows: Iterable[tuple[int, Any]]) -> Iterator[Entry]:
+    def entries(self, rows: Iterable[tuple[int, Any]]) -> Iterator[RawRecord]:
         source, previous_line = self._source, 0
         for count, (line, value) in enumerate(label_studio.last_annotations(rows, source), 1):
             try:
@@ -89,7 +89,7 @@ class _RecordReader:
                 return as_strings(tokens)
         return None
 
-    def _entry(self, document: Document, record: Record, chosen: tuple[str, ...]) -> Entry:
+    def _entry(self, document: Document, record: Record, chosen: tuple[str, ...]) -> RawRecord:
         layers: dict[str, Layer] = {}
         unread = []
         for key, values in record.labels.items():
@@ -99,7 +99,7 @@ class _RecordReader:
                 layers[key] = values or ()
             else:
                 layers[key] = read_spans(key, values or (), document, self._options.labels)
-        return Entry(document, layers, unread)
+        return RawRecord(document, layers, unread)
 
 
 def _as_fields(value: Any) -> Fields:

@@ -6,7 +6,7 @@ from typing import Any
 
 from vnner.document import Document
 from vnner.errors import DataError, quoted
-from vnner.formats.offsets import CODE_POINTS, UTF16, RawSpan, Spans
+from vnner.formats.offsets import CODE_POINTS, UTF16, RawSpan, SpanLayer
 from vnner.formats.records.fields import Fields, first_of
 from vnner.formats.tags import clean_label
 from vnner.text.normal import normalised
@@ -19,7 +19,9 @@ _NAMES = ("text", "name", "mention", "word", "value", "entity")
 _POSITION = re.compile("start|begin|offset", re.IGNORECASE)
 
 
-def read_spans(key: str, values: Sequence[Any], document: Document, types: Sequence[str]) -> Spans:
+def read_spans(
+    key: str, values: Sequence[Any], document: Document, types: Sequence[str]
+) -> SpanLayer:
     """Reads the spans in the field `key`. `types` are the names of types that are numbers."""
     assert document.record
     text, spans, names = document.text, list[RawSpan](), dict[tuple[str, str], None]()
@@ -35,16 +37,16 @@ def read_spans(key: str, values: Sequence[Any], document: Document, types: Seque
                 start, end = _offset(start, value), _offset(end, value)
                 spans.append(RawSpan(start, end, _label(label, types), quote, score))
     if names:
-        return Spans(spans + _occurrences(list(names), text))
+        return SpanLayer(spans + _occurrences(list(names), text))
     if "tokenized_text" in document.record.fields and key.endswith("ner"):
-        return Spans(_from_token_numbers(spans, document))
+        return SpanLayer(_from_token_numbers(spans, document))
     if document.tokens is not None and text not in document.record.fields.values():
         starts, ends = map(set, document.token_offsets())
         if not all(span.start in starts and span.end in ends for span in spans):
             raise DataError("a span cuts a token. If spans count tokens, give tags instead.")
     has_doccano_keys = any(isinstance(v, dict) and "start_offset" in v for v in values[:1])
     is_doccano = has_doccano_keys or key.endswith(("label", "labels"))
-    return Spans(spans, UTF16 if is_doccano else CODE_POINTS)
+    return SpanLayer(spans, UTF16 if is_doccano else CODE_POINTS)
 
 
 def _parts(span: Any) -> tuple[Any, Any, Any, str | None, float | None]:

@@ -29,7 +29,7 @@ _NO_VALUE = (
 
 
 class StoredRow(NamedTuple):
-    """A row as the file stores it, with attributes such as its height, for writing it back."""
+    """Holds what is needed to write a row again: attributes such as its height, and its cells."""
 
     attributes: dict[str, str]
     # For each cell: its column from 0, its style, its type in the file, and its stored value.
@@ -37,7 +37,7 @@ class StoredRow(NamedTuple):
 
 
 class Workbook:
-    """A workbook, whose sheets are streamed from its archive."""
+    """Opens a workbook, whose sheets are streamed from its archive."""
 
     def __init__(self, archive: ZipFile, name: str, packed_size: int) -> None:
         self.archive, self.package = archive, Package(archive)
@@ -65,7 +65,7 @@ class Workbook:
 
     @cached_property
     def formatters(self) -> dict[str, Callable[[str], str]]:
-        """For each cell style, the function that shows a number in that style."""
+        """Maps each cell style to the function that shows a number in that style."""
         codes, styles = dict(number_formats.BUILT_IN), list[int]()
         for xml in map(self.package.tree, self.related(self.part, "styles")):
             custom = xml.iterfind("{*}numFmts/{*}numFmt")
@@ -88,7 +88,7 @@ class Workbook:
 
 
 class Sheet:
-    """One sheet. `entry` is its element in the workbook's list, with its name and state."""
+    """Reads one sheet. `entry` is its element in the workbook's list, with its name and state."""
 
     def __init__(self, workbook: Workbook, entry: Element, link: Relationship) -> None:
         self.workbook, self.entry, self.link = workbook, entry, link
@@ -125,7 +125,7 @@ class Sheet:
 
     @cached_property
     def hidden_columns(self) -> set[int]:
-        """The hidden columns, which are known once a row has been read."""
+        """Returns the hidden columns, which are known once a row has been read."""
         hidden = (c for c in self.xml.iterfind("{*}cols/{*}col") if _is_hidden(c.attrib, "width"))
         spans = (range(int(c.get("min")) - 1, min(int(c.get("max")), 2**14)) for c in hidden)
         with readable(self.workbook.name):

@@ -1,4 +1,4 @@
-"""Applies Excel's number formats, which show a stored 900000123 as 0900000123."""
+"""Applies Excel's number formats, which may show the stored 900000123 as 0900000123."""
 
 import re
 from collections.abc import Callable

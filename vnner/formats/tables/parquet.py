@@ -31,14 +31,14 @@ _ENTITY_FIELDS = {"start": int, "end": int, "label": str, "text": str, "score": 
 
 
 class ParquetRecord(dict[str, Any]):
-    """A row as JSON values, which remembers where its typed values are for `write`."""
+    """Holds a row as JSON values, and remembers where its typed values are for `write`."""
 
     batch: Any
     index: int
 
 
 class ParquetFile:
-    """A Parquet file. It is scanned once on opening, so that a bomb is refused before any work."""
+    """Reads a Parquet file. It is scanned on opening, to refuse a decompression bomb early."""
 
     def __init__(self, raw: IO[bytes], name: str, size: int, progress: Progress | None) -> None:
         self._file, self._name, self._progress = pq.ParquetFile(raw), name, progress

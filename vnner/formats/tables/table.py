@@ -10,7 +10,7 @@ _SAMPLE_ROWS = 30  # The heading is looked for in this many rows that are not bl
 
 
 class Row(NamedTuple):
-    """One row of a table, with each cell as a spreadsheet shows it."""
+    """Holds one row of a table, with each cell as a spreadsheet shows it."""
 
     line: int
     cells: list[str]
@@ -21,15 +21,15 @@ class Row(NamedTuple):
 
     @property
     def filled(self) -> int:
-        """The number of its cells that are not blank."""
+        """Counts the cells that are not blank."""
         return sum(1 for cell in self.cells if cell.strip())
 
 
 class Table:
-    """A table that is read once, from top to bottom. `separator` is empty unless it is CSV."""
+    """A table is read once, from top to bottom. `separator` is empty unless it is CSV."""
 
     def __init__(
-        self, rows: Iterable[Row], separator: str = "", is_idle: Callable[[], bool] = bool
+        self, rows: Iterable[Row], separator: str = "", is_idle: Callable[[], bool] = lambda: False
     ) -> None:
         """Reads the first rows, but does not wait for them once `is_idle` is true of a pipe."""
         self.separator = separator
