@@ -20,6 +20,8 @@ from vnner.labelling.session import ConflictError, Session, corrections
 from vnner.tagging.combination import Combination
 
 RELEASED = Path(__file__).parent / "released"
+# Another tool's verdict on a record must not hide the answer that it gets here.
+FIELDS = {"sku": 7, "label": "2", "answer": "ignore"}
 TEXTS = [f"Đơn {number} giao ở Huế" for number in range(60)]
 
 
@@ -36,7 +38,7 @@ def labelling(tmp_path, project, monkeypatch):
 
     @contextmanager
     def open_session(texts=TEXTS):
-        records = (json.dumps({"text": text, "sku": n}) + "\n" for n, text in enumerate(texts))
+        records = (json.dumps({"text": text, **FIELDS}) + "\n" for text in texts)
         (tmp_path / "pool.jsonl").write_text("".join(records))
         unlabelled = pool.Pool(Reading(tmp_path / "pool.jsonl", Role.INPUT))
         with open_project(project) as opened:
@@ -83,7 +85,7 @@ def test_any_text_and_its_fields_come_back_unchanged(labelling, project):
         assert session.next_record("tab") is None
         [item] = session.project.items.values()
     assert (item.document.text, item.document.entities[0].text) == (text, text[9:15])
-    assert stored(project, item.file)[0]["sku"] == 0
+    assert stored(project, item.file)[0].items() >= FIELDS.items()
 
 
 def test_tabs_get_different_records_and_cannot_overwrite_each_other(labelling, project):

@@ -74,7 +74,8 @@ def choose(
         for key in reversed(predictions or unmarked):
             return (key,)
         raise DataError("this record has no predictions. Give a file that `vnner predict` wrote.")
-    if fields.get("answer") in ("reject", "ignore") or not fields.get("annotation_id", True):
+    is_dropped = fields.get("answer") in ("reject", "ignore") or not fields.get("annotation_id", 1)
+    if is_dropped and "labelling" not in fields:  # That field marks an answer in `vnner label`.
         return None
     unmarked = [key for key in present if key not in predictions]
     chosen = matching(present, named) if named else _gold(unmarked, labels)
