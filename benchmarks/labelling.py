@@ -38,7 +38,7 @@ def usual_route(text: Annotated[str, Body(embed=True)]) -> dict[str, Any]:
 
 @empty_app.post("/bare")
 async def bare_route() -> None:
-    """The fastest route that FastAPI can serve: it does not even read the request."""
+    """Does not even read the request, so it is the fastest route that FastAPI can serve."""
 
 
 class Server(NamedTuple):

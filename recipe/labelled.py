@@ -53,7 +53,7 @@ def written_sentences(tagger: Tagger) -> list[Record]:
 
 
 def _add_other_types(records: list[Record], tagger: Tagger) -> list[Record]:
-    """Has `tagger` add the nine other types to records in which only names are labelled."""
+    """Adds `tagger`'s nine other types to records in which only names are labelled."""
     for record, tagged in zip(records, tagger.tag_many(r["text"] for r in records), strict=True):
         record["label"] += [
             [start, end, label]

@@ -133,7 +133,7 @@ def test_records_without_a_row_in_csv_are_counted(tagger, tmp_path, caplog):
 )
 def test_gold_that_the_output_cannot_hold_is_counted(run, caplog, content, to, is_lost):
     run(content, to=to)
-    assert ("no room for the labels" in caplog.text) == is_lost
+    assert ("cannot hold the labels" in caplog.text) == is_lost
 
 
 def test_columns_with_per_cent_signs_come_back_whole(run):

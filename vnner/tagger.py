@@ -8,8 +8,8 @@ from typing import Any
 from vnner.document import Document
 from vnner.model.folder import GENERAL
 from vnner.model.trained import Model
+from vnner.tagging.base_tagger import BaseTagger
 from vnner.tagging.combination import Combination, ModelName, ModelNames, RulesFiles, Types
-from vnner.tagging.tagger import BaseTagger
 from vnner.values import FIELDS
 
 

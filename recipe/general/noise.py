@@ -1,4 +1,4 @@
-"""Data augmentation: rewrites labelled text as chat, OCR output, wrapped lines and judgments."""
+"""Augments labelled text, by rewriting it as chat, OCR output, wrapped lines and judgments."""
 
 import random
 import re

@@ -1,4 +1,4 @@
-"""Step 2: has the teacher label the raw sentences that the first tagger is least sure of."""
+"""Step 2: labels with the teacher the raw sentences that the first tagger is least sure of."""
 
 import random
 import re

@@ -54,7 +54,7 @@ def test_each_sheet_of_a_workbook(general, tmp_path, caplog):
         (",((b{999}){999}){999},X", "multiply"),
         (r",\d{1,2},X", "quotation marks"),
         ("A,,Y", r"has the type 'X' at .*rules.csv:2"),
-        ("b,,x", "Spell them alike"),
+        ("b,,x", "Use one spelling"),
         ("b,,B-X", "is a tag"),
     ],
 )

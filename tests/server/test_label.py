@@ -137,7 +137,7 @@ def test_the_bundled_model_is_extended_without_forgetting(label, data, tmp_path)
         ("texts", "texts/project", {}, "overlaps the project's own files"),
         ("texts", "trained", {}, "holds other work"),
         ("texts", "new", {"types": "BRAND,B-SIZE"}, "cannot be a type"),
-        ("texts", "new", {"types": "brand,BRAND"}, "Spell it so"),
+        ("texts", "new", {"types": "brand,BRAND"}, "Use that"),
         ("texts", "new", {"review": True, "model": "general"}, "Leave out -m"),
         ("empty.txt", "new", {}, "no text to label"),
     ],

@@ -11,7 +11,7 @@ from vnner import Document
 from vnner.model.folder import load_model, save_model
 from vnner.model.vocabulary import Vocabulary
 from vnner.tagging.consistency import unify_name_types
-from vnner.tagging.spans import SpanArrays
+from vnner.tagging.span_arrays import SpanArrays
 from vnner.text.layout import Layout
 
 LABELS = ["DATE", "LOC", "ORG", "PER"]

@@ -122,7 +122,7 @@ def test_endless_input_is_tagged_to_its_end(tagger):
 def test_a_long_text_gives_the_same_entities_in_parts(tagger, texts, monkeypatch, paragraphs):
     documents = [QUESTION, "\n\n".join(texts), QUESTION]
     expected = list(tagger.tag_many(documents, paragraphs=paragraphs))
-    monkeypatch.setattr("vnner.tagging.tagger._MAX_LAYOUT_CHARACTERS", 3000)
+    monkeypatch.setattr("vnner.tagging.base_tagger._MAX_LAYOUT_CHARACTERS", 3000)
     monkeypatch.setattr("vnner.text.layout.batch_by_length.__defaults__", (None, 3000))
     assert list(tagger.tag_many(documents, paragraphs=paragraphs)) == expected
 

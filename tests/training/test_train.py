@@ -258,7 +258,7 @@ def test_nothing_is_overwritten_unasked(sample, tmp_path):
 def test_a_users_file_with_the_name_of_a_models_is_safe(sample, tmp_path):
     vnner.convert(sample, "doccano", mine := tmp_path / "training.json")
     for output in (tmp_path, mine):
-        with pytest.raises(ModelError, match="no part of a model"):
+        with pytest.raises(ModelError, match="not part of a model"):
             vnner.train(mine, output, overwrite=True, **TINY)
 
 

@@ -55,7 +55,7 @@ def evaluate(
         rules: Tables of phrases and patterns, which run beside each `model`.
         types: The entity types to score, in the gold and the predictions. By default all,
             except those of the bundled model that the gold never uses.
-        strict: Whether a predicted span that is ill-formed in its tag scheme is no entity.
+        strict: Whether a predicted span that is ill-formed in its tag scheme is dropped.
         label_map: New names for types on both sides. A type renamed to "O" is left out.
         train: Training data. Entities seen there are scored apart from unseen ones.
         min_score: Predictions with a lower score do not count.

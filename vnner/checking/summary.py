@@ -38,9 +38,7 @@ def _types(result: CheckResult) -> Iterator[str]:
 def _overlaps(result: CheckResult) -> Iterator[str]:
     for overlap in result.overlaps[:_SHOWN]:
         places = overlap.places
-        identical = f" ({overlap.identical:,} letter for letter)" * (
-            overlap.identical < len(places)
-        )
+        identical = f" ({overlap.identical:,} identical)" * (overlap.identical < len(places))
         shared = f"{len(places):,} sentences of {overlap.file} are also in {overlap.other}"
         yield f"Shared: {shared}{identical}"
         yield from (f"  {here} = {there}" for here, there in places[:3])

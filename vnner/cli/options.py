@@ -115,7 +115,7 @@ _READING: dict[str, Any] = {
         _option(help="Keep or drop the records that nobody seems to have labelled."),
     ],
     "strict": Annotated[
-        bool, _option("--strict", help="A span that is ill-formed in its tag scheme is no entity.")
+        bool, _option("--strict", help="A span that is ill-formed in its tag scheme is dropped.")
     ],
 }
 _COMMON = ("format", "encoding", "text_field", "token_column", "tag_column", "labels")

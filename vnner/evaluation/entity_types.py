@@ -8,6 +8,7 @@ from vnner.document import Document, Entity
 logger = logging.getLogger(__name__)
 
 DROP = "O"  # A type that is renamed to this is left out of the scores.
+_MAX_LISTED = 12  # A message names at most this many types.
 
 
 class Renaming:
@@ -85,5 +86,5 @@ def type_mismatch(gold: Collection[str], predicted: Collection[str]) -> str | No
     )
 
 
-def _listed(types: Collection[str], limit: int = 12) -> str:
-    return ", ".join(sorted(types)[:limit]) + (", ..." if len(types) > limit else "")
+def _listed(types: Collection[str]) -> str:
+    return ", ".join(sorted(types)[:_MAX_LISTED]) + (", ..." if len(types) > _MAX_LISTED else "")

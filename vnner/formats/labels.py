@@ -51,7 +51,7 @@ def labelled(entries: Iterable[RawRecord], source: Source) -> Iterator[Document]
 def _without_labels(entries: Iterable[RawRecord], source: Source) -> Iterator[Document]:
     for document, _, unread in entries:
         if unread and not source.carries_labels(document):
-            source.note("the output has no room for the labels of this record.", document.line)
+            source.note("the output cannot hold the labels of this record.", document.line)
         yield document
 
 

@@ -73,7 +73,7 @@ class SpanReader:
         if self.observe(text, layer):
             best = min(_UNITS, key=lambda each: (*self._misfit(each), each != unit))
             if best != unit:
-                source.note(f"the offsets count {best}, and are read so.", document.line)
+                source.note(f"the offsets count {best}, and are converted.", document.line)
             spans = _in_code_points(text, spans, best)
         self._spans += len(spans)
         entities: list[Entity] = []

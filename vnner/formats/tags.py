@@ -88,7 +88,7 @@ class TagReader:
         for first, stop, label in _chunks(standard):
             lacks_start = needs_start and standard[first][0] not in "BS"
             if lacks_start or (needs_end and standard[stop - 1][0] not in "ES"):
-                outcome = "are no entity" if is_strict else "are read as conlleval reads them"
+                outcome = "are dropped" if is_strict else "are read as conlleval reads them"
                 message = f"these tags are not well-formed {self.scheme}, and {outcome}."
                 self._source.note(message, lines[first])
                 if is_strict:

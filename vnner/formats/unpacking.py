@@ -91,7 +91,7 @@ def streams_of(
 ) -> list[Stream]:
     """Returns the one stream of a buffered binary file, or one for each sheet of a workbook.
 
-    As they are read, `progress` is told what share that is of the file's `size` in bytes.
+    As they are read, `progress` is called with their share of the file's `size` in bytes.
     """
     first, extension = raw.read1(CHUNK), plain_extension(name)
     if not (signature := _SIGNATURE.match(first)):

@@ -95,7 +95,7 @@ class Project:
             raise UsageError(f"{quoted(name)} cannot be a type. Give a short name such as BRAND.")
         for known in self.settings.types:
             if known != name and known.casefold() == name.casefold():
-                raise UsageError(f"the type {quoted(name)} is {quoted(known)} here. Spell it so.")
+                raise UsageError(f"the type {quoted(name)} is {quoted(known)} here. Use that.")
         self.add_types([name])
 
     def _write(self, name: str, content: bytes) -> None:

@@ -19,13 +19,13 @@ _MAX_HEADING = 60  # characters
 def edit_document(file: Any, rewriter: Rewriter, fields: FieldChoice) -> None:
     """Sets the edits of each piece of a `ParsedFile`."""
     if file.source.format == "docx":
-        from vnner.masking import word
+        from vnner.masking import word_files
 
         # `unmask` only restores text, so a picture that was added after masking stays.
         if isinstance(rewriter, Masker):
             with readable(file.source.name):
-                word.remove_unread(file)
-        with word.editing_markup(file) as markup:
+                word_files.remove_unread(file)
+        with word_files.editing_markup(file) as markup:
             _edit([*file.pieces, *markup], file.tables, rewriter, fields)
     else:
         _edit(file.pieces, file.tables, rewriter, fields)

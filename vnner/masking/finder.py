@@ -12,9 +12,9 @@ from vnner.masking.patterns import find_patterns, widen
 from vnner.masking.personal import IMPERSONAL_TYPES, PERSONAL, personal_mentions
 from vnner.masking.plain_names import is_name_syllable
 from vnner.masking.words import is_mid_sentence
+from vnner.tagging.base_tagger import BaseTagger
 from vnner.tagging.combination import Types
-from vnner.tagging.spans import FORBIDDEN_TYPE
-from vnner.tagging.tagger import BaseTagger
+from vnner.tagging.span_arrays import FORBIDDEN_TYPE
 
 # A bonus is added to the log odds of a type, so that masking finds more than tagging does. It is
 # smaller where a miss says less about a person. These were chosen on the dev sets of real text.
@@ -54,7 +54,9 @@ class MentionFinder:
         names = tagger.labels if types is None else type_names(types)
         for name in sorted(set(names) - {PERSONAL, *tagger.labels}):
             choices = f"Choose from {listed([PERSONAL, *tagger.labels])}"
-            raise UsageError(f"--types names {quoted(name)}, which nothing finds. {choices}.")
+            raise UsageError(
+                f"--types names {quoted(name)}, which no model or rule finds. {choices}."
+            )
         self._tagger, self._paragraphs = tagger, paragraphs
         self._is_personal = PERSONAL in names and PERSONAL not in tagger.labels
         personal = set(tagger.labels) - IMPERSONAL_TYPES - {"HOUSE"} if self._is_personal else ()

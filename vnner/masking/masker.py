@@ -21,9 +21,9 @@ from vnner.masking.pseudonyms import Pseudonyms
 from vnner.masking.repeats import Repeats
 from vnner.masking.unmasker import Unmasker, find_placeholders
 from vnner.masking.words import TextWords
+from vnner.tagging.base_tagger import BaseTagger
 from vnner.tagging.combination import Types
 from vnner.tagging.parallel import map_batches
-from vnner.tagging.tagger import BaseTagger
 from vnner.text.layout import BATCH_CHARACTERS, batch_by_length
 from vnner.text.sentences import split_text
 from vnner.values.names import Name

@@ -10,7 +10,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from vnner import kernels
+from vnner.model.keys import span_keys
 from vnner.tagging.gate_cache import KeyTable
 from vnner.text.normal import spelling, unaccented
 from vnner.text.units import Flags, code_points
@@ -53,9 +53,7 @@ class TextWords:
         left, right = kinds[:-1], kinds[1:]
         is_edge = (left != right) & ((left != _CAPITAL) | (right != _SMALL_LETTER))
         starts, ends = ((is_edge & (side != _OTHER)).nonzero()[0] for side in (right, left))
-        hashes = np.zeros(len(starts), np.uint64)
-        kernels.hash_spans(code_points(text), starts, ends, hashes)
-        self._numbers, firsts = KeyTable(len(hashes)).assign(hashes)
+        self._numbers, firsts = KeyTable(len(starts)).assign(span_keys(text, starts, ends))
         extents = zip(starts[firsts].tolist(), ends[firsts].tolist(), strict=True)
         self._distinct = [text[start:end] for start, end in extents]
         self._distinct_folded = list(map(folded, self._distinct))

@@ -135,7 +135,9 @@ def _continue_long_cells(
         if len(text.encode("utf-16-le")) > 2 * _MAX_CELL:
             if column in sheet.hidden_columns:
                 raise source.error("a hidden cell would be too long for Excel. Split it.", row.line)
-            source.note("a cell has grown too long for Excel, and goes on at the right.", row.line)
+            source.note(
+                "a cell has grown too long for Excel, and continues at the right.", row.line
+            )
             changes[column], *rest = _PART_OF_CELL.findall(text)
             for part in rest:
                 row.stored.cells.append((free, "0", "str", part))

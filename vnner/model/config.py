@@ -31,13 +31,13 @@ class Architecture:
     feature_size: int = 8
     columns: tuple[str, ...] = ()
     char_size: int = 24
-    char_heights: tuple[int, ...] = (2, 3, 4)  # none switches the character CNN off
+    char_heights: tuple[int, ...] = (2, 3, 4)  # an empty tuple switches the character CNN off
     char_filters: int = 20  # of each height
     hidden_size: int = 96  # of each direction
     decoder: DecoderName = "crf"
     members: int = 1  # the networks of an ensemble, whose scores are averaged
-    levels: int = 1  # of entities: 1 is flat, and each further one lies inside the last
-    consistent_names: bool = False  # whether a name has one of PER, ORG and LOC in a document
+    levels: int = 1  # the depth of nesting that is tagged; 1 is flat
+    consistent_names: bool = False  # whether a name keeps one type throughout a document
 
     def __post_init__(self) -> None:
         for name in (field.name for field in fields(self) if field.type is int):
@@ -91,7 +91,7 @@ class Recipe:
     language_loss: float = 0.0  # the weight of predicting the next word
     rehearsal: int = 6  # sentences added to each batch, when the model of --init is extended
     max_words: int = 20_000
-    teachers: int = 0  # networks that are trained first, and then teach the model's own
+    teachers: int = 0  # the size of an ensemble that is trained first, and then distilled
 
     def __post_init__(self) -> None:
         for name in ("epochs", "batch_units", "steps", "learning_rate", "top_rate", "max_words"):

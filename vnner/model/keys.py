@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vnner import kernels
-from vnner.text.units import code_points
+from vnner.text.units import Offsets, code_points
 
 Keys = NDArray[np.uint64]
 Rows = NDArray[np.int32]
@@ -17,8 +17,13 @@ UNKNOWN = 0  # the row, in every table, of a value that has none of its own
 
 def keys_of(values: Sequence[str]) -> Keys:
     edges = np.fromiter(accumulate(map(len, values), initial=0), np.int64, len(values) + 1)
-    keys = np.zeros(len(values), np.uint64)
-    kernels.hash_spans(code_points("".join(values)), edges[:-1], edges[1:], keys)
+    return span_keys("".join(values), edges[:-1], edges[1:])
+
+
+def span_keys(text: str, starts: Offsets, ends: Offsets) -> Keys:
+    """Returns the key of each span of `text`, without making a string of it."""
+    keys = np.zeros(len(starts), np.uint64)
+    kernels.hash_spans(code_points(text), starts, ends, keys)
     return keys
 
 

@@ -13,8 +13,8 @@ from vnner.model.keys import Keys
 from vnner.model.lexicon import PhraseKeys
 from vnner.text.units import Offsets
 
-FORBIDDEN = "O"  # The type of what is never an entity.
-PREFIX = -1  # Stands in place of a type for a key that only begins a phrase.
+FORBIDDEN = "O"  # A rule of this type marks text that is never an entity.
+PREFIX = -1  # This replaces the type for a key that is only the start of a phrase.
 
 
 class Pattern(NamedTuple):

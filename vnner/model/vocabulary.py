@@ -15,7 +15,7 @@ from vnner.text.normal import spelling
 from vnner.text.units import Offsets, code_points
 
 CHARACTERS = "characters"  # This table's keys are code points, and not hashes.
-LONGEST_SPELLING = 20  # Of a longer word, the character CNN sees the two ends.
+LONGEST_SPELLING = 20  # The character CNN sees only the two ends of a longer word.
 LONGEST_WORD = 200  # The features see this much of a word.
 _START, _END = MARKS = "\x02\x03"
 PLACE_SIZE = 8

@@ -7,10 +7,10 @@ from functools import lru_cache
 import numpy as np
 
 from vnner import kernels
-from vnner.model.keys import Keys, keys_of
+from vnner.model.keys import Keys, keys_of, span_keys
 from vnner.text.layout import Layout
 from vnner.text.normal import spelling, unaccented
-from vnner.text.units import Offsets, code_points
+from vnner.text.units import Offsets
 
 _SLOT_BITS = 18
 _spelling = lru_cache(2**12)(spelling)  # Each feature meets the same new units.
@@ -26,8 +26,7 @@ class UnitKeys:
         self._lock = threading.Lock()
 
     def __call__(self, text: str, starts: Offsets, ends: Offsets) -> Keys:
-        typed = np.zeros(len(starts), np.uint64)
-        kernels.hash_spans(code_points(text), starts, ends, typed)
+        typed = span_keys(text, starts, ends)
         slots = (typed >> (64 - _SLOT_BITS)).view(np.int64)
         with self._lock:
             cached, keys = self._cache.take(slots, axis=0).T.copy()

@@ -13,17 +13,16 @@ from vnner.arguments import type_and_path
 from vnner.errors import DataError, Place, quoted
 from vnner.formats import Findings
 from vnner.formats.containers import members_of
+from vnner.formats.tags import clean_label
 from vnner.model.keys import Keys
 from vnner.model.rules import FORBIDDEN, PREFIX, Pattern, Rules, distinct_keys, merge_rules
 from vnner.rules.keys import UNACCENTED, prefix_keys, unaccented_keys, unit_keys
 from vnner.rules.rows import RuleRow, rule_rows
 from vnner.text.layout import starts_when_joined
-from vnner.text.normal import INVISIBLE, normalised
 from vnner.text.units import unit_offsets
 
 _BLOCK = 2**14  # Phrases are hashed this many at a time.
 _TAG = re.compile("[BI]-.", re.IGNORECASE)
-_NO_INVISIBLES = str.maketrans("", "", INVISIBLE)
 
 
 def read_rules(files: Iterable[str | Path]) -> Rules | None:
@@ -64,7 +63,7 @@ def _checked(rows: Iterator[RuleRow]) -> Iterator[RuleRow]:
 
 
 def _label(cell: str, known: Iterable[str], place: Place) -> str:
-    label = " ".join(normalised("NFKC", cell).translate(_NO_INVISIBLES).split())
+    label = clean_label(cell)
     label = FORBIDDEN if label in ("o", "0") else label
     if not label:
         remedy = f"Give one, or {FORBIDDEN} for what is never an entity"
@@ -73,7 +72,7 @@ def _label(cell: str, known: Iterable[str], place: Place) -> str:
         raise DataError(f"{quoted(label)} is a tag. Give the type, {quoted(label[2:])}.", place)
     for other in known:
         if other != label and other.casefold().rstrip(".") == label.casefold().rstrip("."):
-            message = f"the type {quoted(label)} is {quoted(other)} above. Spell them alike."
+            message = f"the type {quoted(label)} is {quoted(other)} above. Use one spelling."
             raise DataError(message, place)
     return label
 

@@ -1,6 +1,6 @@
 """Tags text with trained models and rules, without torch. A call passes through two classes:
 
-`tagger.BaseTagger` cuts a batch of documents into units, combines the spans of its models and
-rules, and turns them into entities. `predictor.Predictor` runs one model: it looks up the words,
-runs the BiLSTM kernel, and decodes with the CRF in `decoder`.
+`BaseTagger` cuts a batch of documents into units, combines the spans of its models and rules, and
+turns them into entities. `Predictor` runs one model: it looks up the words, runs the BiLSTM kernel,
+and decodes with the CRF in `decoder`.
 """

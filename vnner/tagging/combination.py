@@ -41,7 +41,9 @@ class Combination:
         for name in self.types or ():
             if name not in known:
                 choices = f"Choose from {listed(known)}" if known else "Leave it out"
-                raise UsageError(f"--types names {quoted(name)}, which nothing finds. {choices}.")
+                raise UsageError(
+                    f"--types names {quoted(name)}, which no model or rule finds. {choices}."
+                )
 
     @classmethod
     def load(
@@ -113,7 +115,7 @@ def check_spelling(rules: Rules | None, model_labels: Sequence[str]) -> None:
         if label not in model_labels and (other := spellings.get(label.casefold())):
             raise UsageError(
                 f"the rules' type {quoted(label)} is {quoted(other)} in the model. "
-                "Spell it so in the rules."
+                "Use that spelling in the rules."
             )
 
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from vnner.tagging.spans import SpanArrays
+from vnner.tagging.span_arrays import SpanArrays
 from vnner.text.layout import Layout
 
 _NAME_TYPES = ("PER", "ORG", "LOC")

@@ -25,7 +25,7 @@ from vnner.tagging.consistency import unify_name_types
 from vnner.tagging.decoder import Decoder, Floats
 from vnner.tagging.gate_cache import GateCache, KeyTable
 from vnner.tagging.nesting import InnerLevel
-from vnner.tagging.spans import SpanArrays, sort_by_position
+from vnner.tagging.span_arrays import SpanArrays, sort_by_position
 from vnner.tagging.weights import (
     GROUP,
     Gates,
@@ -171,7 +171,7 @@ class Predictor:
                 if self.inner_levels:
                     spans.depths[:], spans.can_nest[:] = depth, True
         spans = SpanArrays.concatenate(parts)
-        if self.unit == "syllable+newline":  # A line break alone is no entity.
+        if self.unit == "syllable+newline":  # A line break alone is not an entity.
             spans = spans.take(spans.starts < spans.ends)
         return sort_by_position(spans) if self.inner_levels else spans
 

@@ -154,9 +154,9 @@ def starts_when_joined(parts: Iterable[str]) -> Offsets:
 
 
 def batch_by_length(
-    items: Iterable[Item], idle: Callable[[], bool] | None = None, size: int = BATCH_CHARACTERS
+    items: Iterable[Item], idle: Callable[[], bool] | None = None
 ) -> Iterator[list[Item]]:
-    """Groups items into batches of about `size` characters.
+    """Groups items into batches of about `BATCH_CHARACTERS` characters.
 
     When `idle` returns true, the batch ends at once, and an empty batch follows it.
     """
@@ -166,7 +166,7 @@ def batch_by_length(
         batch.append(item)
         length += len(item.text) + 16  # Blank items count too, or their batch would never end.
         waiting = idle is not None and idle()
-        if waiting or length >= size:
+        if waiting or length >= BATCH_CHARACTERS:
             yield batch
             batch, length = [], 0
         if waiting:

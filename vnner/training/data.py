@@ -99,7 +99,9 @@ def _check_dev(dev: list[Document], train: list[Document], place: Place) -> None
     found, labels = labels_in(dev), labels_in(train)
     unknown = ", ".join(sorted(found - labels))
     if found.isdisjoint(labels):
-        message = f"the training data has none of its types ({unknown}). Spell them alike in both."
+        message = (
+            f"the training data has none of its types ({unknown}). Use the same names in both."
+        )
         raise DataError(message, place)
     if unknown:
         logger.warning(f"{place}: no training example has the type {unknown}.")

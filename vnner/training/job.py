@@ -95,7 +95,7 @@ class Job:
             # A user's own file may be called training.json, so names count only beside these two.
             ours = {*FILES, migration.VOCABULARY} if {CONFIG, WEIGHTS} <= names else set()
             if others := sorted(names - ours - {".DS_Store"}):
-                return f"{others[0]} is here and is no part of a model. Give another folder."
+                return f"{others[0]} is here and is not part of a model. Give another folder."
             if CONFIG in names and not self.overwrite:
                 return "a model is here already. Give another folder, or --overwrite."
         nearest = next(above for above in folder.parents if above.exists())

@@ -34,7 +34,7 @@ EMBEDDING_STD = 0.1
 
 
 class CharacterCNN(nn.Module):
-    """A filter of height w slides over the word's matrix of character embeddings, C:
+    """Slides each filter, of height w, over the word's matrix of character embeddings, C:
 
     feature = max over i of  tanh(⟨C[i : i + w], filter⟩ + bias),  ⟨⟩ being the Frobenius product
     """

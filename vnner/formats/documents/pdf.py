@@ -17,7 +17,7 @@ from vnner.formats.source import Source
 
 IS_SCAN = "is a scan, or has no readable text. Run OCR on it first, as with `ocrmypdf -f -l vie`."
 _PDFIUM_LOCK = threading.RLock()  # PDFium crashes if two threads use it at once.
-UNKNOWN = "\ufffd"  # Stands for a glyph whose font does not say which character it is.
+UNKNOWN = "\ufffd"  # This stands for a glyph whose font does not say which character it is.
 _UNREADABLE = re.compile(f"[{UNKNOWN}\ue000-\uf8ff]")  # That, or a private-use character.
 _MAX_UNKNOWN = 0.1  # With a larger share of such glyphs, a page's text cannot be trusted.
 _MAX_STAMP = 300  # A scanner or a digital signature adds up to this many characters to a scan.

@@ -60,7 +60,7 @@ def body_rows(table: Table, heading: Row, source: Source) -> Iterator[tuple[int,
         content = "".join(cells).strip()
         if line <= heading.line or content in ("", "```"):
             if line < heading.line and re.search(r"\w", content):
-                source.note("this line is taken for a title, and is left out.", line)
+                source.note("this line is read as a title, and is left out.", line)
             continue
         if is_misquoted and width > 1:
             source.fault(MISQUOTED, line)

@@ -15,7 +15,7 @@ from vnner.rules.matcher import Matcher
 from vnner.tagging.combination import Combination
 from vnner.tagging.parallel import map_batches, thread_count
 from vnner.tagging.predictor import Predictor
-from vnner.tagging.spans import (
+from vnner.tagging.span_arrays import (
     FORBIDDEN_TYPE,
     UNWANTED_TYPE,
     SpanArrays,
