@@ -220,6 +220,7 @@ def test_a_cell_that_does_not_fit_its_column_is_read_as_prose(columns):
         "Họ tên,Được\nĐiện thoại,0900000123\nTuổi,35\n",
         "Họ tên,Được,Năm sinh,2000\nQuê quán,Huế,Điện thoại,912345123\n",
         "Được,Kế toán\nThơm,Kho\nVui,Kho\n",
+        "Họ và tên,,Tuổi\nLê Văn,Được,35\nTrần Thị,Vui,40\n",
         "Tên,Điểm TB\nLương,9\nĐược,8\n",
         "hoTen,namSinh,matKhau\nĐược,2000,binhminh\n",
         "Họ tên,Ngày sinh,,\n,Ngày,Tháng,Năm\nLê Văn Tám,1,2,2000\n",
@@ -234,6 +235,7 @@ def test_no_name_is_left_in_a_heading_a_form_or_a_column_of_words(columns, conte
     [
         "Họ đệm,Tên\nLê Văn,An\nTrần Thị,An\n",
         "Họ,Tên đệm,Tên\nLê,Văn,An\nTrần,Thị Thu,An\n",
+        "Họ đệm (*),Tên HS\nLê Văn,Được\nTrần Thị,Vui\n",
         "Họ và tên đệm,TÊN\nLê Văn,An\nLê Văn,Bình\n",
     ],
 )

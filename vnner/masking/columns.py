@@ -29,9 +29,9 @@ _LETTER, _DIGIT, _MARK = map(re.compile, (r"[^\W\d]", r"\d", r"[,;:(\[\n]| - "))
 # A value is hidden by its heading alone if it has the shape of one of these, or else of a number.
 _EXAMPLES = {"PER": ["An"], "LOC": ["Huế", "1"], "ID": ["1", "A1", "A"], "HOUSE": ["1", "1A"]}
 _GENDERS = frozenset(("nam", "nữ", "nu", "khác", "male", "female", "m", "f"))
-# What people type where they have no value, and in the row of totals.
+# What people type for a missing value, in the row of totals, and in a row that numbers the columns.
 _FILLER = re.compile(
-    r"\W*(n/?a|nan|null|none|x|không( có| rõ)?|chưa có|(tổng )?cộng|tổng( số)?|)\W*", re.I
+    r"(?i)\W*(n/?a|nan|null|none|x|không( có| rõ)?|chưa có|(tổng )?cộng|tổng( số)?|\(\d\d?\)|)\W*"
 )
 _TAGS = re.compile(r"(\W*+(O|[BIES]-[A-Z_]+)\b)++\W*")
 _TOKEN_HEADINGS = (*TOKEN_KEYS, "word", "token")

@@ -42,11 +42,11 @@ _TYPES = {
     "HOUSE": r"^so nha\b",
     "PER": r"^(ho (va )?ten|ho (dem|lot)|ten dem|(full|first|last) ?name)\b|^ho$",
 }
-_CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_WORD_GAP = re.compile(r"(?<=[a-z])(?=[A-Z])|[(*):|]")
 # A full name over neighbouring columns, as their keys joined by bars. In the last form, one
 # heading is merged over two columns.
 _SPLIT_NAME = re.compile(
-    r"\|(ho( va)?( ten| chu)?( dem| lot)?(\|(ten|chu) (dem|lot))?(?<! ten)\|ten"
+    r"\|(ho( va)?( ten| chu)?( dem| lot)?(\|(ten|chu) (dem|lot))?(?<! ten)\|ten[^|]*"
     r"|ho( va)? ten\|)(?=\|)"
 )
 
@@ -107,13 +107,13 @@ def is_common(cell: str) -> bool:
 
 
 def _words(cell: str) -> list[str]:
-    return normalised("NFC", cell).lower().replace("_", " ").rstrip(" :*").split()
+    return normalised("NFC", cell).lower().replace("_", " ").rstrip(" :(*)").split()
 
 
 @lru_cache(1 << 10)
 def field_key(heading: str) -> str:
-    """Returns the same key for `Họ tên`, `ho_ten` and `hoTen`."""
-    return heading_key(_CAMEL_CASE.sub(" ", heading))
+    """Returns the same key for `Họ tên`, `ho_ten`, `hoTen` and `Họ tên (*)`."""
+    return heading_key(_WORD_GAP.sub(" ", heading))
 
 
 @lru_cache(1 << 10)
@@ -125,7 +125,7 @@ def implied_type(heading: str) -> str:
 
 def split_names(headings: Iterable[str]) -> list[range]:
     """Returns each run of columns that together hold a full name, such as `Họ đệm` and `Tên`."""
-    keys = f"|{'|'.join(field_key(each).replace('|', '') for each in headings)}|"
+    keys = f"|{'|'.join(map(field_key, headings))}|"
     spans = (match.span() for match in _SPLIT_NAME.finditer(keys))
     return [range(keys.count("|", 0, start), keys.count("|", 0, end)) for start, end in spans]
 

@@ -149,18 +149,21 @@ class TableReader:
 
     def _body(self, rows: list[Row]) -> Iterator[tuple[Row, Passages]]:
         by_column: list[Passages] = []
+        width = max((len(row.cells) for row in rows), default=0)
+        name_columns = split_names(self._headings(index)[0] for index in range(width))
         for index, cells in enumerate(zip_longest(*(row.cells for row in rows), fillvalue="")):
             headings = self._headings(index)
             if index == len(self._columns):
                 hide = any(_is_named(self._fields.hide, each, index) for each in headings)
                 heading = next(filter(implied_type, headings), headings[0])
+                if any(index == columns[-1] for columns in name_columns):
+                    heading = "Tên"  # This column has the given names, whatever its heading is.
                 self._columns.append(Column(heading, cells, self._rewriter, hide))
             is_chosen = _is_masked(self._fields, headings, index)
             by_column.append(
                 self._columns[index].passages(cells) if is_chosen else [None] * len(rows)
             )
         may_shift = self._table.separator and any(self._fields)
-        name_columns = split_names(self._headings(n)[0] for n in range(len(by_column)))
         for row, *passages in zip(rows, *by_column, strict=True):
             for columns in name_columns:
                 _join_name(passages, columns)
