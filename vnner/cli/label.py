@@ -39,7 +39,7 @@ def label(
 ) -> None:
     """Label records in the browser, while a model learns from your answers.
 
-    Example: vnner label titles.csv --types BRAND,SIZE -o project
+    Example: vnner label titles.csv --text-field title --types BRAND,SIZE -o project
     """
     from vnner.api.label import label
 
