@@ -84,6 +84,7 @@ def test_today_s_unit(marked, current):
         *("[Châu Thành]", "[xã Tân Thịnh]", "[Quảng Đông]", "[sông Đồng Nai]", "[Nam kỳ]"),
         *("[Trung Quốc]", "[đường Hai Bà Trưng]", "[tỉnh Sơn Tây]", "[thành phố T]"),
         *("[Hai Bà Trưng], [phường Bến Nghé]", "[huyện Đô Lương], [tỉnh Cà Mau]"),
+        *("[tỉnh Hà Nam], [Trung Quốc]", "[Trùng Khánh] ([Trung Quốc])"),
     ],
 )
 def test_a_name_that_is_ambiguous_or_no_unit_has_no_value(marked):

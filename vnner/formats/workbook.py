@@ -93,11 +93,12 @@ def _fill(book: Any, documents: Iterator[Document], value_fields: list[str]) -> 
                 last_sum = file, values["value"]
             cells = [file, line, label, text, *values.values(), sentence, start, end, score]
             mentions.add(cells + others)
-    counts = ["mentions", "documents", "spellings", "files"]
-    distinct = _Sheet(book, "Values", ["label", *value_fields, *counts])
+    # The spellings come first, because a user's own types have no values.
+    headings = ["label", "spellings", "mentions", "documents", *value_fields, "files"]
+    distinct = _Sheet(book, "Values", headings)
     for key, tally in sorted(tallies.items(), key=lambda item: (item[0][0], -item[1].mentions)):
-        lists = "; ".join(tally.spellings), "; ".join(tally.files)
-        distinct.add([*key[:-1], tally.mentions, tally.documents, *lists])
+        spellings, files = "; ".join(tally.spellings), "; ".join(tally.files)
+        distinct.add([key[0], spellings, tally.mentions, tally.documents, *key[1:-1], files])
 
 
 def _values(document: Document, entity: Entity, names: list[str]) -> dict[str, Any]:

@@ -10,7 +10,10 @@ from vnner.values.numbers import NUMBER, parse_number, plain
 Parts = tuple[int, int, int]
 
 _LEAP_YEAR = 2000
-_OTHER_CALENDAR = re.compile(r"\W*(?:âm|âl|al|am lich|tcn|trước công nguyên)\b")
+_OTHER_CALENDAR = re.compile(r"\W*(?:âm|âl|al|am lich|tết|tcn|trước công nguyên)\b")
+# A tagger may mark only a part of a date: tháng Tư [năm 2021].
+_PART_BEFORE = re.compile(r"(?:ngày \d\d? )?(?:tháng (?!sau)\w+ )?$")
+_PART_AFTER = re.compile(r"(?: tháng \d\d?\b(?![-/.]\d))?(?: năm \d{4}\b)?")
 _FILLER = re.compile(r"^tu |\b(?:(?:thu \w+|chu nhat),?|hom|sang|trua|chieu(?: toi)?|dem) ")
 _QUARTER = re.compile(r"q(?:uy|ui)? ?(?P<quarter>[1-4]|i{1,3}|iv)(?:\W+(?:nam )?(?P<year>\d{4}))?")
 _QUARTERS = {"i": 1, "ii": 2, "iii": 3, "iv": 4}
@@ -37,7 +40,12 @@ _LAYOUTS = [
 
 def parse_date(text: str, before: str = "", after: str = "") -> dict[str, object] | None:
     """Returns the `value` of a date or of a range of dates. A lunar date has none."""
-    value = None if _OTHER_CALENDAR.match(after) else _iso_value(text)
+    head, tail = (
+        m[0] if m else "" for m in (_PART_BEFORE.search(before), _PART_AFTER.match(after))
+    )
+    if _OTHER_CALENDAR.match(after, len(tail)):
+        return None
+    value = _iso_value(head + text + tail) or _iso_value(text)
     return {"value": value} if value else None
 
 
@@ -86,7 +94,7 @@ def _parse(text: str) -> Parts | None:
                 return None
             numbers[name] = int(number)
     year = numbers.get("year") or numbers.get("named", 0)
-    if 0 < year < 100:
+    if 0 < year < 100 or year >= 3000:
         return None
     if "short" in numbers:
         year = numbers["short"] + (2000 if numbers["short"] < 45 else 1900)

@@ -4,6 +4,7 @@ import re
 from decimal import Decimal
 from functools import lru_cache
 
+from vnner.text.normal import normalised
 from vnner.values.numbers import parse_number, plain
 
 _DOLLAR = "(?:do ?la|do|dollars?)"
@@ -32,17 +33,24 @@ _RANGE = re.compile(r" ?(?:->?|\bden\b|(?<=[0-9] )toi(?= [0-9])) ?")
 # A contract repeats the number in words: 6.000.000 (sáu triệu) đồng.
 _IN_WORDS = re.compile(r"(?<=[0-9]) ?\([a-z]+ [a-z ,]+\)(?= [a-z])")
 # A tagger may mark only a part of a sum. A plain word after it is added; anything else spoils it.
-_PART_BEFORE = re.compile(r"(?:mấy|vài|dăm|mươi|trăm|nghìn|ngàn|triệu|tỷ|tỉ)(?P<comma>,)?\s$")
-_PART_AFTER = re.compile(r",?\s[^\W\d]+ (?:mươi|trăm|nghìn|ngàn|triệu)\b")
+_PART_BEFORE = re.compile(r"(?:mấy|vài|dăm|mư[ơờ]i|trăm|nghìn|ngàn|triệu|t[ỷỉ])(?P<comma>,)?\s+$")
+_PART_AFTER = re.compile(
+    r",?\s+(?:[^\W\d]+\s+(?:nghìn|ngàn|triệu)|(?:[^\W\d]+\s+)?(?:mươi|trăm))\b"
+)
 _CONTINUATION = re.compile(
-    r" ?(?:(?:triệu|tỷ|tỉ|nghìn|ngàn|rưỡi|mấy|usd|euro|đô la|nhân dân tệ|bảng anh|won)\b ?)+"
+    r"(?:\s*(?:triệu|tỷ|tỉ|nghìn|ngàn|rưỡi|mấy|usd|euro|đô la|nhân dân tệ|bảng anh|won"
+    r"|úc|australia|canada|sing(?:apore)?|h[oồ]ng k[oô]ng|đài loan|new zealand)\b)+"
 )
 _DOTTED_BILLIONS = re.compile(r"[0-9]\.[0-9]{3} ?t[iy]\b")
+# `1,500 tỷ đồng` may have either decimal mark, and `5.000.000 triệu` says millions twice.
+_UNCLEAR_MAGNITUDE = re.compile(r"\b[0-9]+,[0-9]00 t[iy] dong|[0-9][.,][0-9]00[.,]000 ?(?:tr|k|ng)")
 _PRICE_CUE = re.compile(r"(?<!trị )\bgiá\b|m2")
 
 
 def parse_money(text: str, before: str = "", after: str = "") -> dict[str, object] | None:
     """Returns the `value`, `amount` and `currency` of a sum, and the `amount_to` of a range."""
+    if normalised("NFC", text).lower().startswith("mươi"):
+        return None  # It lost its first word. Without accents, it would be read as mười.
     continuation = _CONTINUATION.match(after)
     text = _IN_WORDS.sub("", plain(text + continuation[0] if continuation else text))
     in_words, part = text[:1].isalpha(), _PART_BEFORE.search(before[-8:])
@@ -53,7 +61,7 @@ def parse_money(text: str, before: str = "", after: str = "") -> dict[str, objec
         _PRICE_CUE.search(before) or not ("00" in text or "d" in text)
     ):
         return None
-    if not (parsed := _parse_sums(text)):
+    if _UNCLEAR_MAGNITUDE.search(text) or not (parsed := _parse_sums(text)):
         return None
     amounts, currency = parsed
     numbers = [int(amount) if amount == int(amount) else float(amount) for amount in amounts]

@@ -17,6 +17,8 @@ _CONFUSED_TYPES = ("LOC", "PER", "ORG", "HOUSE")
 _LINK = re.compile(r"\W{0,6}(?:(?:thuộc|của|ở|tại) |(?<=[,-]).{1,30}[,-] ?|\w{1,3}\W{0,2})?")
 _STREET_CUE = re.compile(r"(?:\d\w*|đường|phố) $")
 _KIND_CUE = re.compile(r"[Xx]ã|[Pp]hường|[Hh]uyện|[Qq]uận|[Tt]ỉnh|\b[FHPQTX]\b|[a-z][A-ZĐ]|, ?,")
+# Chinese places have Vietnamese names too: Hà Nam, Sơn Tây, Trùng Khánh.
+_IN_CHINA = re.compile(r" ?(?:[,(]|của|thuộc|ở) ?Trung Quốc")
 _TRIMMED = re.compile(r"\w.+\w")
 _COUNTRY = re.compile(r"\W*(?:vi[eệ]t ?nam|\bvn)?\W*$", re.IGNORECASE)
 
@@ -48,6 +50,8 @@ def place_values(
 def _last_address(text: str, places: Sequence[Entity]) -> list[Level]:
     """Returns the address that the last place ends, which may take in the places just before it."""
     start, end = places[-1].start, places[-1].end
+    if _IN_CHINA.match(text, end):
+        return []
     for place in reversed(places):
         is_linked = place.end >= start or _LINK.fullmatch(text, place.end, start)
         if not is_linked or end - place.start > _LONGEST_ADDRESS:
@@ -80,14 +84,14 @@ def final_address(record: Document) -> list[Level]:
     text = record.text
     if len(text) > _LONGEST_ADDRESS_RECORD or record.tokens:
         return []
-    common_words = 0 if text.islower() else sum(map(str.islower, text.split()))
-    if common_words > (3 if text.rstrip().endswith(".") else 8):
-        return []  # This is a sentence, in which the model's spans can be trusted.
     tail = max(0, len(text) - _TAIL)
     names = [e for e in record.entities if e.label in _CONFUSED_TYPES and e.end > tail - _TAIL]
     has_parts = len(names) > 1 or (names and "," in text[-2 * _TAIL :])
     if not ((has_parts and names[-1].end > tail) or _KIND_CUE.search(text[-2 * _TAIL :])):
         return []
+    common_words = 0 if text.islower() else sum(map(str.islower, text.split()))
+    if common_words > (3 if text.rstrip().endswith(".") else 8):
+        return []  # This is a sentence, in which the model's spans can be trusted.
     country = _COUNTRY.search(text, tail)
     end = country.start() if country else len(text)
     levels = _parse(text, max(0, end - _LONGEST_ADDRESS), end)
