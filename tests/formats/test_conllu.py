@@ -86,13 +86,13 @@ def test_new_sentences_are_composed(files):
     assert output == "# sent_id = 1\n# text = Huế\n1\tHuế" + "\t_" * 7 + "\tNER=B-NƠI\n\n"
 
 
-def test_gold_under_any_key_is_not_replaced_by_the_predictions_beside_it(files, caplog):
+def test_gold_under_any_key_is_not_replaced_by_the_predictions_beside_it(files):
     [document] = files.read(SENTENCE.format("Tag"), role=Role.INPUT)
     output = files.written([document], predicted=True)
     assert files.labelled(output, tag_column="Tag") == MEANT
     assert files.labelled(output, role=Role.PREDICTED) == [("Hà Nội đẹp", [])]
-    files.read(output)
-    assert "the labels in Tag are not read" in caplog.text
+    with pytest.raises(DataError, match=r"Tag or NER.*--tag-column"):
+        files.read(output)
 
 
 def test_word_boundaries_beside_the_gold_are_passed_over(files):

@@ -112,6 +112,9 @@ def test_a_list_of_phrases_is_given_its_type(general, tmp_path, name, content):
 def test_no_line_of_a_list_is_taken_for_a_heading(tmp_path):
     (path := tmp_path / "terms.txt").write_text("mảng\nregex\ncụm từ\n", "utf-8")
     assert [phrase for phrase, _ in read_phrases([f"TERM={path}"])] == ["mảng", "regex", "cụm từ"]
+    path.write_text("phrase\ttype\nmảng\tTERM\n", "utf-8")
+    with pytest.raises(vnner.DataError, match=":1: this row has several cells"):
+        read_phrases([f"TERM={path}"])
 
 
 @pytest.mark.parametrize("name", ["letter.docx", "binary-text.parquet"])

@@ -107,10 +107,12 @@ def _entries(source: Source) -> Iterator[RawRecord]:
     form = fields[column_index(source.options.token_column or "FORM", fields, source)]
     sample, _ = _parse(source.sample.strip(), 1, fields, (), None)
     miscs = list(map(_parse_misc, sample.column("MISC"))) if "MISC" in fields else []
-    keys = {key: None for misc in miscs for key, value in misc.items() if is_tag(value or "")}
+    values = ((key, value or "") for misc in miscs for key, value in misc.items())
+    # B-W and I-W mark the boundaries of words.
+    keys = {key: None for key, value in values if is_tag(value) and not value.endswith("-W")}
     keys |= {key: None for key in _KEYS if any(key in misc for misc in miscs)}
     layers = (*filter(_TAG_FIELD.search, fields), *(key for key in _KEYS if key in keys))
-    # Tags under any other key are read only if --tag-column names it, but they get a warning.
+    # Tags under any other key are read only if --tag-column names it.
     other_keys = [key for key in keys if key not in layers]
     chosen = [] if source.role is Role.INPUT else _chosen(source, fields, layers, other_keys)
     others = [name for name in (*layers, *other_keys) if name not in chosen]
@@ -138,6 +140,9 @@ def _chosen(
         return [n if n in keys else fields[column_index(n, fields, source)] for n in named]
     gold = [name for name in layers if name != _PREDICTED_FIELD]
     chosen = layers[-1:] if source.role is Role.PREDICTED else gold[:1]
+    if chosen == ["NER"] and other_keys and source.role is not Role.PREDICTED:
+        # `predict` writes NER= beside such a key, and a model must not be scored against itself.
+        raise source.error(f"the gold may be {other_keys[0]} or NER. Name it with --tag-column.")
     if not chosen and (layers or other_keys or not source.options.unlabelled):
         remedy = f"Write NER=B-LOC in MISC, or give --tag-column {next(iter(other_keys), 'KEY')}"
         raise source.error(f"this has no entity tags. {remedy}.")

@@ -61,7 +61,8 @@ def readable(name: str) -> Iterator[None]:
     except VnnerError:
         raise
     except Exception as error:
-        cause = getattr(error, "strerror", None) or f"{error}. Is it damaged or cut off?"
+        damaged = f"{str(error).rstrip('.')}. Is it damaged or cut off?"
+        cause = getattr(error, "strerror", None) or damaged
         raise DataError(f"this cannot be read: {cause}", Place(name)) from None
 
 

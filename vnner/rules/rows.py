@@ -14,6 +14,8 @@ from vnner.formats.unpacking import readable, streams_of
 
 _PHRASE, _PATTERN = ("phrase", "cụm từ"), ("pattern", "regex")
 _TYPE, _VALUE = ("type", "label", "loại", "nhãn"), ("value", "giá trị")
+_TABLES = (".csv", ".tsv", ".xlsx")
+_SEVERAL_CELLS = "this row has several cells. Save it as a table with a column `phrase`."
 _NO_TABLE = (
     "this is not a table of rules. Give it the headings `phrase` and `type`, and rows such as "
     "`aspirin,DRUG`. For a list with one phrase on each line, give `--rules TYPE=FILE`."
@@ -44,19 +46,16 @@ def rule_rows(member: Member, label: str, findings: Findings) -> Iterator[RuleRo
             if source.stream.format or source.stream.parquet:
                 raise DataError(_NO_TABLE, Place(member.name))
             source.look_ahead()
-            if label and source.extension not in (".csv", ".tsv", ".xlsx"):
-                # No heading is looked for in a list, since `pattern` may be one of its phrases.
-                lines = source.lines(blanks=False)
-                yield from (RuleRow(source.name, line, label, text) for line, text in lines)
-                return
-        headed = [each for each in sources if _heading(preview_table(each), label)]
+        # No heading is looked for in a list, since `pattern` may be one of its phrases.
+        tables = [each for each in sources if each.extension in _TABLES or not label]
+        headed = [each for each in tables if _heading(preview_table(each), label)]
         if not (headed or label):
             raise DataError(_NO_TABLE, Place(member.name))
         for source in sources:
             if source in headed:
                 yield from _table_rows(source, label)
             elif not headed:
-                yield from _single_column(source, label)
+                yield from _list_rows(source, label)
             elif source.sample.strip():
                 findings.leave_out("this sheet has no table of rules", Place(source.name))
 
@@ -85,9 +84,10 @@ def _table_rows(source: Source, default_label: str) -> Iterator[RuleRow]:
         yield RuleRow(source.name, line, own_label, cells[phrase], expression, code)
 
 
-def _single_column(source: Source, label: str) -> Iterator[RuleRow]:
-    for row in read_table(source):
+def _list_rows(source: Source, label: str) -> Iterator[RuleRow]:
+    lines = (Row(number, text.split("\t")) for number, text in source.lines())
+    for row in read_table(source) if source.extension in _TABLES else lines:
         if row.filled > 1:
-            raise source.error("this row has several cells. Head one column `phrase`.", row.line)
+            raise source.error(_SEVERAL_CELLS, row.line)
         if row.filled:
             yield RuleRow(source.name, row.line, label, "".join(row.cells))
