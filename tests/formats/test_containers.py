@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import lzma
+import os
 import subprocess
 import sys
 import zipfile
@@ -115,6 +116,7 @@ def test_a_bomb_is_refused_before_any_record(files, name):
         next(vnner.read(files.save(packed, name), Role.INPUT))
 
 
+@pytest.mark.skipif(os.name != "posix", reason="makes symbolic links")
 def test_linked_folders_are_read_once(files, tmp_path):
     (tmp_path / "link").symlink_to(files.save(COLUMNS, "linked/a.conll").parent)
     (tmp_path / "loop").symlink_to(tmp_path)

@@ -48,7 +48,7 @@ def test_a_string_may_span_the_chunks_of_a_file(masked):
 @given(VALUES, st.sampled_from([None, 1]), st.booleans())
 def test_json_is_the_same_but_for_the_names(listed, tmp_path_factory, value, indent, ascii):
     content = json.dumps(value, indent=indent, ensure_ascii=ascii)
-    (file := tmp_path_factory.mktemp("json") / "a.json").write_text(content, "utf-8")
+    (file := tmp_path_factory.mktemp("json") / "a.json").write_bytes(content.encode())
     vnner.mask(file, listed, out := io.StringIO())
     assert out.getvalue() == content.replace("Lan", "[NAME_1]")
 

@@ -54,7 +54,7 @@ def test_a_table_is_the_same_but_for_the_names(listed, tmp_path_factory, rows, q
 
 def test_a_pattern_sees_a_cell_without_its_heading(tmp_path):
     (rules := tmp_path / "rules.csv").write_text("pattern,type\n^KH\\d+$,CODE\nmã,CODE\n", "utf-8")
-    (file := tmp_path / "a.csv").write_text("mã,b\nKH1,x\n", "utf-8")
+    (file := tmp_path / "a.csv").write_bytes("mã,b\nKH1,x\n".encode())
     vnner.mask(file, output=(out := io.StringIO()), rules=rules, types="CODE")
     assert out.getvalue() == "[CODE_1],b\n[CODE_2],x\n"
 

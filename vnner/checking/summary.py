@@ -1,9 +1,8 @@
 """Formats the result of `check` as text for a terminal."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from vnner.checking.result import FEW_EXAMPLES, CheckResult, Use
-from vnner.document import Entity
 from vnner.errors import quoted
 from vnner.text.normal import escape_control_characters
 
@@ -81,15 +80,12 @@ def _suspects(result: CheckResult) -> Iterator[str]:
     yield f"Records whose labels may be wrong: {len(result.suspects):,}"
     for suspect in result.suspects[:_SHOWN]:
         gold, suggested = set(suspect.document.entities), set(suspect.suggested)
-        change = f"{_entities(gold - suggested)} should perhaps be {_entities(suggested - gold)}"
-        yield f"  {suspect.document.place}: {change}"
+        changes = [f"remove {e.label} {quoted(e.text)}" for e in sorted(gold - suggested)]
+        changes += [f"add {e.label} {quoted(e.text)}" for e in sorted(suggested - gold)]
+        yield f"  {suspect.document.place}: {', '.join(changes)}"
     yield from _rest(result.suspects, _SHOWN)
     if result.suspects:
-        yield "  To correct them: vnner label FILE --review -o PROJECT"
-
-
-def _entities(entities: Iterable[Entity]) -> str:
-    return ", ".join(f"{each.label} {quoted(each.text)}" for each in sorted(entities)) or "no label"
+        yield "  To correct them, give the same files to: vnner label --review -o review"
 
 
 def _faults(result: CheckResult) -> Iterator[str]:

@@ -62,10 +62,9 @@ class Masker(Rewriter):
         self.named_labels = self.labels.intersection(() if types is None else type_names(types))
         self.has_rules = tagger.matcher is not None
         self._placeholder_labels = frozenset([*tagger.combination.known_labels(), "TEXT"])
-        self._pseudonyms, self._repeats = Pseudonyms(PlaceholderKey()), Repeats()
+        self._start_from(PlaceholderKey())
         self._key_path = None if key is None else Path(key)
         self._key_version: tuple[int, int] | None = None
-        self._read_key()
 
     def mask(self, text: str) -> str:
         """Returns `text` with a placeholder such as `[PER_1]` for each likely entity."""
@@ -74,27 +73,19 @@ class Masker(Rewriter):
 
     def unmask(self, text: str) -> str:
         """Returns `text`, such as a language model's answer, with the hidden texts put back."""
-        self._read_key()
-        return next(Unmasker(self._pseudonyms.key).rewrite([Passage(text)]))
+        with self._locked_key():
+            return next(Unmasker(self._pseudonyms.key).rewrite([Passage(text)]))
 
     @contextmanager
     def updating_key(self) -> Iterator[None]:
         """Locks the key file, if there is one, and saves it at the end."""
-        if (path := self._key_path) is None:
-            yield
-            return
-        from filelock import FileLock
-
-        # Without the lock, two processes could give one number to two people.
-        with guarded_output(path, ()):
-            lock = FileLock(f"{path.resolve()}.lock").acquire()
-        with lock:
-            self._read_key()
+        with self._locked_key():
             try:
                 yield
             finally:  # Even after an error, some masked text may have been written.
-                self._pseudonyms.key.write(path)
-                self._key_version = _version(path)
+                if path := self._key_path:
+                    self._pseudonyms.key.write(path)
+                    self._key_version = _version(path)
 
     def mentions(self, passages: Iterable[Passage]) -> Iterator[list[Mention]]:
         for group in batch_by_length(passages):
@@ -176,15 +167,31 @@ class Masker(Rewriter):
         mentions = [*found.hidden, *repeats.find_long(words), *_outside(found.kept, guesses)]
         return _merge(_outside(found.spared, mentions))
 
-    def _read_key(self) -> None:
-        """Reads the key file if it has changed, as another process may have continued it."""
-        version = _version(self._key_path) if self._key_path else None
-        if self._key_path and version not in (None, self._key_version):
-            key = PlaceholderKey.read(self._key_path)
-            self._pseudonyms, self._repeats, self._key_version = Pseudonyms(key), Repeats(), version
-            for placeholder, text in key.texts.items():
-                if (label := parse_placeholder(placeholder)[0]) in self.labels:
-                    self._repeats.add(text, label)
+    @contextmanager
+    def _locked_key(self) -> Iterator[None]:
+        """Locks the key file, and reads it again if another process has continued it.
+
+        Without the lock, two processes could give one number to two people, and on Windows a
+        reader would stop a writer from replacing the file.
+        """
+        if (path := self._key_path) is None:
+            yield
+            return
+        from filelock import FileLock
+
+        with guarded_output(path, ()):
+            lock = FileLock(f"{path.resolve()}.lock").acquire()
+        with lock:
+            if (version := _version(path)) not in (None, self._key_version):
+                self._start_from(PlaceholderKey.read(path))
+                self._key_version = version
+            yield
+
+    def _start_from(self, key: PlaceholderKey) -> None:
+        self._pseudonyms, self._repeats = Pseudonyms(key), Repeats()
+        for placeholder, text in key.texts.items():
+            if (label := parse_placeholder(placeholder)[0]) in self.labels:
+                self._repeats.add(text, label)
 
 
 def _version(path: Path) -> tuple[int, int] | None:
