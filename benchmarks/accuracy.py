@@ -115,9 +115,9 @@ def peer(corpora: Corpora) -> None:
 
 
 def teacher(corpora: Corpora) -> None:
-    """Trains on 200 labels, with the other training sentences as raw text."""
+    """Trains on 200 sentences, with up to 1,500 more as raw text. An interrupted run resumes."""
     for corpus in ("vietbioner", "phoner", "phoatis"):
-        sample, raw = corpora.sample(corpus, 200), corpora.file(corpus, "train")
+        sample, raw = corpora.sample(corpus, 200), corpora.sample(corpus, 1700)
         variants: dict[str, dict[str, Any]] = {
             "": {},
             "-raw": {"raw": raw},
