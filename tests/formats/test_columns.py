@@ -222,7 +222,6 @@ def test_columns_can_be_chosen(files):
     ("content", "name"),
     [
         ("Hà Nội\nđẹp\n", "a.conll"),
-        ("Hà Nội\nđẹp\n", "a.tsv"),
         ("Hà_Nội Np\nđẹp A\n", "a.conll"),
         ("Hà_Nội _\nđẹp _\n", "a.txt"),
         ("Hà_Nội O\nđẹp O\n", "a.txt"),
@@ -361,3 +360,24 @@ def test_a_document_has_the_tags_of_its_file_in_standard_spelling(files):
 def test_among_bare_types_a_token_without_its_tag_makes_no_new_type(files):
     with pytest.raises(DataError, match=r":3: 'Nam' is not a tag"):
         files.read("Huế LOC\nvà O\nHà Nam\nxa O\nlắm O\n", "a.conll")
+
+
+@pytest.mark.parametrize("row", ["{} B-LOC", "{} Np B-LOC", "1 {} B-LOC", "B-LOC {}"])
+@pytest.mark.parametrize(
+    "names", [["Hà Nội"], ["ha noi"], ["New York"], ["Hồ Chí Minh", "Cần Thơ"]]
+)
+def test_every_token_may_have_several_words(files, row, names):
+    [document] = files.read("".join(row.format(name) + "\n" for name in names), "a.conll")
+    assert [entity.text for entity in document.entities] == list(document.tokens) == names
+
+
+@pytest.mark.parametrize("value", ["huế", "noun", "Nu", "A", "7", "_"])
+def test_a_lemma_or_a_code_is_not_part_of_the_token(files, value):
+    assert files.labelled(f"Huế {value} B-LOC\n", "a.conll") == [("Huế", [("Huế", "LOC")])]
+
+
+def test_one_column_in_a_tsv_file_is_tokens_only_if_it_has_full_stops(files):
+    with pytest.raises(DataError, match=r"--text-field.*--from text.*--from conll"):
+        files.read("Nguyễn Văn An\n\nTrần Thị Lan\n", "a.tsv", Role.INPUT)
+    [document] = files.read("Hà Nội\nđẹp\n.\n", "a.tsv", Role.INPUT)
+    assert list(document.tokens) == ["Hà Nội", "đẹp", "."]

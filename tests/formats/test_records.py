@@ -3,6 +3,8 @@ import io
 import json
 import unicodedata
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from vnner import DataError, Entity
@@ -417,3 +419,46 @@ def test_one_span_that_cuts_a_word_does_not_shift_the_others(files):
         "label": [[3, 6, "PER"], [9, 12, "LOC"], [18, 19, "N"]],
     }
     assert files.labelled(lines(record))[0][1] == [("Lan", "PER"), ("Huế", "LOC"), ("8", "N")]
+
+
+@pytest.mark.parametrize(
+    "gold", [[[6, 9, "LOC"]], [VALUE], [["Huế", "LOC"]], ["O", "O", "B-LOC"], '[[6, 9, "LOC"]]']
+)
+def test_an_empty_list_beside_labels_under_another_key_needs_the_option(files, gold):
+    content = lines({"text": TEXT, "label": [], "mine": gold})
+    with pytest.raises(DataError, match=r"label or mine.*--tag-column"):
+        files.read(content)
+    assert files.labelled(content, tag_column="mine") == MEANT
+    assert files.labelled(content, tag_column="label") == [(TEXT, [])]
+
+
+def test_other_lists_beside_an_empty_one_are_not_labels(files):
+    others = {"tokens": [{"start": 0, "end": 3, "tag": "Np"}], "sents": [{"start": 0, "end": 9}]}
+    record = {"text": TEXT, "ents": [], "topics": ["E-commerce"], "note": '["a', **others}
+    assert files.labelled(lines(record)) == [(TEXT, [])]
+
+
+@pytest.mark.parametrize(("words", "label"), [("3", "1"), ("3", "O"), (["Huế"], "1")])
+def test_a_count_or_a_keyword_in_words_does_not_replace_the_text(files, words, label):
+    record = lines({"text": TEXT, "words": words, "label": label})
+    table = f"text,words,label\n{TEXT},{words[0]},{label}\n"
+    for content, name in (record, "a.jsonl"), (table, "a.csv"):
+        assert [document.text for document in files.read(content, name, Role.INPUT)] == [TEXT]
+
+
+@pytest.mark.parametrize("heading", ["id,title,price", "id,title,words"])
+def test_a_table_without_a_text_column_has_its_headings_listed(files, heading):
+    with pytest.raises(DataError, match=r"'id', 'title', .*--text-field"):
+        files.read(f"{heading}\n1,{TEXT},3\n", "a.csv", Role.INPUT)
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.tsv"])
+@pytest.mark.parametrize("heading", ["title", "Họ và tên", "product_name"])
+def test_a_single_column_under_a_clear_heading_needs_no_option(files, heading, name):
+    documents = files.read(f"{heading}\nLan\nHuế, Vinh\n", name, Role.INPUT)
+    assert [document.text for document in documents] == ["Lan", "Huế, Vinh"]
+
+
+def test_the_only_column_of_a_parquet_file_is_the_text(files):
+    pq.write_table(pa.table({"anything": [TEXT]}), path := files.folder / "a.parquet")
+    assert [d.text for d in files.read(path.read_bytes(), path.name, Role.INPUT)] == [TEXT]

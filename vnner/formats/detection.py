@@ -114,7 +114,8 @@ def _is_table_of_tokens(source: Source) -> bool:
         return False
     if table.has_text_column(source):
         return are_tokens(rows_of(source)) and not _LIST_OF_TAGS.search(source.sample)
-    if source.extension == ".tsv" and "\t" not in source.sample:
+    # One column is a list of texts, unless a full stop on a line of its own shows it to be tokens.
+    if source.extension == ".tsv" and "\t" not in source.sample and "\n.\n" in source.sample:
         return all(line.count(" ") < MAX_SYLLABLES for line in source.sample.split("\n"))
     layout = find_layout(source)
     return are_tokens(rows_of(source)) or (bool(layout.heading) and layout.separator != " ")

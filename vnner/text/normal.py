@@ -9,6 +9,12 @@ from typing import Literal
 NORMALISATION = "nfkc-tone-last"
 
 INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
+# A Vietnamese syllable without accents: an onset, and then a closed or an open rhyme.
+SYLLABLE = re.compile(
+    r"(?:ngh?|[cgknpt]h|tr|[b-dghk-npqr-tvx])?"
+    r"(?:(?:[aeiouy]|[iy]e|o[aeo]|u[aeoy]|uye)(?:n[gh]|ch|[cmnpt])?"
+    r"|[aeou][iouy]|i[aou]|[iy]eu|oa[iy]|uay|uo[iu]|uya)"
+)
 
 _LOOK_ALIKES = str.maketrans(
     "ÐðƉ“”„«»‘’`–—‐‑−_", "ĐđĐ" + '"' * 5 + "'" * 3 + "-" * 5 + " ", INVISIBLE

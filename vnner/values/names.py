@@ -11,19 +11,13 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from vnner.text.normal import normalised, spelling, unaccented
+from vnner.text.normal import SYLLABLE, normalised, spelling, unaccented
 
 NameWords = tuple[str, ...]
 
 _CONTEXT = 48  # characters on each side of a name
 _LONGEST_NAME = 8  # words; a longer name of a person has no short forms
 _WORD = re.compile(r"[^\W_]+")
-# A Vietnamese syllable without accents: an onset, and then a closed or an open rhyme.
-SYLLABLE = re.compile(
-    r"(?:ngh?|[cgknpt]h|tr|[b-dghk-npqr-tvx])?"
-    r"(?:(?:[aeiouy]|[iy]e|o[aeo]|u[aeoy]|uye)(?:n[gh]|ch|[cmnpt])?"
-    r"|[aeou][iouy]|i[aou]|[iy]eu|oa[iy]|uay|uo[iu]|uya)"
-)
 COMMON_SURNAMES = (
     "nguyễn trần lê phạm hoàng huỳnh phan vũ võ đặng bùi đỗ hồ ngô dương lý đinh trịnh đào đoàn "
     "mai trương lương lâm hà cao tô tạ chu lưu phùng vương châu thái kiều quách giang khổng vi"

@@ -9,8 +9,7 @@ from typing import NamedTuple
 from rapidfuzz import process
 from rapidfuzz.distance import OSA, Indel
 
-from vnner.text.normal import normalised, unaccented
-from vnner.values.names import SYLLABLE
+from vnner.text.normal import SYLLABLE, normalised, unaccented
 from vnner.values.units import (
     DISTRICT,
     PROVINCE,

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from vnner.formats.columns.cells import fitted, is_mark, split
+from vnner.formats.columns.cells import CODE, fitted, is_mark, split
 from vnner.formats.headings import column_index, heading_key, is_predicted
 from vnner.formats.options import ReadOptions, Role
 from vnner.formats.source import Source
 from vnner.formats.tags import PLACEHOLDERS, is_tag, split_tag
+from vnner.text.normal import SYLLABLE, unaccented
 
 _TOKEN_HEADING = re.compile(r"(word|token|form|tu|tu ?ngu|am ?tiet|syllable|text)s?")
 _TAG_HEADING = re.compile(r"(ner?|bio|iob2?|entity|gold|predicted)? ?(tag|label|nhan|ner?|)s?")
@@ -89,10 +90,12 @@ def find_layout(source: Source) -> ColumnLayout:
         token = column_index(options.token_column, names, source)
     elif names[token := _token_column(columns, names)].endswith(" id"):
         raise source.error("no column holds the tokens. Add one, or give --token-column.", heading)
+    while separator == " " and not heading and _continues_token(*columns[token : token + 2]):
+        del columns[token + 1], names[token + 1]
     sentence = _sentence_column(columns, names, token)
     prefixes = {(match := _LANGUAGE.match(value)) and match[0] for value in columns[token]}
     return ColumnLayout(
-        "\t" if width == 1 else separator,  # `predict` adds its tag after a tab.
+        "\t" if len(names) == 1 else separator,  # `predict` adds its tag after a tab.
         quoted,
         preamble,
         heading,
@@ -176,6 +179,18 @@ def _token_column(columns: Sequence[Sequence[str]], names: Sequence[str]) -> int
     others = [index for index, values in enumerate(columns) if not _holds_tags(values)]
     words = [index for index in others if not _are_ids(columns[index])]
     return [*headed, *words, *others, 0][0]
+
+
+def _continues_token(tokens: Sequence[str], values: Sequence[str] = ()) -> bool:
+    """Says whether a column is mostly the tokens' next words, as in `Hà Nội` and `New York`."""
+
+    def is_next_word(token: str, value: str) -> bool:
+        is_name = token.istitle() and value.istitle() and len(value) > 2
+        is_word = is_name or bool(SYLLABLE.fullmatch(unaccented(value).lower()))
+        is_lemma = value.lower() == token.lower()
+        return is_word and not is_lemma and not CODE.fullmatch(value)
+
+    return 2 * sum(map(is_next_word, tokens, values)) > len(values) and not any(map(is_tag, values))
 
 
 def _are_ids(values: Sequence[str]) -> bool:

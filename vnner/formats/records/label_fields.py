@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
 from vnner.document import ORIGINAL, Record
 from vnner.errors import DataError
-from vnner.formats.headings import is_predicted, matching
+from vnner.formats.headings import TOKEN_KEYS, is_predicted, matching
 from vnner.formats.options import ReadOptions, Role
 from vnner.formats.records import label_studio
 from vnner.formats.records.fields import Fields, as_strings, parse_list
+from vnner.formats.records.spans import is_span
 from vnner.formats.tags import is_tag
 
 _TAG_FIELDS = ("ner_tags", "ner_labels", "bio_tags")
@@ -89,6 +91,18 @@ def choose(
     if options.unlabelled == "keep" and not any(labels.values()):
         return ()
     raise DataError(_ONLY_PREDICTIONS.format(predictions[0]) if predictions else _NO_LABELS)
+
+
+def check_no_other_labels(record: Record, empty: str, text: str) -> None:
+    """Refuses to read an empty list as "no entities" if an undocumented field holds labels."""
+    for key, value in record.fields.items():
+        if key in record.labels or key in TOKEN_KEYS or not isinstance(value, str | list):
+            continue
+        with suppress(DataError):  # A text may start as a list does.
+            value = parse_list(value) if value[:1] == "[" else value
+        first = value[:1] if isinstance(value, list) else []
+        if first and (is_span(first[0], text) or _are_tags([*map(str, value)], None)):
+            raise DataError(f"the gold may be in {empty} or {key}. Say which with --tag-column.")
 
 
 def _gold(keys: list[str], labels: Labels) -> tuple[str, ...]:

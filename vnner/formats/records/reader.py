@@ -5,13 +5,14 @@ from typing import Any
 
 from vnner.document import Document, Record, find_tokens
 from vnner.errors import DataError, Place, listed, quoted
-from vnner.formats.headings import TOKEN_KEYS, matching
+from vnner.formats.headings import TOKEN_KEYS, heading_key, matching
 from vnner.formats.labels import Layer, RawRecord, has_entities, labelled
 from vnner.formats.options import TEXT_KEYS, Role
 from vnner.formats.records import label_fields, label_studio
 from vnner.formats.records.fields import Fields, as_strings, find_text, is_list, parse_list
 from vnner.formats.records.spans import read_spans
 from vnner.formats.source import Source
+from vnner.formats.tags import is_tag
 
 
 def documents(rows: Iterable[tuple[int, Any]], source: Source) -> Iterator[Document]:
@@ -83,7 +84,7 @@ class _RecordReader:
         if is_list(text):
             return as_strings(parse_list(text) or [])
         for key in () if len(self._text_keys) == 1 else matching(tuple(fields), TOKEN_KEYS):
-            tokens = parse_list(fields[key])
+            tokens = parse_list(fields[key]) if _may_be_tokens(fields[key], text, fields) else None
             # Prodigy's tokens are objects, and its spans do not need them.
             if tokens is not None and not (tokens and isinstance(tokens[0], dict)):
                 return as_strings(tokens)
@@ -99,6 +100,9 @@ class _RecordReader:
                 layers[key] = values or ()
             else:
                 layers[key] = read_spans(key, values or (), document, self._options.labels)
+        is_empty = chosen and not self._named and not record.labels[chosen[0]]
+        if is_empty and self._source.role is not Role.PREDICTED:
+            label_fields.check_no_other_labels(record, chosen[0], document.text)
         return RawRecord(document, layers, unread)
 
 
@@ -110,6 +114,18 @@ def _as_fields(value: Any) -> Fields:
     if isinstance(value, list) and [type(part) for part in value] == [str, dict]:
         return {**value[1], "text": value[0]}  # This is spaCy's `["text", {"entities": [...]}]`.
     raise DataError(f'{quoted(value)} is not a record. Write an object such as {{"text": "..."}}.')
+
+
+def _may_be_tokens(value: Any, text: str | None, fields: Fields) -> bool:
+    """Says whether a field such as `words` may hold the tokens, and not their count or keywords."""
+    if text and isinstance(value, list) and len(value) == 1:
+        value = str(value[0])
+    if not isinstance(value, str) or value.lstrip().startswith("["):
+        return True
+    if text:
+        return heading_key(value).replace(" ", "") == heading_key(text).replace(" ", "")
+    cells = list(map(str, fields.values()))
+    return not value.isdecimal() or any(map(is_tag, cells)) or " " not in "".join(cells)
 
 
 def _strings(fields: Fields, name: str) -> list[str]:

@@ -49,6 +49,13 @@ def read_spans(
     return SpanLayer(spans, UTF16 if is_doccano else CODE_POINTS)
 
 
+def is_span(value: Any, text: str) -> bool:
+    """Says whether a value has a type, and either offsets or a name that is in the text."""
+    start, end, label, quote, _ = _parts(value)
+    is_placed = type(start) is type(end) is int or bool(quote and quote in text)
+    return is_placed and bool(label) and isinstance(label, str | list)
+
+
 def _parts(span: Any) -> tuple[Any, Any, Any, str | None, float | None]:
     """Returns the start, end, label, text and score of a span, with None for what it lacks."""
     start = end = label = quote = score = None

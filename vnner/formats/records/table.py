@@ -1,16 +1,23 @@
 """Reads the rows of a CSV file, a sheet or a Parquet file as records, each with one text."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from vnner.document import Document
 from vnner.errors import listed, quoted
-from vnner.formats.headings import TOKEN_KEYS, column_index, is_number
+from vnner.formats.headings import TOKEN_KEYS, column_index, heading_key, is_number
 from vnner.formats.options import TEXT_KEYS
 from vnner.formats.records.reader import documents
 from vnner.formats.source import Source
 from vnner.formats.tables.delimited import body_rows, preview_table, read_table
 from vnner.formats.tables.table import Row, Table
+
+# Above a single column, these are clearly a heading. Any other first row may as well be a text.
+_LONE_HEADING = re.compile(
+    r"(product |full )?(title|name|body|description|comment|review|message|address|question)s?"
+    r"|tieu de|(ho (va )?)?ten|ten san pham|mo ta|binh luan|tin nhan|dia chi|cau( hoi)?"
+)
 
 
 def has_text_column(source: Source) -> bool:
@@ -31,12 +38,16 @@ def _named_column(source: Source) -> str:
 
 def read(source: Source) -> Iterator[Document]:
     if parquet := source.stream.parquet:
+        if len(parquet.schema) == 1 and not _named_column(source):
+            source.options = replace(source.options, text_field=parquet.schema.names[0])
         records = parquet.records(name_tags=not source.options.labels)
         return documents(enumerate(records, 1), source)
     if source.shares_options and not has_text_column(source):
         source.options = replace(source.options, text_field=None)
-    table, given = read_table(source), source.options
-    heading = _heading(table, source)
+    table = read_table(source)
+    if not _named_column(source) and not text_heading(table, source):
+        source.options = replace(source.options, text_field=_lone_heading(table))
+    heading, given = _heading(table, source), source.options
     names = _distinct_names(heading.cells)
     text, tokens, *tags = (
         None if name is None else names[column_index(name, names, source)]
@@ -46,6 +57,13 @@ def read(source: Source) -> Iterator[Document]:
     source.options = replace(given, text_field=text, token_column=tokens, tag_column=tag_column)
     rows = body_rows(table, heading, source)
     return documents(((line, _fields(names, cells)) for line, cells in rows), source)
+
+
+def _lone_heading(table: Table) -> str | None:
+    """Returns the heading of a table with one column. Some texts may have unquoted commas."""
+    cells = ["".join(row.cells).strip() for row in table.sample if row.filled == 1]
+    is_one_column = 2 * len(cells) >= len(table.sample) > 0 and table.sample[0].filled == 1
+    return cells[0] if is_one_column and _LONE_HEADING.fullmatch(heading_key(cells[0])) else None
 
 
 def _heading(table: Table, source: Source) -> Row:
@@ -59,7 +77,8 @@ def _heading(table: Table, source: Source) -> Row:
     raise source.error(
         f"no column is headed {quoted(_named_column(source) or 'text')}; the first row has "
         f"{listed(first.cells if first else ())}. Name the text's column with --text-field, by "
-        "its number if the table has no heading, or give `--from text`."
+        "its number if the table has no heading, or give `--from text`, or for a token on each "
+        "line `--from conll`."
     )
 
 
