@@ -141,7 +141,7 @@ def loop(corpora: Corpora) -> None:
         status = labeller.status()
         row(f"A new model, its scores and its picks, at {status['labelled']} labels", taken)
         entities = sum(len(each.entities) for each in read(corpora.work / "project/labels.jsonl"))
-        row("Corrections", f"{status['corrections']}, for {entities} entities")
+        row("Corrected suggestions", f"{status['corrections']}, for {entities} entities")
         row(f"F1 on the {status['test']} test records", f"{100 * status['curve'][-1]['f1']:.1f}")
 
 

@@ -116,6 +116,23 @@ def test_a_skipped_record_can_be_labelled_later_and_an_answer_undone(labelling, 
         assert stored(project) == [] and session.next_record("tab") == first
 
 
+def test_undone_records_come_back_in_order_though_the_picks_have_changed(labelling):
+    with labelling() as session:
+        saved = [answer(session, session.next_record("tab")) for _ in range(3)]
+        waiting = session.next_record("tab")
+        for record in reversed(saved):
+            session.retract(record["id"], record["version"], "tab")
+        session.learner._picks.reverse()
+        again = [answer(session, session.next_record("tab")) for _ in range(4)]
+    assert [record["id"] for record in again] == [record["id"] for record in (*saved, waiting)]
+
+
+def test_a_search_ignores_letter_case_and_the_unicode_form(labelling):
+    with labelling([unicodedata.normalize("NFD", "Lan ở Huế")]) as session:
+        answer(session, session.next_record("tab"))
+        assert [len(session.history(9, search)) for search in ("HUẾ", "Vinh")] == [1, 0]
+
+
 def test_a_record_that_a_crash_left_in_two_files_stays_labelled(labelling, project):
     with labelling() as session:
         answer(session, session.next_record("tab"), [(0, 3, "LOC")])
@@ -165,6 +182,9 @@ def test_a_correction_is_an_entity_added_changed_or_deleted(given_spans, count):
     entities = [Entity(start, end, label, text[start:end]) for start, end, label in given_spans]
     notes = {"shown": [[0, 3, "PER"], [6, 9, "LOC"]]}
     assert corrections(Item("id", Document(text, entities), LABELS, notes)) == count
+    assert corrections(Item("id", Document(text, entities), LABELS, {"shown": []})) == 0
+    reviewed = Item("id", Document(text, entities), LABELS, {"shown": [], "rank": 1})
+    assert corrections(reviewed) == len(entities)
 
 
 @given(order=st.permutations(range(40)))

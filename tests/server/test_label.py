@@ -1,6 +1,9 @@
 """`vnner label` as a command: what survives, what is refused, and what the model learns."""
 
 import json
+import shlex
+import subprocess
+import sys
 
 import httpx2 as httpx
 import psutil
@@ -39,10 +42,12 @@ class Labeller:
 
 @pytest.fixture
 def label(start_command, data, tmp_path):
-    """Starts the command on the sample questions, as plain text."""
-    vnner.convert(data / "train.conll", "text", tmp_path / "pool.txt")
+    """Starts the command on the sample questions, under a key that it cannot guess."""
+    rows = [{"sku": "A", "câu hỏi": each.text} for each in vnner.read(data / "train.conll")]
+    (tmp_path / "pool.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
     types = ",".join({e.label for d in vnner.read(data / "train.conll") for e in d.entities})
-    arguments = [tmp_path / "pool.txt", "--types", types, "-o", tmp_path / "project"]
+    arguments = [tmp_path / "pool.jsonl", "--types", types, "-o", tmp_path / "project"]
+    arguments += ["--text-field", "câu hỏi"]
     return lambda *more: start_command("label", *arguments, "--no-browser", *more)
 
 
@@ -58,7 +63,8 @@ def test_the_model_learns_in_the_background_and_catches_up_at_the_end(
     project = tmp_path / "project"
     with label() as command:
         labeller = Labeller(command.address, data)
-        assert not any(record["entities"] for record in labeller.answer(30))
+        assert not any(record["entities"] for record in labeller.answer(10))
+        labeller.answer(20)
         wait_for(lambda: [p for p in labeller.status()["curve"] if p["labels"] >= 16])
         later = labeller.answer(8)
         assert any(record["entities"] for record in later)
@@ -94,7 +100,7 @@ def test_answers_survive_a_kill_and_the_same_command_continues(label, data, tmp_
 def test_a_second_process_and_other_websites_are_kept_out(label, data, tmp_path):
     with label() as command:
         with pytest.raises(vnner.DataError, match="another `vnner label`"):
-            vnner.label(tmp_path / "pool.txt", tmp_path / "project", browser=False)
+            vnner.label(data / "train.conll", tmp_path / "project", browser=False)
         labeller = Labeller(command.address, data)
         refusals = {
             ("Authorization", ""): 401,
@@ -104,15 +110,18 @@ def test_a_second_process_and_other_websites_are_kept_out(label, data, tmp_path)
         }
         for header, status in refusals.items():
             assert labeller.http.get("next?tab=1", headers=[header]).status_code == status
+        assert labeller.http.put("records/1?version=1", json=[" " * 1_000_000]).status_code == 413
         labeller.answer(1)
     assert len(list(vnner.read(tmp_path / "project" / "labels.jsonl"))) == 1
 
 
-def test_rules_make_the_first_suggestions_and_are_not_stored(label, data, tmp_path):
+def test_rules_suggest_but_are_not_stored_and_the_closing_command_works(label, data, tmp_path):
     with label("--rules", data / "rules.csv") as command:
         assert any(record["entities"] for record in Labeller(command.address, data).answer(4))
-        command.interrupt()
+        advice = command.interrupt().partition("To use the model: ")[2]
     assert vnner.load(tmp_path / "project" / "model").model.rules is None
+    subprocess.run([sys.executable, "-m", *shlex.split(advice)], check=True)
+    assert '"score"' in (tmp_path / "project" / "tagged.jsonl").read_text("utf-8")
 
 
 def test_the_bundled_model_is_extended_without_forgetting(label, data, tmp_path):

@@ -110,7 +110,9 @@ def test_undo_skip_and_going_back(label, open_page, saved):
     page.press(Keys.RIGHT, "2", "p")
     assert page.text("#text") == second
 
-    page.press("/", first)
+    page.press("/")
+    # Typing letter by letter could redraw the list after Tab has moved into it.
+    page.driver.execute_cdp_cmd("Input.insertText", {"text": first})
     page.wait_for(lambda: page.texts("#answers .text") == [first])
     page.press(Keys.TAB, Keys.ENTER)
     page.press(Keys.RIGHT, "2", Keys.ENTER)
@@ -151,7 +153,20 @@ def test_an_answer_that_cannot_be_saved_stays_on_the_screen(label, open_page):
     command.process.kill()
     command.process.wait()
     page.press(Keys.RIGHT, "1", Keys.ENTER)
-    assert "not running" in page.text("#notice") and page.texts("#text mark") == ["Chị"]
+    assert "not running" in page.text("#problem") and page.texts("#text mark") == ["Chị"]
+    assert page.text("#notice") == "" and not page.find("#learner").is_displayed()
+
+
+def test_an_undo_that_failed_is_tried_again_on_the_same_answer(label, open_page, saved, tmp_path):
+    page = open_page(label("Lan một", "Lan hai", "Lan ba").address)
+    first = page.text("#text")
+    page.press(Keys.ENTER)
+    page.press(Keys.ENTER)
+    for mode, count in ((0o444, 2), (0o644, 1)):
+        for path in (tmp_path / "project").glob("*.jsonl"):
+            path.chmod(mode)
+        page.press("z")
+        assert len(saved()) == count and first in saved()
 
 
 def test_markup_in_texts_and_types_stays_text(label, open_page):

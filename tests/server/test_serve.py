@@ -79,6 +79,9 @@ def test_openapi_describes_requests_and_answers(client):
         (b'{"text": "\xff"}', "not valid JSON"),
         pytest.param(b"[" * 100_000, "not valid JSON", id="deep"),
         pytest.param(json.dumps({"texts": [""] * 10_001}), "at most 10000", id="many"),
+        (b"", 'either "text" or "texts"'),
+        (b'["Hue"]', 'either "text" or "texts"'),
+        (b'{"content": "Hue"}', 'either "text" or "texts"'),
         (b"{}", 'either "text" or "texts"'),
         (b'{"text": "a", "texts": []}', 'either "text" or "texts"'),
         (b'{"texts": ["a", 5]}', "texts.1"),
@@ -123,7 +126,9 @@ def test_models_rules_and_types_are_those_of_predict(start_command, model_folder
     options = ["-m", model_folder, "--also", "general", "--rules", data / "rules.csv"]
     with start_command("serve", "--port", 0, *options, "--types", "DOCUMENT,PER") as command:
         body = {"text": "Chị Trần Thu Hà ở Huế xin bảng điểm."}
-        answer = httpx.post(f"{command.address}entities", json=body, trust_env=False).json()
+        answer = httpx.post(
+            f"{command.address}entities", json=body, trust_env=False, timeout=60
+        ).json()
         assert [entity["text"] for entity in answer["entities"]] == ["Trần Thu Hà", "bảng điểm"]
         with socket.create_connection(("127.0.0.1", httpx.URL(command.address).port)) as dropped:
             dropped.sendall(b"POST /mask HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n{")
@@ -134,7 +139,9 @@ def test_values_and_personal_types_never_mix_two_texts(start_command):
     texts = ["Bà Trần Thu Hà gọi 0900 000 123 từ tỉnh Lào Cai.", "Chị Hà đã đến."]
     with start_command("serve", "--port", 0, "--values", "--types", "personal") as command:
         tagged, masked = (
-            httpx.post(command.address + route, json={"texts": texts}, trust_env=False).json()
+            httpx.post(
+                command.address + route, json={"texts": texts}, trust_env=False, timeout=60
+            ).json()
             for route in ("entities", "mask")
         )
     values = [[entity["value"] for entity in record["entities"]] for record in tagged]

@@ -1,6 +1,9 @@
 """Labels records, or reviews labels, in the browser."""
 
 import logging
+import os
+import shlex
+import subprocess
 import threading
 import webbrowser
 from collections.abc import Callable, Iterable
@@ -79,18 +82,37 @@ def label(
         if pool is None:
             if not project.items:
                 start_review(project, corpus, find_suspects(corpus, threads, progress))
-            run(labelling_app(Session(project, None)), listener, announce, token_urlsafe())
+            command = _command_line("train", folder / LABELS, "-o", "model")
+            run(labelling_app(Session(project, None, command)), listener, announce, token_urlsafe())
             logger.info("The whole corpus, with your corrections, is in %s.", folder / LABELS)
             return
         check_spelling(start.rules, project.settings.types)
+        command = _predict_command(files, folder, options or ReadOptions())
         with closing(Learner(project, pool, start, read_phrases(rules), threads)) as learner:
-            run(labelling_app(Session(project, learner)), listener, announce, token_urlsafe())
+            session = Session(project, learner, command)
+            run(labelling_app(session), listener, announce, token_urlsafe())
             if learner.is_behind:
                 logger.info("Training on the last answers. They are saved, so Ctrl-C is safe.")
             learner.train()
     if (folder / MODEL).exists():
-        logger.info("To use the model: vnner predict FILE -m %s", folder / MODEL)
+        logger.info("To use the model: %s", command)
     reading.findings.raise_unreadable()
+
+
+def _predict_command(files: Iterable[str | Path], folder: Path, options: ReadOptions) -> str:
+    """Returns the command that tags the pool, and reads it in the same way as `label` did."""
+    words = [*files]
+    for name in options.given("format", "encoding", "text_field", "token_column", "tag_column"):
+        flag = "from" if name == "format" else name.replace("_", "-")
+        words += [f"--{flag}", getattr(options, name)]
+    words += ["--labels", ",".join(options.labels)] if options.labels else []
+    words += [f"--{name}" for name in options.given("paragraphs", "whole")]
+    return _command_line("predict", *words, "-m", folder / MODEL, "-o", folder / "tagged.jsonl")
+
+
+def _command_line(*words: object) -> str:
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    return join(["vnner", *map(str, words)])
 
 
 def _refuse_inputs_in_project(inputs: Iterable[str | Path], folder: Path) -> None:

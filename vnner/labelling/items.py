@@ -36,10 +36,13 @@ class Item:
         return dumps({**self.document.to_dict(), NOTES: self.notes}).encode() + b"\n"
 
 
+def folded(text: str) -> str:
+    """Returns the text in a form that ignores letter case, spacing and the Unicode form."""
+    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+
+
 def text_id(text: str) -> str:
-    """Returns a hash of the text that ignores letter case, spacing and the Unicode form."""
-    words = unicodedata.normalize("NFC", text).casefold().split()
-    return hashlib.sha256(" ".join(words).encode(errors="replace")).hexdigest()[:16]
+    return hashlib.sha256(folded(text).encode(errors="replace")).hexdigest()[:16]
 
 
 def spans_of(entities: Iterable[Entity]) -> list[Identity]:

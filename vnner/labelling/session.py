@@ -9,7 +9,16 @@ from zlib import crc32
 from vnner.checking.result import Suspect
 from vnner.document import Document
 from vnner.errors import UsageError, VnnerError
-from vnner.labelling.items import LABELS, SKIPPED, TEST, Identity, Item, spans_of, with_spans
+from vnner.labelling.items import (
+    LABELS,
+    SKIPPED,
+    TEST,
+    Identity,
+    Item,
+    folded,
+    spans_of,
+    with_spans,
+)
 from vnner.labelling.learner import Learner
 from vnner.labelling.pool import file_for
 from vnner.labelling.project import Project
@@ -25,22 +34,23 @@ class ConflictError(VnnerError):
 class Session:
     """Hands records to browser tabs and saves their answers. A review has no learner."""
 
-    def __init__(self, project: Project, learner: Learner | None) -> None:
-        self.project, self.learner = project, learner
-        self._open: dict[str, Item] = {}  # The unanswered record that each tab has.
+    def __init__(self, project: Project, learner: Learner | None, next_command: str = "") -> None:
+        self.project, self.learner, self._next_command = project, learner, next_command
+        self._open: dict[str, Item] = {}  # The unanswered records that tabs have, by their ids.
+        self._tabs: dict[str, str] = {}  # The tab that last got each record.
 
     def next_record(self, tab: str) -> Json | None:
-        """Returns the tab's unanswered record, or else the best one that no other tab has."""
+        """Returns the tab's latest open record, or else the best one that no other tab has."""
         with self.project.lock:
-            taken = {item.id for item in self._open.values()}
             queue = self.learner.queue() if self.learner else self._sorted_by("rank")
-            own = [self._open[tab]] if tab in self._open else []
+            own = (item for item in reversed(self._open.values()) if self._tabs[item.id] == tab)
+            free = (item for item in queue if item.id not in self._open)
             # At the very end come the records of other tabs, which may have been closed.
-            for item in chain(own, (i for i in queue if i.id not in taken), self._open.values()):
+            for item in chain(own, free, self._open.values()):
                 if "answer" not in self.project.items.get(item.id, item).notes:
                     if self.learner and "shown" not in item.notes:
                         item = self.learner.with_suggestions(item)
-                    self._open[tab] = item
+                    self._open[item.id], self._tabs[item.id] = item, tab
                     return self.record(item.id)
             return None
 
@@ -50,7 +60,9 @@ class Session:
     def history(self, count: int, search: str = "") -> list[Json]:
         """Returns the latest answers whose text contains `search`."""
         answered = self._sorted_by("answer")
-        found = [item for item in answered if search.casefold() in item.document.text.casefold()]
+        found = [
+            item for item in answered if not search or folded(search) in folded(item.document.text)
+        ]
         ids = [item.id for item in answered]
         return [_view(item, ids) for item in found[::-1][:count]]
 
@@ -64,7 +76,9 @@ class Session:
             last = max((each.notes["answer"] for each in self._sorted_by("answer")), default=0)
             notes = {"answer": last + 1, **item.notes}
             answered = Item(item_id, with_spans(item.document, spans), file, notes)
-            return self._save(self.project.items | {item_id: answered}, item_id)
+            saved = self._save(self.project.items | {item_id: answered}, item_id)
+            self._open.pop(item_id, None)
+            return saved
 
     def retract(self, item_id: str, version: int, tab: str) -> Json:
         """Undoes an answer, and gives the record back to the tab."""
@@ -73,8 +87,8 @@ class Session:
             notes = {name: value for name, value in item.notes.items() if name != "answer"}
             document = with_spans(item.document, notes.get("shown", ()))
             file = file_for(item_id) if self.learner else LABELS
-            self._open[tab] = Item(item_id, document, file, notes)
-            items = self.project.items | {item_id: self._open[tab]}
+            self._open[item_id], self._tabs[item_id] = Item(item_id, document, file, notes), tab
+            items = self.project.items | {item_id: self._open[item_id]}
             if self.learner:  # A review keeps the whole corpus, answered or not.
                 del items[item_id]
             return self._save(items, item_id)
@@ -85,6 +99,7 @@ class Session:
         counts = Counter(e.label for each in project.documents(LABELS, TEST) for e in each.entities)
         return {
             "project": str(project.folder),
+            "command": self._next_command,
             "review": self.learner is None,
             "types": [{"name": name, "count": counts[name]} for name in project.settings.types],
             "labelled": files[LABELS],
@@ -106,8 +121,7 @@ class Session:
         return sorted(items, key=lambda item: item.notes[note])
 
     def _find(self, item_id: str) -> Item:
-        open_items = {item.id: item for item in list(self._open.values())}
-        if item := self.project.items.get(item_id) or open_items.get(item_id):
+        if item := self.project.items.get(item_id) or self._open.get(item_id):
             return item
         raise ConflictError("this record is no longer open.")
 
@@ -131,8 +145,8 @@ def start_review(project: Project, corpus: list[Document], suspects: Sequence[Su
 
 
 def corrections(item: Item) -> int:
-    """Counts the entities that the labeller added, changed or deleted in a training record."""
-    if item.file != LABELS or "shown" not in item.notes:
+    """Counts the entities that were added, changed or deleted in a suggestion or a review."""
+    if item.file != LABELS or not (item.notes.get("shown") or "rank" in item.notes):
         return 0
     shown, given = set(map(tuple, item.notes["shown"])), set(spans_of(item.document.entities))
     added, removed = given - shown, shown - given

@@ -53,7 +53,8 @@ def new_app(page: str) -> FastAPI:
         """Reports the first error only. FastAPI would repeat the input, which may be private."""
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"])) or "body"
-        return JsonResponse({"detail": f"{where}: {first['msg']}"}, 422)
+        message = first["msg"].removeprefix("Value error, ")
+        return JsonResponse({"detail": f"{where}: {message}"}, 422)
 
     return app
 

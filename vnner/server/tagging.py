@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
-from typing import Any, Self
+from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.concurrency import run_in_threadpool
@@ -21,6 +21,7 @@ Record = dict[str, Any]
 
 # Up to this many characters take less time to tag than to hand over to another thread.
 _SHORT_REQUEST = 1_000
+_EXPECTED_BODY = 'Send an object with either "text" or "texts".'
 
 
 class Texts(BaseModel, extra="forbid"):
@@ -29,11 +30,12 @@ class Texts(BaseModel, extra="forbid"):
     text: str | None = None
     texts: list[str] | None = Field(None, max_length=10_000)
 
-    @model_validator(mode="after")
-    def _has_one_field(self) -> Self:
-        if (self.text is None) == (self.texts is None):
-            raise ValueError('give either "text" or "texts"')
-        return self
+    @model_validator(mode="before")
+    @classmethod
+    def _has_one_field(cls, body: object) -> object:
+        if not isinstance(body, dict) or (body.get("text") is None) == (body.get("texts") is None):
+            raise ValueError(_EXPECTED_BODY)
+        return body
 
 
 class MaskedText(BaseModel):
@@ -82,7 +84,7 @@ def _add_route(app: FastAPI, process: Callable[[list[str]], list[Record]], resul
         except ValidationError as error:
             raise RequestValidationError(error.errors()) from None
         except (ValueError, RecursionError, ClientDisconnect):
-            return JsonResponse({"detail": "the body is not valid JSON."}, 422)
+            return JsonResponse({"detail": f"the body is not valid JSON. {_EXPECTED_BODY}"}, 422)
         if body.text is None:
             return JsonResponse(await run_in_threadpool(process, body.texts or []))
         if len(body.text) > _SHORT_REQUEST:

@@ -33,7 +33,8 @@ async function run(action) {
     notify("");
     await action();
   } catch (error) {
-    notify(describeError(error));
+    if (isDisconnection(error)) showDisconnection(error);
+    else notify(describeError(error));
   } finally {
     main.ariaBusy = false;
   }
@@ -41,6 +42,13 @@ async function run(action) {
 
 function notify(message) {
   byId("notice").textContent = message;
+}
+
+const isDisconnection = (error) => [0, 401].includes(error.status);
+
+function showDisconnection(error) {
+  byId("problem").textContent = describeError(error);
+  byId("learner").hidden = true;
 }
 
 // Records and answers
@@ -95,15 +103,22 @@ async function answer(skip) {
 async function undo() {
   if (record && editor.canUndo) return editor.undo();
   if (!savedAnswers.length) return;
-  const { before, after } = savedAnswers.pop();
-  if (before.answered) {
-    show(await save(after, before.entities, before.skipped));
-  } else {
-    const query = { version: after.version, tab };
-    const reopened = await request("DELETE", `api/records/${after.id}`, { query });
-    drafts.set(after.id, after.entities);
-    show(reopened);
+  const { before, after } = savedAnswers.at(-1);
+  try {
+    if (before.answered) {
+      show(await save(after, before.entities, before.skipped));
+    } else {
+      const query = { version: after.version, tab };
+      const reopened = await request("DELETE", `api/records/${after.id}`, { query });
+      drafts.set(after.id, after.entities);
+      show(reopened);
+    }
+  } catch (error) {
+    if (error.status !== 409) throw error; // The next try must undo this same answer.
+    notify(say("notUndone"));
   }
+  savedAnswers.pop();
+  if (record) drawControls();
   refreshPanels();
 }
 
@@ -161,9 +176,7 @@ function drawStatus(latest) {
   document.body.classList.toggle("review", status.review);
   document.title = `${status.project} · vnner`;
   byId("project").textContent = status.project;
-  byId("command").textContent = status.review
-    ? `vnner train ${status.project}/labels.jsonl -o model`
-    : `vnner predict FILE -m ${status.project}/model`;
+  byId("command").textContent = status.command;
   drawProgress(status);
 }
 
@@ -171,8 +184,9 @@ async function refreshStatus() {
   try {
     drawStatus(await request("GET", "api/status"));
     byId("problem").textContent = status.error ? say("backgroundError", status.error) : "";
+    byId("learner").hidden = false;
   } catch (error) {
-    byId("problem").textContent = describeError(error);
+    showDisconnection(error);
   }
 }
 

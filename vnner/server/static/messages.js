@@ -48,8 +48,11 @@ const MESSAGES = {
   modelSaved: ["Model saved", "Đã lưu mô hình"],
   score: ["F1 on the test records", "F1 trên các mẫu kiểm tra"],
   noScore: ["It appears after about ten answers.", "Sẽ hiện sau khoảng mười câu trả lời."],
-  fewTests: ["Rough so far. Test records: {0}", "Mới là ước lượng thô. Số mẫu kiểm tra: {0}"],
-  interval: ["95% interval {0}–{1}, on {2} records", "Khoảng tin cậy 95%: {0}–{1}, trên {2} mẫu"],
+  firstTraining: ["The first model is training.", "Đang huấn luyện mô hình đầu tiên."],
+  noTestEntity: ["It needs a test record with an entity.", "Cần một mẫu kiểm tra có thực thể."],
+  scoredOn: ["Last scored on {0} of {1} test records.", "Lần chấm gần nhất: {0}/{1} mẫu kiểm tra."],
+  noInterval: ["A 95% interval needs at least 10.", "Cần ít nhất 10 mẫu để có khoảng tin cậy 95%."],
+  interval: ["95% interval: {0}–{1}.", "Khoảng tin cậy 95%: {0}–{1}."],
   curve: [
     "Records learned from. Stop when the curve is flat.",
     "Số mẫu đã học. Khi đường đi ngang, có thể dừng.",
@@ -88,6 +91,7 @@ const MESSAGES = {
     "Open the whole address that the command printed, with the part after #.",
     "Hãy mở đầy đủ địa chỉ mà lệnh in ra, gồm cả phần sau dấu #.",
   ],
+  notUndone: ["Not undone: another tab changed it.", "Chưa hoàn tác: thẻ khác đã sửa mẫu đó."],
   conflict: [
     "Not saved: this record was changed in another tab. Accept again to replace that answer.",
     "Chưa lưu: mẫu này vừa được sửa ở thẻ khác. Xác nhận lần nữa để ghi đè.",

@@ -19,7 +19,7 @@ export function drawProgress(status) {
   );
   byId("learner").textContent = learnerState(status);
   byId("learner").classList.toggle("busy", status.training);
-  drawScore(status.curve);
+  drawScore(status);
   drawTypes(status.types, status.curve.at(-1)?.types ?? {});
 }
 
@@ -27,17 +27,18 @@ function learnerState({ training, saved }) {
   return say(training ? "training" : saved ? "modelSaved" : "noModel");
 }
 
-function drawScore(curve) {
-  const last = curve.at(-1);
+function drawScore(status) {
+  const last = status.curve.at(-1);
   byId("f1").textContent = last ? percent(last.f1, 1) : "–";
-  byId("f1-note").textContent = scoreNote(last);
-  byId("curve").replaceChildren(learningCurve(curve));
+  byId("f1-note").textContent = scoreNote(last, status);
+  byId("curve").replaceChildren(learningCurve(status.curve));
 }
 
-function scoreNote(point) {
-  if (!point) return say("noScore");
-  if (!point.interval) return say("fewTests", point.test);
-  return say("interval", ...point.interval.map((bound) => percent(bound)), point.test);
+function scoreNote(point, { training, saved, test }) {
+  if (!point) return say(training ? "firstTraining" : saved ? "noTestEntity" : "noScore");
+  const bounds = point.interval?.map((bound) => percent(bound));
+  const interval = bounds ? say("interval", ...bounds) : say("noInterval");
+  return `${say("scoredOn", point.test, Math.max(test, point.test))} ${interval}`;
 }
 
 /** Plots F1 against the number of labelled records, with its 95% interval as a band. */
