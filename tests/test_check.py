@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -35,7 +36,7 @@ def test_every_broken_line_of_every_file(save):
             save("c.jsonl", good + "{\n" + good.replace("3", "9") + good),
         ]
     )
-    places = [str(place).rpartition("/")[2] for place, _ in checked.faults]
+    places = [Path(str(place)).name for place, _ in checked.faults]
     assert sorted(places) == [
         "a.conll:2",
         "a.conll:5",

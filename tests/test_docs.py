@@ -98,6 +98,10 @@ def users_folder(tmp_path, monkeypatch, data, model_folder):
     chats.save("chats.xlsx")
 
 
+needs_bash = pytest.mark.skipif(sys.platform == "win32", reason="the examples are for bash")
+
+
+@needs_bash
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_print_what_the_page_shows(page, users_folder):
     found = list(examples(page.read_text("utf-8")))
@@ -106,6 +110,7 @@ def test_examples_print_what_the_page_shows(page, users_folder):
         run(example)
 
 
+@needs_bash
 @pytest.mark.parametrize(
     "markdown",
     [

@@ -17,7 +17,8 @@ os.write(1, f"{keys[0]} {'numba' in sys.modules} ".encode())  # at once, as two 
 
 
 def run_with_cache(home, script=SCRIPT, **variables):
-    environment = os.environ | {"XDG_CACHE_HOME": str(home), "HOME": str(home)} | variables
+    folders = dict.fromkeys(("XDG_CACHE_HOME", "HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"), str(home))
+    environment = os.environ | folders | variables
     command = [sys.executable, "-c", script]
     return subprocess.check_output(command, env=environment, text=True, timeout=120).split()
 

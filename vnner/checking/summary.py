@@ -1,6 +1,7 @@
 """Formats the result of `check` as text for a terminal."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import PurePath
 
 from vnner.checking.result import FEW_EXAMPLES, CheckResult, Use
 from vnner.errors import quoted
@@ -23,7 +24,7 @@ def _files(result: CheckResult) -> Iterator[str]:
 
 
 def _types(result: CheckResult) -> Iterator[str]:
-    columns = [(file.name.rpartition("/")[2], file.types) for file in result.files]
+    columns = [(PurePath(file.name).name, file.types) for file in result.files]
     if len(columns) > _MOST_COLUMNS:
         columns = [("all files", result.types)]
     rows = [["Type", *(name for name, _ in columns)]]
