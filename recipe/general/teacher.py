@@ -19,9 +19,11 @@ from vnner.training.encoder import Encoder
 TAGS = tags_for(len(LABELS)).total
 MAX_UNITS = 150  # Longer sentences are mostly tables and lists.
 
-_LEARNING_RATE = 4e-5
+# To save half of the time, only the first 18 of the 24 layers are used, and the first 8 are frozen.
+_LAYERS, _FROZEN_LAYERS = 18, 8
+_LEARNING_RATE = 5e-5
 _SHARDS = 8  # The teacher is saved after each shard, so an interrupted run loses at most one.
-_EMPTY_SHARE = 0.35  # This share is kept of the sentences without an entity, which teach the least.
+_EMPTY_SHARE = 0.25  # This share is kept of the sentences without an entity, which teach the least.
 
 
 def _tags(record: Record) -> NDArray[np.int64]:
@@ -35,8 +37,8 @@ def _tags(record: Record) -> NDArray[np.int64]:
 
 
 def _training_sentences(data: Path, first: Path, rng: random.Random) -> list[Record]:
-    # Directory entries are long and regular, and the teacher will label none.
-    real = real_text(data, rng, [genre for genre in TRAINING_GENRES if genre != "contacts"])
+    # Directory entries and listings are long and regular, and the teacher will label none.
+    real = real_text(data, rng, sorted(set(TRAINING_GENRES) - {"contacts", "listings"}))
     found = [each for r in real for each in sentences(r, source_of(r["id"]).wrapped)]
     for record in written_text() + public_sentences(data, vnner.load(first)):
         found += sentences(record)
@@ -54,7 +56,11 @@ def fine_tune(examples: list[Record], pretrained: str, output: Path) -> None:
     done = max((n + 1 for n, folder in enumerate(checkpoints) if folder.exists()), default=0)
     # One pass cannot overfit, so dropout would only slow it down.
     no_dropout = {"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0}
-    encoder = Encoder(checkpoints[done - 1] if done else pretrained, TAGS, None, **no_dropout)
+    start = checkpoints[done - 1] if done else pretrained
+    encoder = Encoder(start, TAGS, None, num_hidden_layers=_LAYERS, **no_dropout)
+    body = encoder.network.base_model
+    for module in (body.embeddings, *body.encoder.layer[:_FROZEN_LAYERS]):
+        module.requires_grad_(False)
     for shard in range(done, _SHARDS):
         part = examples[shard::_SHARDS]
         encoder.fine_tune(
