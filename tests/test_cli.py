@@ -2,13 +2,17 @@ import os
 import signal
 import subprocess
 import sys
+from dataclasses import fields
+from inspect import signature
 
 import pytest
 
 import vnner
 from vnner.cli import app
+from vnner.model.config import Architecture, Recipe
 
 COMMAND = [sys.executable, "-m", "vnner"]
+COMMANDS = {each.callback.__name__: each.callback for each in app.registered_commands}
 TINY = ["--epochs=2", "--hidden-size=16", "--threads=1"]
 
 
@@ -23,9 +27,7 @@ def test_version():
     assert run("--version").stdout == f"vnner {vnner.__version__}\n"
 
 
-@pytest.mark.parametrize(
-    "command", [command.callback.__name__ for command in app.registered_commands]
-)
+@pytest.mark.parametrize("command", COMMANDS)
 def test_help_has_an_example_and_shows_flags_without_a_value(command):
     shown = run(command, "--help", NO_COLOR="1").stdout
     assert f"Example: vnner {command} " in shown
@@ -90,3 +92,11 @@ def test_being_cut_short_ends_quietly(ending, model_folder, tmp_path):
         process.stdout.close()
         assert process.stderr.read() == b""
         assert ending == "Ctrl-C" or process.wait() == 0
+
+
+@pytest.mark.parametrize("name", [name for name in COMMANDS if "mask" not in name])
+def test_each_option_is_a_keyword_of_the_function(name):
+    known = {"quiet", "as_json", *signature(getattr(vnner, name)).parameters}
+    for config in (vnner.ReadOptions, *((Architecture, Recipe) if name == "train" else ())):
+        known.update(field.name for field in fields(config))
+    assert set(signature(COMMANDS[name]).parameters) <= known

@@ -11,15 +11,9 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from vnner import __version__
-from vnner.cli.check import check
+from vnner.cli.commands import check, convert, evaluate, label, predict, select, serve
 from vnner.cli.console import say
-from vnner.cli.convert import convert
-from vnner.cli.evaluate import evaluate
-from vnner.cli.label import label
 from vnner.cli.mask import mask, unmask
-from vnner.cli.predict import predict
-from vnner.cli.select import select
-from vnner.cli.serve import serve
 from vnner.cli.train import train
 from vnner.errors import UsageError, VnnerError
 from vnner.files import is_closed_pipe

@@ -4,9 +4,6 @@ import logging
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Annotated
-
-from typer import Option
 
 from vnner.formats.progress import Progress
 from vnner.text.normal import escape_control_characters
@@ -51,13 +48,6 @@ class _Messages(logging.Handler):
 _messages = _Messages()
 
 
-def _show_messages(quiet: bool) -> bool:
+def show_messages(quiet: bool) -> None:
     _log.addHandler(_messages)
     _log.setLevel(logging.WARNING if quiet else logging.INFO)
-    return quiet
-
-
-Quiet = Annotated[
-    bool,
-    Option("--quiet", "-q", callback=_show_messages, help="Show only warnings and errors."),
-]

@@ -1,24 +1,21 @@
 """Defines `vnner mask` and `vnner unmask`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
-from vnner.cli.console import Quiet, progress_bar
-from vnner.cli.options import Inputs, Output, TaggerOptions, Threads, reading, tagger_options
-from vnner.formats import ReadOptions
+from vnner.cli.console import progress_bar
+from vnner.cli.options import TAGGER, Inputs, Output, option, types_option, with_options
 
 Names = list[str] | None
 
 
-@reading("paragraphs", common=("format", "encoding"))
-@tagger_options(
-    also=Annotated[Names, Option(metavar="MODEL", help="A further model. All it finds is hidden.")],
-    types=Annotated[
-        Names, Option(metavar="PER,PHONE", help="Hide only these types, or `personal` data.")
-    ],
-)
+_ALSO = option(list[str], "A further model. All it finds is hidden.", metavar="MODEL")
+_TYPES = types_option("Hide only these types, or `personal` data.", "PER,PHONE")
+
+
+@with_options(["format", "encoding", "paragraphs"], **TAGGER | {"also": _ALSO, "types": _TYPES})
 def mask(
     files: Inputs = None,
     text: Annotated[str | None, Option(help="A text to mask, in place of files.")] = None,
@@ -33,11 +30,7 @@ def mask(
     hide_field: Annotated[Names, Option(metavar="NAMES", help="Hide all of these.")] = None,
     whole: Annotated[bool, Option("--whole", hidden=True)] = False,  # Old scripts may give it.
     output: Output = None,
-    threads: Threads = None,
-    quiet: Quiet = False,
-    *,
-    tagger: TaggerOptions,
-    options: ReadOptions,
+    **arguments: Any,
 ) -> None:
     """Write documents, tables or JSON again, with names, numbers and addresses hidden.
 
@@ -56,22 +49,18 @@ def mask(
             text_fields=_split(text_field),
             keep_fields=_split(keep_field),
             hide_fields=_split(hide_field),
-            threads=threads,
-            options=options,
             progress=progress,
-            **tagger,
+            **arguments,
         )
 
 
-@reading(common=("format", "encoding"))
+@with_options(["format", "encoding"])
 def unmask(
     key: Annotated[Path, Option(metavar="FILE", help="The key that `mask` wrote.")],
     files: Inputs = None,
     text: Annotated[str | None, Option(help="A text to unmask, in place of files.")] = None,
     output: Output = None,
-    quiet: Quiet = False,
-    *,
-    options: ReadOptions,
+    **arguments: Any,
 ) -> None:
     """Put the hidden texts back, in masked files or in a language model's answer.
 
@@ -81,7 +70,7 @@ def unmask(
 
     with progress_bar("Unmasking", prints_results=output is None) as progress:
         files = files or (["-"] if text is None else [])
-        unmask(files, output, key=key, text=text, options=options, progress=progress)
+        unmask(files, output, key=key, text=text, progress=progress, **arguments)
 
 
 def _split(lists: Names) -> list[str]:
