@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from functools import partial
 
 import pytest
 
@@ -15,7 +16,7 @@ LINES = 10_000
 TEXT = "".join(f"Lan ở Huế từ năm {number}, và học ở đó.\n" for number in range(LINES)).encode()
 
 
-@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("pack", [bytes, partial(gzip.compress, compresslevel=0)])
 @pytest.mark.parametrize("files", [1, 3])
 def test_the_share_keeps_pace_with_the_records(tmp_path, pack, files):
     for number in range(files):

@@ -371,13 +371,29 @@ def test_every_token_may_have_several_words(files, row, names):
     assert [entity.text for entity in document.entities] == list(document.tokens) == names
 
 
-@pytest.mark.parametrize("value", ["huế", "noun", "Nu", "A", "7", "_"])
+@pytest.mark.parametrize("value", ["huế", "noun", "Nu", "A", "_"])
 def test_a_lemma_or_a_code_is_not_part_of_the_token(files, value):
     assert files.labelled(f"Huế {value} B-LOC\n", "a.conll") == [("Huế", [("Huế", "LOC")])]
 
 
-def test_one_column_in_a_tsv_file_is_tokens_only_if_it_has_full_stops(files):
+@pytest.mark.parametrize("row", ["{} B-LOC", "{} Np B-LOC", "B-LOC {}"])
+def test_a_number_at_the_end_of_every_token_is_not_dropped(files, row):
+    def content(*names):
+        return "".join(row.format(name) + "\n" for name in names)
+
+    with pytest.raises(DataError, match=r"numbers in column .*--token-column"):
+        files.read(content("Quận 1", "Phường 12"), "a.conll")
+    names = ["Quận 1", "Quận 3", "Hà Nội"]
+    assert files.read(content(*names), "a.conll")[0].tokens == names
+
+
+def test_a_column_of_numbers_is_known_by_an_option_or_by_punctuation(files):
+    assert files.read("Huế 7 B-LOC\n", "a.conll", token_column=1)[0].tokens == ["Huế"]
+    assert files.read("Huế 7 B-LOC\n. 8 O\n", "a.conll")[0].tokens == ["Huế", "."]
+
+
+def test_one_column_in_a_tsv_file_is_tokens_only_if_declared(files):
     with pytest.raises(DataError, match=r"--text-field.*--from text.*--from conll"):
-        files.read("Nguyễn Văn An\n\nTrần Thị Lan\n", "a.tsv", Role.INPUT)
-    [document] = files.read("Hà Nội\nđẹp\n.\n", "a.tsv", Role.INPUT)
+        files.read("Hà Nội\nđẹp\n.\n", "a.tsv", Role.INPUT)
+    [document] = files.read("Hà Nội\nđẹp\n.\n", "a.tsv", Role.INPUT, format="conll")
     assert list(document.tokens) == ["Hà Nội", "đẹp", "."]

@@ -227,9 +227,15 @@ def test_each_file_of_a_zip_is_read_under_its_true_name(name, entries):
 
 def test_a_zip_is_not_left_open(files):
     path = files.save(zipped({"a.txt": "Lan\n", "b.txt": "Mai\n"}), "open.zip")
-    documents = vnner.read(path, Role.INPUT)
-    assert next(documents).text == "Lan"
+    assert [document.text for document in vnner.read(path, Role.INPUT)] == ["Lan", "Mai"]
     assert str(path) not in [file.path for file in psutil.Process().open_files()]
+
+
+@pytest.mark.parametrize("name", ["tokens.xlsx", "a.parquet", "a.xz"])
+def test_a_zip_may_hold_binary_files(files, name):
+    assert (
+        files.labelled(zipped({"first.conll": COLUMNS, name: PACKED[name]}), "a.zip") == MEANT * 2
+    )
 
 
 def test_a_damaged_zip_does_not_hide_the_rest_of_its_folder(files):

@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 import vnner
 from vnner.cli import app
 from vnner.errors import Place
-from vnner.formats import WriteOptions, workbook, write
+from vnner.formats import WriteOptions, entity_table, write
 
 CONTRACT = """Ngày 12/6/2024, bà Trần Thu Hà trả 15 triệu đồng. Hai bên không có ý kiến khác.
 Bà Hà trả thêm 3tr5 vào ngày 20/6.
@@ -121,7 +121,7 @@ def test_an_interrupted_workbook_leaves_no_file(error, tmp_path):
 
 
 def test_more_mentions_than_a_sheet_holds_are_refused(contracts, tmp_path, monkeypatch):
-    monkeypatch.setattr(workbook, "_MOST_ROWS", 3)
+    monkeypatch.setattr(entity_table, "_MOST_ROWS", 3)
     with pytest.raises(vnner.UsageError, match=r"Write a \.csv file"):
         vnner.predict(contracts, output=tmp_path / "names.xlsx")
     assert not (tmp_path / "names.xlsx").exists()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from vnner.document import Document
 from vnner.errors import Place
-from vnner.formats.labels import labelled, single_layer
+from vnner.formats.labels import RawRecord
 from vnner.formats.offsets import CODE_POINTS, RawSpan, SpanLayer
 from vnner.formats.options import Role
 from vnner.formats.source import Source
@@ -16,7 +16,7 @@ _TEXT_BOUND = re.compile(r"T\S*\s+(\S+) +((?:\d{1,9} \d{1,9};)*\d{1,9} \d{1,9})(
 _IGNORED = re.compile(r"[REAMN#*]\S*\s|\S+\s+AnnotatorNotes\s")
 
 
-def read(source: Source) -> Iterator[Document]:
+def read(source: Source) -> Iterator[RawRecord]:
     text, place = source.text(), Place(source.name, 1)
     if not source.companion and source.role is not Role.INPUT:
         raise source.error("this has no .ann file beside it. Give the folder that has both.")
@@ -26,8 +26,7 @@ def read(source: Source) -> Iterator[Document]:
     if all(text[span.start : span.end] == span.quote for span in shifted):
         spans = shifted
     document = Document(text, paragraphs=source.options.paragraphs, place=place)
-    entry = single_layer(document, "the .ann file", SpanLayer(spans, CODE_POINTS), source)
-    return labelled([entry], source)
+    yield RawRecord(document, {"the .ann file": SpanLayer(spans, CODE_POINTS)})
 
 
 def _spans(annotations: Source) -> Iterator[RawSpan]:

@@ -11,9 +11,9 @@ from typing import NamedTuple, TextIO
 
 from vnner.document import Document
 from vnner.errors import DataError, Place
-from vnner.formats.columns.reader import input_columns
+from vnner.formats.conll import input_columns
 from vnner.formats.headings import column_index
-from vnner.formats.labels import RawRecord, has_entities, labelled
+from vnner.formats.labels import RawRecord, has_entities
 from vnner.formats.options import Role, WriteOptions
 from vnner.formats.rendering import as_cells, tagged
 from vnner.formats.source import Source
@@ -95,11 +95,7 @@ def matches(source: Source) -> bool:
     return bool(_START.match(source.sample))
 
 
-def read(source: Source) -> Iterator[Document]:
-    return labelled(_entries(source), source)
-
-
-def _entries(source: Source) -> Iterator[RawRecord]:
+def read(source: Source) -> Iterator[RawRecord]:
     heading = _PLUS_HEADING.search(source.sample)
     fields = tuple(heading[1].upper().split()) if heading else _FIELDS
     if len(set(fields)) < len(fields):

@@ -3,20 +3,20 @@
 import io
 import os
 import re
+import struct
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext, suppress
-from functools import lru_cache
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, NamedTuple
+from typing import IO, TYPE_CHECKING, NamedTuple, cast
 
 from vnner.errors import DataError, Place
-from vnner.files import STANDARD_INPUT
+from vnner.files import STANDARD_INPUT, regular_status
 from vnner.formats.findings import Findings
 from vnner.formats.unpacking import open_zip, readable
 
 if TYPE_CHECKING:
-    from zipfile import ZipFile, ZipInfo
+    from zipfile import ZipInfo
 
 Paths = str | Path | Iterable[str | Path]
 
@@ -25,7 +25,7 @@ _PAIRS = {"brat": (".ann", ".txt"), "parallel": ("seq.out", "seq.in")}
 _SETTINGS_OF_PAIRS = re.compile(r"(\.conf|[/\\]label|_label\.txt)$")
 _HIDDEN = re.compile(r"(^|/)(\.(?!\.?/)|~\$|__MACOSX/|(?i:thumbs\.db|desktop\.ini)$)")
 _LEFT_OUT_AS_HIDDEN = "this is hidden, and is left out."
-_UTF8_NAME = 0x800  # The flag of a zip entry that declares the encoding of its name.
+_ENCRYPTED, _UTF8_NAME = 0x1, 0x800  # These are flags of a zip's entry.
 
 
 class Member(NamedTuple):
@@ -33,7 +33,7 @@ class Member(NamedTuple):
 
     name: str
     path: str
-    entry: str | None = None
+    entry: "ZipInfo | None" = None
     # The format, if the file names alone show it, and then the file with this text's labels.
     format: str | None = None
     labels: "Member | None" = None
@@ -46,27 +46,23 @@ class Member(NamedTuple):
     # A fault found while listing. It is raised on opening, so that other files can still be read.
     error: DataError | None = None
 
-    def open(self) -> AbstractContextManager[IO[bytes]]:
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
         if self.error:
             raise self.error
         if self.content is not None:
-            return io.BytesIO(self.content)
-        if self.entry is not None:
-            archive, entries = _zip(self.path)
-            return archive.open(entries[self.entry])
-        if self.path == STANDARD_INPUT:
-            return nullcontext(sys.stdin.buffer)
-        return Path(self.path).open("rb")
+            yield io.BytesIO(self.content)
+        elif self.path == STANDARD_INPUT:
+            yield sys.stdin.buffer
+        else:
+            with Path(self.path).open("rb") as file:
+                yield _open_entry(file, self.entry, self.name) if self.entry else file
 
     def size(self) -> int:
         """Returns the size in bytes, or 0 for a pipe and for a file that cannot be opened."""
-        with suppress(OSError):
-            if self.entry is not None:
-                return _zip(self.path)[1][self.entry].file_size
-            if self.path == STANDARD_INPUT:
-                return os.fstat(sys.stdin.fileno()).st_size
-            return Path(self.path).stat().st_size
-        return 0
+        if self.entry:
+            return self.entry.file_size
+        return status.st_size if (status := regular_status(self.path)) else 0
 
 
 def members_of(paths: Paths, with_labels: bool, findings: Findings) -> list[Member]:
@@ -103,11 +99,11 @@ def _contents(name: str, findings: Findings, parents: set[Path]) -> Iterator[Mem
                     else:
                         yield from _contents(str(child), findings, parents | {path.resolve()})
             elif name.lower().endswith(".zip"):
-                for entry in _zip(name)[1]:
+                for entry, info in _zip_entries(name).items():
                     if _HIDDEN.search(entry):
                         findings.note(_LEFT_OUT_AS_HIDDEN, Place(f"{name}/{entry}"))
                     else:
-                        yield Member(f"{name}/{entry}", name, entry)
+                        yield Member(f"{name}/{entry}", name, info)
             elif path.is_file():
                 yield Member(name, name)
             else:
@@ -116,18 +112,12 @@ def _contents(name: str, findings: Findings, parents: set[Path]) -> Iterator[Mem
         yield Member(name, name, error=error)
 
 
-def _zip(path: str) -> "tuple[ZipFile, dict[str, ZipInfo]]":
-    status = Path(path).stat()
-    return _listed_zip(Path(path).absolute(), path, status.st_size, status.st_mtime_ns)
-
-
-@lru_cache(maxsize=1)
-def _listed_zip(
-    path: Path, name: str, size: int, _modified: int
-) -> "tuple[ZipFile, dict[str, ZipInfo]]":
-    """Returns a zip and its files by name. It is cached, or each file would list it again."""
-    archive, entries = open_zip(_UnlockedFile(path, size), size, name), dict[str, "ZipInfo"]()
-    for info in archive.infolist():
+def _zip_entries(name: str) -> "dict[str, ZipInfo]":
+    """Returns the files of a zip by name. A name that is there twice gets a number."""
+    entries: dict[str, ZipInfo] = {}
+    with open_zip(name, Path(name).stat().st_size, name) as archive:
+        infos = archive.infolist()
+    for info in infos:
         entry, copy = info.filename.replace("\\", "/"), 1
         if not info.flag_bits & _UTF8_NAME:
             # The zip of Linux and macOS writes UTF-8 without the flag.
@@ -138,28 +128,19 @@ def _listed_zip(
             entry = f"{stem} ({(copy := copy + 1)}){extension}"
         if not entry.endswith("/"):
             entries[entry] = info
-    return archive, entries
+    return entries
 
 
-class _UnlockedFile(io.RawIOBase):
-    """Opens a file only during each read, because Windows cannot move or delete an open one."""
+def _open_entry(file: IO[bytes], entry: "ZipInfo", name: str) -> IO[bytes]:
+    """Opens one file of a zip. A new `ZipFile` would list them all again for each."""
+    from zipfile import ZipExtFile
 
-    def __init__(self, path: Path, size: int) -> None:
-        self._path, self._size, self._position = path, size, 0
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        self._position = max(0, offset + (0, self._position, self._size)[whence])
-        return self._position
-
-    def readinto(self, buffer: Any) -> int:
-        with self._path.open("rb", buffering=0) as file:
-            file.seek(self._position)
-            count = file.readinto(buffer)
-        self._position += count
-        return count
+    if entry.flag_bits & _ENCRYPTED:
+        raise DataError("this has a password. Unpack the zip first.", Place(name))
+    # The entry's header ends with the lengths of two fields, after which its data starts.
+    file.seek(entry.header_offset + 26)
+    file.seek(sum(struct.unpack("<2H", file.read(4))), io.SEEK_CUR)
+    return cast(IO[bytes], ZipExtFile(file, "r", entry))
 
 
 def _other_half(name: str, with_labels: bool) -> Iterator[str]:

@@ -6,23 +6,46 @@ unless the caller needs labels. Then plain text is no answer, and the labelled f
 """
 
 import re
+from typing import NamedTuple
 
 from vnner.formats import conllu, enamex, rasa, sentences
-from vnner.formats.columns.layout import find_layout
-from vnner.formats.columns.rows import MARK, MAX_SYLLABLES, are_tokens, as_row, rows_of
+from vnner.formats.conll_layout import find_layout, split
 from vnner.formats.options import Role
 from vnner.formats.records import json_values, table
 from vnner.formats.registry import FORMAT_OF_EXTENSION, TOOLS
 from vnner.formats.source import Source
+from vnner.formats.tags import is_tag, split_tag
 
+_MAX_SYLLABLES = 4
+# Blank lines, comments, markup and ids are neither rows nor text.
+_MARK = re.compile(r'\s*("?-DOCSTART-|#|<|\w*id ?[:=] ?\S+$|[\s,;|]*$)', re.IGNORECASE)
+_FILLERS = frozenset("O_-*X")
+_CAPITALS = re.compile(r"[A-Z_]{3,}")
+_CODE = re.compile(r"[-A-Z\d_*.,:$]+[a-z]?")
+# A file without this has no rows, which spares nearly all prose a closer look.
+_END_OF_ROW = re.compile(r'(?m)[ \t,;|]"?([-O0_*X]|[BIS]-.+|\w+-[BI])"?[ ,;]*($|\t)|^O\t')
 _LIST_OF_TAGS = re.compile(r"(?<![^\t,;|\"])(O|[BI]-\S+) (O\b|[BI]-)")
 _HEADING = re.compile(r"[\w #\"]{0,30}([\t,;])(?! )[\w #\"]{1,30}(\1(?! )[\w #\"]{0,30})*\n.*\1")
+
+
+class _TaggedLine(NamedTuple):
+    """Holds the tag that a line has, if the line is read as a row of CoNLL columns."""
+
+    # This is empty if the line has no tag.
+    tag: str
+    # Whether the rest is one token, and numbers or codes such as Np. `Nhóm máu O` is not that.
+    is_clean: bool = False
+
+    @property
+    def has_clear_type(self) -> bool:
+        """Says whether the type is in capitals, as in `B-LOC`. `E-mail` also occurs in prose."""
+        return bool((parts := split_tag(self.tag)) and _CAPITALS.fullmatch(parts[1]))
 
 
 def decide_format(source: Source, declared: str | None) -> str:
     """Returns a key of `READERS`. `declared` is from `--from`, or from a pair of file names."""
     named = FORMAT_OF_EXTENSION.get(source.extension)
-    if source.stream.parquet and declared != "text":
+    if source.parquet and declared != "text":
         return "csv"
     if declared in TOOLS:
         return "csv" if named == "csv" else "json"
@@ -51,13 +74,13 @@ def _format_of_content(source: Source) -> str:
     if conllu.matches(source):
         return "conllu"
     if needs_labels:
-        return likely_format(source)
+        return _likely_format(source)
     # A pipe has no extension, so this option declares a table there.
     if source.options.text_field and (source.live or source.name == "<stdin>"):
         return "csv"
     if sentences.has_only_tagged_words(source):
         return "tagged-words"
-    if not are_tokens(rows := rows_of(source)):
+    if not _are_tokens(rows := _rows_of(source)):
         return "text"
     if untagged := [number for number, row in rows.items() if not row.tag]:
         remedy = "give `--from conll` if it is a title or a heading, or else `--from text`"
@@ -66,11 +89,11 @@ def _format_of_content(source: Source) -> str:
     return "conll"
 
 
-def likely_format(source: Source) -> str:
+def _likely_format(source: Source) -> str:
     """Returns the labelled format that the file seems to have, or else "text"."""
     if sentences.has_tagged_words(source):
         return "tagged-words"
-    if are_tokens(rows := rows_of(source)) and _is_table_of_tokens(source):
+    if _are_tokens(rows := _rows_of(source)) and _is_table_of_tokens(source):
         return "conll"
     if enamex.matches(source):
         return "enamex"
@@ -91,7 +114,7 @@ def hint(source: Source, is_refused: bool) -> str:
         return ""
     format = "csv" if _HEADING.match(source.sample) else "text"
     if is_refused or enamex.matches(source):
-        format = likely_format(source)
+        format = _likely_format(source)
     return f" If it is {format}, give `--from {format}`." if format != "text" else ""
 
 
@@ -103,9 +126,9 @@ def is_decidable(source: Source, declared: str | None) -> bool:
     if re.match(r'\[?\s*(\{\s*("|$)|$)', lines[0]) or (declared and lines[0][0] in "{["):
         return lines[-1].endswith(("}", "]", "},"))
     if declared == "csv" or re.search(r"\n[ \t]*\n$", source.sample):
-        return not all(map(MARK.match, lines))
-    is_row = as_row(lines[-1]).is_clean or conllu.matches(source)
-    return declared not in ("conll", "conllu") and not is_row and not MARK.match(lines[-1])
+        return not all(map(_MARK.match, lines))
+    is_row = _as_row(lines[-1]).is_clean or conllu.matches(source)
+    return declared not in ("conll", "conllu") and not is_row and not _MARK.match(lines[-1])
 
 
 def _is_table_of_tokens(source: Source) -> bool:
@@ -113,9 +136,54 @@ def _is_table_of_tokens(source: Source) -> bool:
     if source.options.text_field and not source.shares_options:
         return False
     if table.has_text_column(source):
-        return are_tokens(rows_of(source)) and not _LIST_OF_TAGS.search(source.sample)
-    # One column is a list of texts, unless a full stop on a line of its own shows it to be tokens.
-    if source.extension == ".tsv" and "\t" not in source.sample and "\n.\n" in source.sample:
-        return all(line.count(" ") < MAX_SYLLABLES for line in source.sample.split("\n"))
+        return _are_tokens(_rows_of(source)) and not _LIST_OF_TAGS.search(source.sample)
     layout = find_layout(source)
-    return are_tokens(rows_of(source)) or (bool(layout.heading) and layout.separator != " ")
+    return _are_tokens(_rows_of(source)) or (bool(layout.heading) and layout.separator != " ")
+
+
+def _rows_of(source: Source) -> dict[int, _TaggedLine]:
+    """Returns each line of the sample that is not a mark, by its number."""
+    has_numbers = bool(source.options.labels)
+    if not has_numbers and not _END_OF_ROW.search(source.sample):
+        return {}
+    lines = enumerate(source.sample.split("\n"), source.first_line)
+    rows = ((number, line, _as_row(line, has_numbers)) for number, line in lines)
+    # A token may start as a comment does, as in `#SaPa B-LOC`.
+    return {n: row for n, line, row in rows if not _MARK.match(line) or row.has_clear_type}
+
+
+def _as_row(line: str, has_numbers: bool = False) -> _TaggedLine:
+    for separator in "\t,;|":
+        if separator in line and (separator == "\t" or f"{separator} " not in line):
+            cells = split(line, separator, quoted=True)
+            if len(cells) > 1 and (tag := _tag_among(cells, has_numbers)):
+                return _TaggedLine(tag, all(cell.count(" ") < _MAX_SYLLABLES for cell in cells[:2]))
+    words = line.split()
+    columns = words[2:] if len(words) > 2 and words[0][0].isdigit() else words[1:]
+    if columns and (tag := _tag_among(columns, has_numbers)):
+        return _TaggedLine(tag, all(is_tag(cell) or _CODE.fullmatch(cell) for cell in columns))
+    return _TaggedLine("")
+
+
+def _tag_among(cells: list[str], has_numbers: bool) -> str:
+    last = cells[-1]
+    if has_numbers and last.isdecimal():
+        return "B-NUMBER"
+    may_be_tag = last in _FILLERS or last == "0" or _CAPITALS.fullmatch(last)
+    return next(filter(is_tag, reversed(cells)), last if may_be_tag else "")
+
+
+def _are_tokens(rows: dict[int, _TaggedLine]) -> bool:
+    """Says whether most lines are rows, with tags that leave no doubt."""
+    tags = [row.tag for row in rows.values() if row.tag]
+    clean = [row for row in rows.values() if row.is_clean]
+    if 2 * len(tags) <= len(rows) or 2 * len(clean) < len(tags):
+        return False
+    seen = {row.tag for row in clean}
+    if any(row.has_clear_type for row in clean) or (
+        any(map(split_tag, seen)) and seen & {"O", "0"}
+    ):
+        return True
+    # Without any entity, every line must be a row.
+    is_uniform = "O" in seen or (len(set(tags)) == 1 and seen <= _FILLERS)
+    return is_uniform and len(clean) > 1 and len(tags) == len(rows)

@@ -1,22 +1,18 @@
 """Reads and writes the markup of MUC and VLSP 2018: `<ENAMEX TYPE="LOCATION">Huế</ENAMEX>`."""
 
-import logging
 import re
 from collections.abc import Iterable, Iterator
 from typing import TextIO
 
 from vnner.document import Document
 from vnner.errors import DataError, Place
-from vnner.formats.labels import RawRecord, labelled, single_layer
+from vnner.formats.labels import RawRecord
 from vnner.formats.offsets import RawSpan, SpanLayer
 from vnner.formats.options import WriteOptions
 from vnner.formats.rendering import marked_up
 from vnner.formats.source import Source
 from vnner.formats.tags import clean_label
 from vnner.formats.text import numbered_texts
-from vnner.text.spans import Adjustments
-
-logger = logging.getLogger(__name__)
 
 _SIGN = re.compile(r"<(ENAMEX|TIMEX|NUMEX)\s+TYPE\s*=|</(ENAMEX|TIMEX|NUMEX)>", re.IGNORECASE)
 _MARKUP = re.compile(r"<(/?)(?:ENAMEX|TIMEX|NUMEX)\b([^<>]*)(>?)", re.IGNORECASE)
@@ -30,11 +26,7 @@ def matches(source: Source) -> bool:
     return "<" in source.sample and bool(_SIGN.search(source.sample))
 
 
-def read(source: Source) -> Iterator[Document]:
-    return labelled(_entries(source), source)
-
-
-def _entries(source: Source) -> Iterator[RawRecord]:
+def read(source: Source) -> Iterator[RawRecord]:
     for number, marked in numbered_texts(source):
         try:
             text, spans = _parse(marked)
@@ -44,7 +36,7 @@ def _entries(source: Source) -> Iterator[RawRecord]:
         if text.strip():
             place, paragraphs = Place(source.name, number), source.options.paragraphs
             document = Document(text, (), None, None, paragraphs, place)
-            yield single_layer(document, "the markup", SpanLayer(spans), source)
+            yield RawRecord(document, {"the markup": SpanLayer(spans)})
 
 
 def _parse(marked: str) -> tuple[str, list[RawSpan]]:
@@ -73,8 +65,8 @@ def _parse(marked: str) -> tuple[str, list[RawSpan]]:
 
 def write(documents: Iterable[Document], out: TextIO, _: WriteOptions) -> None:
     """Writes a line for each input line, as VLSP's scorer needs. No line ends inside an entity."""
-    adjustments = Adjustments()
-    for document in documents:
+    marked = marked_up(documents, lambda e: f'<ENAMEX TYPE="{e.label}">', lambda _: "</ENAMEX>")
+    for document, pieces in marked:
         labels = "".join(entity.label for entity in document.entities)
         if _MARKUP.search(document.text) or _UNQUOTABLE.search(labels):
             raise DataError(
@@ -82,10 +74,5 @@ def write(documents: Iterable[Document], out: TextIO, _: WriteOptions) -> None:
                 "escape. Correct it, or write another format, such as jsonl.",
                 document.place,
             )
-        pieces = marked_up(
-            document, lambda e: f'<ENAMEX TYPE="{e.label}">', lambda _: "</ENAMEX>", adjustments
-        )
         text = "".join(_LINE_END.sub(" ", piece) if entity else piece for piece, entity in pieces)
         out.write(text.removesuffix("\n") + ("\n\n" if document.paragraphs else "\n"))
-    if adjustments:
-        logger.warning("%s", adjustments)

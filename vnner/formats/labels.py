@@ -1,6 +1,6 @@
 """Turns the labels that a reader found into entities. Every labelled format ends here."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from typing import NamedTuple
@@ -29,47 +29,36 @@ class RawRecord(NamedTuple):
     unread: Sequence[str] = ()
 
 
-def single_layer(document: Document, name: str, layer: Layer, source: Source) -> RawRecord:
-    """Returns the entry of a format that has room for one set of labels only."""
-    if source.role is not Role.INPUT:
-        return RawRecord(document, {name: layer})
-    has_labels = layer.spans if isinstance(layer, SpanLayer) else has_entities(layer)
-    return RawRecord(document, {}, [name] if has_labels else ())
+def has_entities(layer: Layer) -> bool:
+    return bool(layer.spans) if isinstance(layer, SpanLayer) else layer.count("O") < len(layer)
 
 
-def has_entities(tags: Sequence[str]) -> bool:
-    return tags.count("O") < len(tags)
-
-
-def labelled(entries: Iterable[RawRecord], source: Source) -> Iterator[Document]:
-    """Yields the document of each entry, with the entities of its layers."""
-    if source.role is Role.INPUT:
-        return _without_labels(entries, source)
-    return _with_labels(iter(entries), source)
-
-
-def _without_labels(entries: Iterable[RawRecord], source: Source) -> Iterator[Document]:
-    for document, _, unread in entries:
-        if unread and not source.carries_labels(document):
+def without_labels(
+    records: Iterator[RawRecord], source: Source, carries_labels: Callable[[Document], bool]
+) -> Iterator[Document]:
+    """Yields the bare documents, and counts those whose labels will not be in the output."""
+    for document, layers, unread in records:
+        if (unread or any(map(has_entities, layers.values()))) and not carries_labels(document):
             source.note("the output cannot hold the labels of this record.", document.line)
         yield document
 
 
-def _with_labels(entries: Iterator[RawRecord], source: Source) -> Iterator[Document]:
-    first = list(islice(entries, _SAMPLE_RECORDS))
-    sample = [(entry.document.text, layer) for entry in first for layer in entry.layers.values()]
+def with_labels(
+    records: Iterator[RawRecord], source: Source, has_predicted_pass: bool
+) -> Iterator[Document]:
+    """Yields the documents with their entities. A second pass may read the last layer."""
+    first = list(islice(records, _SAMPLE_RECORDS))
+    sample = [(each.document.text, layer) for each in first for layer in each.layers.values()]
     # In a format with two files, errors in the labels name the file that holds them.
     holder = source.companion or source
-    tag_reader = TagReader(
-        [layer for _, layer in sample if not isinstance(layer, SpanLayer)], holder
-    )
+    tag_reader = TagReader([each for _, each in sample if not isinstance(each, SpanLayer)], holder)
     span_reader = SpanReader(holder)
     for text, layer in sample:
         if isinstance(layer, SpanLayer):
             span_reader.observe(text, layer)
     is_gold = source.role is not Role.PREDICTED
-    for document, layers, unread in chain(first, entries):
-        for name in unread[: -1 if source.has_predicted_pass else None] if is_gold else ():
+    for document, layers, unread in chain(first, records):
+        for name in unread[: -1 if has_predicted_pass else None] if is_gold else ():
             remedy = "If they are gold too, name each layer, as in --tag-column 4,5"
             source.note(f"the labels in {name} are not read as gold. {remedy}.", document.line)
         entities: list[Entity] = []

@@ -1,23 +1,26 @@
-"""Opens a file as one or more sources, each with its format decided."""
+"""Opens a file as one or more sources, each unpacked and with its format decided."""
 
+import io
+import re
 import select
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
-from typing import IO
+from itertools import chain
+from typing import IO, Any
 
-from vnner.errors import DataError, Place
-from vnner.files import STANDARD_INPUT, is_pipe
+from vnner.errors import Place
+from vnner.files import STANDARD_INPUT, is_pipe, plain_extension
 from vnner.formats.containers import Member
 from vnner.formats.detection import decide_format, is_decidable
 from vnner.formats.findings import Findings
 from vnner.formats.options import ReadOptions, Role
-from vnner.formats.progress import Progress
-from vnner.formats.records.json_values import has_record_on_each_line
+from vnner.formats.progress import Progress, in_parts
 from vnner.formats.records.table import has_text_column
 from vnner.formats.registry import FORMAT_OF_EXTENSION, READERS, reader_named
-from vnner.formats.source import UTF16_BOMS, Source
-from vnner.formats.unpacking import readable, streams_of
+from vnner.formats.source import Source
+from vnner.formats.unpacking import CHUNK, SIGNATURE, check_is_text, open_zip, readable, unpacked
 
 _PAUSE = 0.25  # seconds
 
@@ -35,37 +38,73 @@ def open_sources(
     declared = reader_named(options.format) if options.format else member.format
     if member.unpaired and name.endswith(".txt") and role is Role.INPUT:
         declared = declared or "brat"  # It is one record, as its neighbours are.
-    source_of = partial(Source, options=options, findings=findings, role=role)
+    file = Source(name, options, findings, role, plain_extension(name), member.first_line)
     with ExitStack() as stack:
         with readable(name):
             raw = stack.enter_context(member.open())
-            streams = streams_of(raw, name, member.size() if progress else 0, progress)
-            sources = [source_of(stream, first_line=member.first_line) for stream in streams]
+            file.shares_options, file.live = shares_options, is_pipe(raw)
             if member.labels and role is not Role.INPUT:
                 labels = stack.enter_context(member.labels.open())
-                sources[0].companion = source_of(streams_of(labels, member.labels.name)[0])
+                [file.companion] = _unpack(labels, replace(file, name=member.labels.name))
+            sources = _unpack(raw, file, member.size() if progress else 0, progress)
         for source in sources:
-            source.shares_options, source.live = shares_options, is_pipe(raw)
-            format = source.stream.format or declared or FORMAT_OF_EXTENSION.get(source.extension)
-            if format not in READERS or not READERS[format].binary:
-                is_answerable = partial(_awaits_answer, source, raw, declared)
-                source.look_ahead(is_answerable if role is Role.INPUT else lambda: False)
-                format = decide_format(source, declared)
-            source.format = format
+            source.format = source.format or declared or FORMAT_OF_EXTENSION.get(file.extension, "")
+            if source.format not in READERS or not READERS[source.format].binary:
+                source.look_ahead(partial(_awaits_answer, source, raw, declared))
+                source.format = decide_format(source, declared)
         yield from _sheets_to_read(sources, findings) if len(sources) > 1 else sources
 
 
-def line_format(member: Member, options: ReadOptions) -> str | None:
-    """Returns the file's format if it is plain UTF-8 in which each line can be read alone."""
-    if member.entry or options.given("encoding", "paragraphs", "whole"):
-        return None
-    with suppress(DataError), member.open() as file:
-        for source in open_sources(member, options, Findings()):
-            is_jsonl = source.format == "json" and has_record_on_each_line(source)
-            has_lines = is_jsonl or source.format in ("text", "enamex", "tagged-words")
-            if has_lines and not source.stream.packed and file.read(2) not in UTF16_BOMS:
-                return source.format
-    return None
+def _unpack(
+    raw: Any, file: Source, size: int = 0, progress: Progress | None = None
+) -> list[Source]:
+    """Returns a copy of `file` that reads the bytes of `raw`, or one for each of its sheets."""
+    first, name = raw.read1(CHUNK), file.name
+    chunks: Iterator[bytes] = iter(partial(raw.read1, CHUNK), b"")
+    if signature := SIGNATURE.match(first):
+        raw = io.BytesIO(first + raw.read()) if is_pipe(raw) else raw
+        size = raw.seek(0, io.SEEK_END)
+        raw.seek(0)
+        if not signature["compressed"]:
+            file = replace(file, options=replace(file.options, encoding="utf-8"))
+            return _open_binary(raw, str(signature.lastgroup), file, size, progress)
+        first = next(chunks := unpacked(raw, signature["compressed"], name), b"")
+    check_is_text(first, name)
+    return [replace(file, content=_with_progress(chain([first], chunks), raw, size, progress))]
+
+
+def _open_binary(
+    raw: IO[bytes], kind: str, file: Source, size: int, progress: Progress | None
+) -> list[Source]:
+    if kind == "parquet":
+        from vnner.formats.tables.parquet import ParquetFile
+
+        table = ParquetFile(raw, file.name, size, progress)
+        return [replace(file, content=table.as_json_lines(), extension=".parquet", parquet=table)]
+    archive = open_zip(raw, size, file.name) if kind == "zip" else None
+    if archive and any(re.fullmatch(r"xl/[^/]+\.xml", path) for path in archive.namelist()):
+        from vnner.formats.tables.excel import Workbook
+
+        sheets, sources = Workbook(archive, file.name, size).sheets, []
+        for sheet, part in zip(sheets, in_parts(progress, [s.size for s in sheets]), strict=True):
+            sheet.progress = part
+            name = f"{file.name}[{sheet.title}]" if len(sheets) > 1 else file.name
+            rows = sheet.as_csv()
+            sources.append(replace(file, name=name, content=rows, extension=".xlsx", sheet=sheet))
+        return sources
+    raw.seek(0)
+    return [replace(file, content=iter(raw.read, b""), format="docx" if archive else "pdf")]
+
+
+def _with_progress(
+    chunks: Iterator[bytes], raw: IO[bytes], size: int, progress: Progress | None
+) -> Iterator[bytes]:
+    done = 0
+    for chunk in chunks:
+        if progress and done < size:
+            progress(done / size)
+            done = raw.tell()
+        yield chunk
 
 
 def _sheets_to_read(sheets: list[Source], findings: Findings) -> list[Source]:

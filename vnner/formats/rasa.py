@@ -7,7 +7,7 @@ from typing import Any
 
 from vnner.document import Document, Record
 from vnner.errors import Place
-from vnner.formats.labels import RawRecord, labelled, single_layer
+from vnner.formats.labels import RawRecord
 from vnner.formats.offsets import RawSpan, SpanLayer
 from vnner.formats.source import Source
 from vnner.formats.tags import clean_label
@@ -33,11 +33,7 @@ def matches(source: Source) -> bool:
     return bool(has_markup or _NLU.search(sample) or _SECTION.search(sample))
 
 
-def read(source: Source) -> Iterator[Document]:
-    return labelled(_entries(source), source)
-
-
-def _entries(source: Source) -> Iterator[RawRecord]:
+def read(source: Source) -> Iterator[RawRecord]:
     is_yaml = source.extension in (".yml", ".yaml") or _NLU.search(source.sample)
     for number, kind, name, marked in (_yaml_examples if is_yaml else _line_examples)(source):
         if kind != "intent":
@@ -48,7 +44,7 @@ def _entries(source: Source) -> Iterator[RawRecord]:
         else:
             text, record = _MARKUP.sub(r"\1", marked), Record({"intent": name}) if name else None
             document = Document(text, place=Place(source.name, number), record=record)
-            yield single_layer(document, "the markup", SpanLayer(spans), source)
+            yield RawRecord(document, {"the markup": SpanLayer(spans)})
 
 
 def _spans(marked: str) -> list[RawSpan] | None:

@@ -11,6 +11,7 @@ from vnner.files import STANDARD_INPUT, File, among, is_empty_file, regular_stat
 from vnner.formats.containers import Member, Paths, members_of
 from vnner.formats.detection import hint
 from vnner.formats.findings import Findings
+from vnner.formats.labels import with_labels, without_labels
 from vnner.formats.opening import open_sources
 from vnner.formats.options import FIELD_OPTIONS, ReadOptions, Role
 from vnner.formats.progress import Progress, in_parts
@@ -159,9 +160,7 @@ class Reading:
     def _sources(self, member: Member, progress: Progress | None) -> Iterator[Source]:
         options, shares = self.options, "text_field" in self._allowed
         for source in open_sources(member, options, self.findings, progress, self._role, shares):
-            source.carries_labels = self.carries_labels
-            source.has_predicted_pass = self._has_predicted_pass
-            used = READERS[source.format].options + ("encoding",) * (not source.stream.converted)
+            used = [*READERS[source.format].options, *source.options.given("encoding")]
             self._unused = [name for name in self._unused if name not in used]
             if source.sample.strip() or READERS[source.format].binary:
                 if options.columns and "columns" not in used:
@@ -176,25 +175,32 @@ class Reading:
             yield source
 
     def _read(self, source: Source, member: Member) -> Iterator[Document]:
-        documents = READERS[source.format].read(source)
-        keeps_text = self.options.unlabelled == "keep" and self._role is not Role.PREDICTED
+        reader = READERS[source.format]
         if source.format in _EXPORTS:
             self._exports.add(source.name)
-        if READERS[source.format].has_labels:
-            yield from documents
-        elif self._role is Role.INPUT or (keeps_text and not member.unpaired):
-            if (advice := hint(source, is_refused=False)) or self._role is not Role.INPUT:
-                source.note(f"this is read as plain text, with no labels.{advice}")
-            yield from documents
-        elif member.unpaired:
+        if reader.has_labels and self._role is Role.INPUT:
+            yield from without_labels(reader.read(source), source, self.carries_labels)
+        elif reader.has_labels:
+            yield from with_labels(reader.read(source), source, self._has_predicted_pass)
+        elif member.unpaired and self._role is not Role.INPUT:
             self.findings.leave_out("this text has no file of labels beside it", Place(source.name))
             return
-        elif any(document.text.strip() for document in documents):
-            advice = hint(source, is_refused=True) or f" {_GIVE_LABELS}"
-            keep = "If it holds no entities, give `--unlabelled keep`."
-            raise source.error(f"this is read as plain text, with no labels.{advice} {keep}")
+        else:
+            yield from _plain_text(reader.read(source), source)
         self.layers_taken.update(source.layers_taken)
         self.findings.found(source.name, source.description())
+
+
+def _plain_text(documents: Iterator[Document], source: Source) -> Iterator[Document]:
+    """Passes on the documents of a file without labels, unless the caller needs labels."""
+    cause, role = "this is read as plain text, with no labels.", source.role
+    if role is Role.INPUT or (source.options.unlabelled == "keep" and role is not Role.PREDICTED):
+        if (advice := hint(source, is_refused=False)) or role is not Role.INPUT:
+            source.note(cause + advice)
+    elif any(document.text.strip() for document in documents):
+        advice = hint(source, is_refused=True) or f" {_GIVE_LABELS}"
+        raise source.error(f"{cause}{advice} If it holds no entities, give `--unlabelled keep`.")
+    return documents
 
 
 def _using_labels(documents: Iterator[Document], options: ReadOptions) -> Iterator[Document]:

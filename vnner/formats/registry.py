@@ -1,24 +1,22 @@
 """Lists the formats: how each is read or written, and what it can hold."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple, TextIO
+from typing import Any, NamedTuple, TextIO
 
 from vnner.document import Document
 from vnner.errors import UsageError
 from vnner.formats import (
     brat,
+    conll,
     conllu,
     documents,
     enamex,
     entity_table,
-    highlighting,
     rasa,
+    rendering,
     sentences,
     text,
-    workbook,
 )
-from vnner.formats.columns import reader as column_reader
-from vnner.formats.columns import writer as column_writer
 from vnner.formats.options import WriteOptions
 from vnner.formats.records import json_values, table
 from vnner.formats.records import writer as records
@@ -32,7 +30,8 @@ _RECORDS = (*_COLUMNS, "text_field", "paragraphs")
 class Reader(NamedTuple):
     """Says how one format is read."""
 
-    read: Callable[[Source], Iterator[Document]]
+    # This yields a `Document` for each record, or a `RawRecord` if the format has labels.
+    read: Callable[[Source], Iterator[Any]]
     # The extensions that name this format.
     extensions: tuple[str, ...] = ()
     # The fields of `ReadOptions` that it uses, beyond those that apply to any file.
@@ -64,7 +63,7 @@ _OTHER_CONLL = (".conll03", ".conll2003", ".conllx", ".bioes", ".iobes", ".bilou
 _CONLLU = (".conllu", ".conllup")
 READERS = {
     "text": Reader(text.read),
-    "conll": Reader(column_reader.read, _CONLL + _OTHER_CONLL, _COLUMNS, has_labels=True),
+    "conll": Reader(conll.read, _CONLL + _OTHER_CONLL, _COLUMNS, has_labels=True),
     "conllu": Reader(conllu.read, _CONLLU, _COLUMNS, has_labels=True),
     "json": Reader(json_values.read, (".json", ".jsonl", ".ndjson"), _RECORDS, has_labels=True),
     "csv": Reader(table.read, (".csv", ".tsv", ".xlsx"), _RECORDS, has_labels=True),
@@ -82,7 +81,7 @@ READERS = {
 FORMAT_OF_EXTENSION = {ext: name for name, reader in READERS.items() for ext in reader.extensions}
 WRITERS = {
     "jsonl": Writer(records.write_jsonl, (".jsonl", ".ndjson"), has_fields=True),
-    "conll": Writer(column_writer.write, _CONLL, has_tags=True),
+    "conll": Writer(conll.write, _CONLL, has_tags=True),
     "conllu": Writer(conllu.write, _CONLLU, has_tags=True),
     "doccano": Writer(records.write_doccano, has_fields=True, takes_plain_text=True),
     "hf": Writer(records.write_hugging_face, has_tags=True, has_fields=True),
@@ -92,26 +91,15 @@ WRITERS = {
     "parquet": Writer(
         records.write_parquet, (".parquet",), has_fields=True, binary=True, joins=False
     ),
-    "csv": Writer(entity_table.write, (".csv",)),
-    "xlsx": Writer(workbook.write, (".xlsx",), binary=True, joins=False),
-    "html": Writer(highlighting.write_html, (".html", ".htm"), takes_plain_text=True, joins=False),
+    "csv": Writer(entity_table.write_csv, (".csv",)),
+    "xlsx": Writer(entity_table.write_workbook, (".xlsx",), binary=True, joins=False),
+    "html": Writer(rendering.write_html, (".html", ".htm"), takes_plain_text=True, joins=False),
     "enamex": Writer(enamex.write, (".muc",)),
-    "highlight": Writer(highlighting.write_terminal, takes_plain_text=True),
+    "highlight": Writer(rendering.write_terminal, takes_plain_text=True),
     "text": Writer(text.write, takes_plain_text=True),
 }
 # One reader takes the records of all these tools, as JSON or as a table.
 TOOLS = ("doccano", "spacy", "hf", "label-studio")
-_SYNONYMS = {
-    "columns": "conll",
-    "conll-u": "conllu",
-    "conllup": "conllu",
-    "huggingface": "hf",
-    "labelstudio": "label-studio",
-    "prodigy": "spacy",
-    "srt": "subtitles",
-    "txt": "text",
-    "vtt": "subtitles",
-}
 _READ_AS = {"tsv": "csv", "xlsx": "csv", "parquet": "csv", "jsonl": "json"}
 
 
@@ -126,7 +114,6 @@ def writer_named(name: str) -> str:
 
 
 def _known(name: str, choices: list[str], option: str) -> str:
-    key = name.lower().replace("_", "-")
-    if (key := _SYNONYMS.get(key, key)) not in choices:
+    if (key := name.lower().replace("_", "-")) not in choices:
         raise UsageError(f"{option} {name!r} is not a format. Choose from {', '.join(choices)}.")
     return key

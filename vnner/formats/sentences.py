@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 from vnner.document import Document
 from vnner.errors import Place
-from vnner.formats.labels import RawRecord, labelled, single_layer
+from vnner.formats.labels import RawRecord
 from vnner.formats.source import Source
 
 _TAGGED_WORD = re.compile(r"\S+[|/](?:O|[BIESLU]-\w[\w.-]*)")
@@ -27,32 +27,23 @@ def has_only_tagged_words(source: Source) -> bool:
     )
 
 
-def read_tagged_words(source: Source) -> Iterator[Document]:
-    return labelled((_tagged_words(*line, source) for line in source.lines(blanks=False)), source)
+def read_tagged_words(source: Source) -> Iterator[RawRecord]:
+    for number, line in source.lines(blanks=False):
+        mark = "|" if "|" in line.split()[-1] else "/"
+        words = [word.rpartition(mark) for word in line.split()]
+        tokens = [token or tag for token, _, tag in words]
+        tags = [tag if token else "" for token, _, tag in words]
+        # A part of speech may stand between, as in Huế/Np/B-LOC.
+        if len(tokens) > 1 and all(mark in token[1:] for token in tokens):
+            tokens = [token.rpartition(mark)[0] for token in tokens]
+        document = Document(" ".join(tokens), (), tokens, place=Place(source.name, number))
+        yield RawRecord(document, {"the line": tags})
 
 
-def _tagged_words(number: int, line: str, source: Source) -> RawRecord:
-    mark = "|" if "|" in line.split()[-1] else "/"
-    words = [word.rpartition(mark) for word in line.split()]
-    tokens = [token or tag for token, _, tag in words]
-    tags = [tag if token else "" for token, _, tag in words]
-    # A part of speech may stand between, as in Huế/Np/B-LOC.
-    if len(tokens) > 1 and all(mark in token[1:] for token in tokens):
-        tokens = [token.rpartition(mark)[0] for token in tokens]
-    return _entry(" ".join(tokens), tokens, tags, number, source)
-
-
-def read_parallel(source: Source) -> Iterator[Document]:
+def read_parallel(source: Source) -> Iterator[RawRecord]:
     tag_lines = source.companion.lines() if source.companion else ()
     pairs = zip_longest(source.lines(), tag_lines, fillvalue=(0, ""))
-    entries = (
-        _entry(text, text.split(), tags.split(), number or tags_number, source)
-        for (number, text), (tags_number, tags) in pairs
-        if text.strip() or tags.strip()
-    )
-    return labelled(entries, source)
-
-
-def _entry(text: str, tokens: list[str], tags: list[str], line: int, source: Source) -> RawRecord:
-    document = Document(text, (), tokens, place=Place(source.name, line))
-    return single_layer(document, "the line", tags, source)
+    for number, ((_, text), (_, tags)) in enumerate(pairs, 1):
+        if text.strip() or tags.strip():
+            document = Document(text, (), text.split(), place=Place(source.name, number))
+            yield RawRecord(document, {"the line": tags.split()})

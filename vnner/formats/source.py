@@ -2,17 +2,21 @@
 
 import codecs
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from itertools import chain
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import webencodings
 
-from vnner.document import Document
 from vnner.errors import DataError, Place, UsageError
 from vnner.formats.findings import Findings
 from vnner.formats.options import ReadOptions, Role
-from vnner.formats.unpacking import Stream, readable, refusal
+from vnner.formats.unpacking import readable, refusal
+
+if TYPE_CHECKING:
+    from vnner.formats.tables.excel import Sheet
+    from vnner.formats.tables.parquet import ParquetFile
 
 MAX_RECORD = 20_000_000  # characters
 UTF16_BOMS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
@@ -21,36 +25,38 @@ _SAMPLE = 1 << 15  # characters
 _Item = TypeVar("_Item")
 
 
+@dataclass(eq=False)
 class Source:
     """A source is one file or sheet that is being read, with all that its reader needs to know."""
 
-    def __init__(
-        self,
-        stream: Stream,
-        options: ReadOptions,
-        findings: Findings,
-        first_line: int = 1,
-        role: Role = Role.INPUT,
-    ) -> None:
-        self.name, self.extension, self.stream = stream.name, stream.extension, stream
-        self.options, self.findings = options, findings
-        self.first_line, self.role = first_line, role
-        # The start of the text, which `look_ahead` fills, and the key of its reader.
-        self.sample, self.format, self.has_bom = "", "text", False
-        # Whether this is a pipe or a keyboard, and whether all that it has sent has been read.
-        self.live = self.drained = False
-        # The file with this text's labels, in a format that has two files.
-        self.companion: Source | None = None
-        # Whether --text-field may be meant for other files, and whether a second pass reads the
-        # last layer of labels as predictions.
-        self.shares_options = self.has_predicted_pass = False
-        # Whether a record's own labels will be in the output of `predict`.
-        self.carries_labels: Callable[[Document], bool] = lambda _: True
+    name: str
+    options: ReadOptions
+    findings: Findings
+    role: Role = Role.INPUT
+    # The extension that the text would have as a file of its own.
+    extension: str = ""
+    first_line: int = 1
+    # The unpacked bytes. For a sheet these are its rows as CSV, and for Parquet as JSON Lines.
+    content: Iterable[bytes] = ()
+    sheet: "Sheet | None" = None
+    parquet: "ParquetFile | None" = None
+    # The key of its reader.
+    format: str = ""
+    # The file with this text's labels, in a format that has two files.
+    companion: "Source | None" = None
+    # Whether --text-field may be meant for other files.
+    shares_options: bool = False
+    # Whether this is a pipe or a keyboard.
+    live: bool = False
+
+    def __post_init__(self) -> None:
+        self.sample = ""  # The start of the text, which `look_ahead` fills.
+        self.has_bom = False
+        self.drained = False  # Whether all that a pipe has sent so far has been read.
         # The reader records here how it has read the file.
         self.layout = self.scheme = ""
         self.layers_taken: dict[str, None] = {}
-        self._decoded = self._decode()
-        self._ahead = ""
+        self._ahead, self._decoded = "", self._decode()
 
     def description(self) -> str:
         """Says how the file was read, such as `conll (tokens in column 1 of 2, BIO tags ...)`."""
@@ -60,8 +66,8 @@ class Source:
 
     def with_text(self, text: str) -> "Source":
         """Returns a source of the same name that holds `text`."""
-        source = Source(self.stream, self.options, self.findings)
-        source._decoded = iter([text])
+        source = Source(self.name, self.options, self.findings, extension=self.extension)
+        source.sample, source._decoded = text, iter([text])
         return source
 
     def error(self, message: str, line: int = 0) -> DataError:
@@ -79,7 +85,7 @@ class Source:
             cause = f"this record is longer than {MAX_RECORD:,} characters"
             raise self.error(f"{cause}. Cut it into smaller ones.", line)
 
-    def look_ahead(self, enough: Callable[[], bool] = lambda: False) -> None:
+    def look_ahead(self, enough: Callable[[], bool]) -> None:
         """Fills `sample` with whole lines. A pipe is not waited for once they are `enough`."""
         for chunk in self._decoded:
             self._ahead += chunk
@@ -87,7 +93,7 @@ class Source:
                 start = _unix(self._ahead[:_SAMPLE])
                 self.sample = start[: start.rfind("\n") + 1 or None]
                 return
-            if self.live and chunk.endswith("\n"):
+            if self.live and self.role is Role.INPUT and chunk.endswith("\n"):
                 self.sample = _unix(self._ahead)
                 if enough():
                     return
@@ -104,7 +110,7 @@ class Source:
     def data(self) -> bytes:
         """Returns all the bytes of a binary format."""
         with readable(self.name):
-            return b"".join(self.stream.chunks)
+            return b"".join(self.content)
 
     def chunks(self) -> Iterator[str]:
         """Yields the text with its own line ends, in pieces that may end anywhere."""
@@ -167,14 +173,10 @@ class Source:
         self.drained = False
 
     def _decode(self) -> Iterator[str]:
-        encoding = _encoding_named("utf-8" if self.stream.converted else self.options.encoding)
-        line, chunks = self.first_line, self.stream.chunks
+        encoding, line = _encoding_named(self.options.encoding), self.first_line
         with readable(self.name):
-            first = next(chunks, b"")
+            first = next(chunks := iter(self.content), b"")
             self.has_bom = first.startswith((codecs.BOM_UTF8, *UTF16_BOMS))
-            start = first.lstrip(b"\xef\xbb\xbf \r\n")
-            if start.startswith((b"%PDF-", b"%!PS", b"{\\rtf")):  # These would decode as text.
-                raise self._not_text(start, "is markup", "utf-8", line)
             # In a later part of a file, U+FEFF is text. The decoder removes this mark in its place.
             chunks = chain([codecs.BOM_UTF8 * (line > 1) + first], chunks)
             try:

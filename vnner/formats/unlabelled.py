@@ -4,7 +4,7 @@ They look like records without entities, and a model that learns from them misse
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
+from itertools import groupby
 
 from vnner.document import Document
 from vnner.errors import DataError, Place
@@ -44,26 +44,26 @@ def without_unreached(
     """Refuses or drops each run of empty records that is too long to have happened by chance."""
     runs: list[tuple[range, Place | None]] = []
     held: list[Document] = []
-    start = empty = total = 0
-    place = None
-    for total, document in enumerate(chain(documents, [None])):
-        if document and is_empty(document):
-            empty, place = empty + 1, document.place if total == start else place
-        else:
-            if total - start >= (_SHORTEST_RUN if document else _SHORTEST_TAIL):
-                runs.append((range(start, total), place))
-            start = total + 1
-        if document and drop:
-            held.append(document)
-        elif document:
-            yield document
+    empty = total = 0
+    for are_empty, group in groupby(documents, is_empty):
+        start, place = total, None
+        for document in group:
+            total, place = total + 1, place or document.place
+            if drop:
+                held.append(document)
+            else:
+                yield document
+        empty += are_empty * (total - start)
+        if are_empty and total - start >= _SHORTEST_TAIL:
+            runs.append((range(start, total), place))
     dropped: set[int] = set()
     for run, place in runs:
         # This is the smoothed share of empty records outside the run.
         rate = (empty - len(run) + 1) / (total - len(run) + 2)
         # A run at the end could start at one place, and any other after each labelled record.
         starts = 1 if run.stop == total else total - empty
-        if rate ** len(run) * starts < _MAX_PROBABILITY and place:
+        is_long = run.stop == total or len(run) >= _SHORTEST_RUN
+        if is_long and rate ** len(run) * starts < _MAX_PROBABILITY and place:
             which = f"the {'last' if run.stop == total else 'next'} {len(run):,} records"
             if drop:
                 dropped.update(run)

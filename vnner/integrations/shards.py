@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib.metadata import version
@@ -14,9 +15,11 @@ from vnner.errors import DataError, Place, UsageError
 from vnner.files import STANDARD_INPUT, regular_status
 from vnner.formats import Findings, Reading, ReadOptions, Role, WriteOptions, write
 from vnner.formats.containers import Member
-from vnner.formats.opening import line_format
+from vnner.formats.opening import open_sources
+from vnner.formats.records.json_values import has_record_on_each_line
 from vnner.formats.registry import WRITERS
-from vnner.formats.source import count_line_ends
+from vnner.formats.source import UTF16_BOMS, count_line_ends
+from vnner.formats.unpacking import SIGNATURE
 from vnner.formats.writing import belongs_in, carries_labels, own_format
 from vnner.integrations.parts import Folder
 from vnner.tagger import Tagger
@@ -136,7 +139,7 @@ def _cut(
     room = -1
     for number, (member, own_size) in enumerate(zip(members, sizes, strict=True)):
         whole = FilePart(member, number, Path(member.path).stat().st_size)
-        format = line_format(member, options) if own_size > size else None
+        format = _line_format(member, options) if own_size > size else None
         # The value of a name depends on the rest of its text file.
         if format == "json" or (format and not values):
             shards += ([piece] for piece in _ranges(whole, format, size))
@@ -146,6 +149,20 @@ def _cut(
             shards.append([whole])
         room = (room if own_size <= room else size) - own_size
     return shards
+
+
+def _line_format(member: Member, options: ReadOptions) -> str | None:
+    """Returns the file's format if it is plain UTF-8 in which each line can be read alone."""
+    if member.entry or options.given("encoding", "paragraphs", "whole"):
+        return None
+    with suppress(DataError), member.open() as file:
+        if SIGNATURE.match(start := file.read(1024)) or start.startswith(UTF16_BOMS):
+            return None
+        for source in open_sources(member, options, Findings()):
+            is_jsonl = source.format == "json" and has_record_on_each_line(source)
+            if is_jsonl or source.format in ("text", "enamex", "tagged-words"):
+                return source.format
+    return None
 
 
 def _ranges(whole: FilePart, format: str, size: int) -> Iterator[FilePart]:

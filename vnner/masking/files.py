@@ -74,12 +74,12 @@ class FileRewriter:
             options = replace(options, format="html")  # As plain text, its tags would be masked.
         as_text = replace(options, format="text") if options.format == "csv" else options
         for source in open_sources(member, as_text, self.findings, progress):
-            if source.stream.sheet:
+            if source.sheet:
                 source.name = member.name  # A sheet's title may be a name.
-                yield from self._workbook(source.stream.sheet.workbook, source, extension)
+                yield from self._workbook(source.sheet.workbook, source, extension)
                 return
-            if source.stream.parquet:
-                yield from self._parquet(source.stream.parquet, source, extension)
+            if source.parquet:
+                yield from self._parquet(source.parquet, source, extension)
             elif source.format in PARSERS:
                 yield self._document(source, extension)
             elif "csv" in (source.format, options.format):

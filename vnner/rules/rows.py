@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from vnner.errors import DataError, Place, listed
+from vnner.errors import Place, listed
 from vnner.formats import Findings, ReadOptions
 from vnner.formats.containers import Member
 from vnner.formats.headings import matching
+from vnner.formats.opening import open_sources
 from vnner.formats.source import Source
 from vnner.formats.tables.delimited import body_rows, preview_table, read_table
 from vnner.formats.tables.table import Row, Table
-from vnner.formats.unpacking import readable, streams_of
 
 _PHRASE, _PATTERN = ("phrase", "cụm từ"), ("pattern", "regex")
 _TYPE, _VALUE = ("type", "label", "loại", "nhãn"), ("value", "giá trị")
@@ -40,24 +40,20 @@ class RuleRow:
 
 def rule_rows(member: Member, label: str, findings: Findings) -> Iterator[RuleRow]:
     """Yields the rows of a file, or of each sheet. `label` is the type of those that have none."""
-    with readable(member.name), member.open() as raw:
-        sources = [Source(each, ReadOptions(), findings) for each in streams_of(raw, member.name)]
-        for source in sources:
-            if source.stream.format or source.stream.parquet:
-                raise DataError(_NO_TABLE, Place(member.name))
-            source.look_ahead()
+    for source in open_sources(member, ReadOptions(format="text"), findings):
+        sheets = source.sheet.workbook.sheets if source.sheet else []
         # No heading is looked for in a list, since `pattern` may be one of its phrases.
-        tables = [each for each in sources if each.extension in _TABLES or not label]
-        headed = [each for each in tables if _heading(preview_table(each), label)]
-        if not (headed or label):
-            raise DataError(_NO_TABLE, Place(member.name))
-        for source in sources:
-            if source in headed:
-                yield from _table_rows(source, label)
-            elif not headed:
-                yield from _list_rows(source, label)
-            elif source.sample.strip():
-                findings.leave_out("this sheet has no table of rules", Place(source.name))
+        may_be_table = source.extension in _TABLES or not label
+        if source.format != "text" or source.parquet:
+            raise source.error(_NO_TABLE)
+        if may_be_table and (heading := _heading(preview_table(source), label)):
+            yield from _table_rows(source, heading, label)
+        elif any(_heading(Table(sheet.rows()), label) for sheet in sheets):
+            findings.leave_out("this sheet has no table of rules", Place(source.name))
+        elif label:
+            yield from _list_rows(source, label)
+        else:
+            raise source.error(_NO_TABLE)
 
 
 def _heading(table: Table, label: str) -> Row | None:
@@ -65,10 +61,7 @@ def _heading(table: Table, label: str) -> Row | None:
     return heading if heading and (label or matching(tuple(heading.cells), _TYPE)) else None
 
 
-def _table_rows(source: Source, default_label: str) -> Iterator[RuleRow]:
-    heading = _heading(table := read_table(source), default_label)
-    assert heading
-
+def _table_rows(source: Source, heading: Row, default_label: str) -> Iterator[RuleRow]:
     def column(names: tuple[str, ...]) -> int:
         found = [n for n, cell in enumerate(heading.cells) if matching((cell,), names)]
         if len(found) > 1:
@@ -77,7 +70,7 @@ def _table_rows(source: Source, default_label: str) -> Iterator[RuleRow]:
         return found[0] if found else -1
 
     phrase, pattern, label, value = map(column, (_PHRASE, _PATTERN, _TYPE, _VALUE))
-    for line, cells in body_rows(table, heading, source):
+    for line, cells in body_rows(read_table(source), heading, source):
         cells.append("")  # This is the cell of a missing column.
         own_label = cells[label].strip() or default_label
         expression, code = cells[pattern].strip(), cells[value].strip()

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
-from vnner.document import Document
-from vnner.formats.records.reader import documents
+from vnner.formats.labels import RawRecord
+from vnner.formats.records.reader import read_records
 from vnner.formats.source import Source
 
 TOO_DEEP = "this JSON nests too deeply. Keep records within 200 levels."
@@ -60,11 +60,11 @@ def has_record_on_each_line(source: Source) -> bool:
     return not is_array and any(map(_RECORD_LINE.match, first_lines))
 
 
-def read(source: Source) -> Iterator[Document]:
+def read(source: Source) -> Iterator[RawRecord]:
     if has_record_on_each_line(source):
-        return documents(_unwrapped(_lines(source)), source)
+        return read_records(_unwrapped(_lines(source)), source)
     rows = ((line, value) for line, value, _, raw in values(source) if raw)
-    return documents(_unwrapped(rows), source)
+    return read_records(_unwrapped(rows), source)
 
 
 def _unwrapped(rows: Iterator[tuple[int, Any]]) -> Iterator[tuple[int, Any]]:

@@ -6,7 +6,7 @@ from typing import Any
 from vnner.document import Document, Record, find_tokens
 from vnner.errors import DataError, Place, listed, quoted
 from vnner.formats.headings import TOKEN_KEYS, heading_key, matching
-from vnner.formats.labels import Layer, RawRecord, has_entities, labelled
+from vnner.formats.labels import Layer, RawRecord, has_entities
 from vnner.formats.options import TEXT_KEYS, Role
 from vnner.formats.records import label_fields, label_studio
 from vnner.formats.records.fields import Fields, as_strings, find_text, is_list, parse_list
@@ -15,32 +15,46 @@ from vnner.formats.source import Source
 from vnner.formats.tags import is_tag
 
 
-def documents(rows: Iterable[tuple[int, Any]], source: Source) -> Iterator[Document]:
+def read_records(rows: Iterable[tuple[int, Any]], source: Source) -> Iterator[RawRecord]:
     """Reads records, each given with its line."""
-    return labelled(_RecordReader(source).entries(rows), source)
+    reader, previous_line = _RecordReader(source), 0
+    for count, (line, value) in enumerate(label_studio.last_annotations(rows, source), 1):
+        try:
+            if record := reader.read(_as_fields(value), place := Place(source.name, line)):
+                yield record
+            else:
+                source.findings.leave_out("this record has no finished annotation", place)
+        except DataError as error:
+            source.fault(f"record {count}: " * (line == previous_line) + error.message, line)
+        previous_line = line
 
 
 class _RecordReader:
     def __init__(self, source: Source) -> None:
-        self._source, self._options = source, source.options
+        self._role, self._options = source.role, source.options
         self._named, self._text_keys = source.options.tag_columns, source.options.text_fields
         if source.shares_options:  # A --text-field for other files does not hide the usual keys.
             self._text_keys += TEXT_KEYS
 
-    def entries(self, rows: Iterable[tuple[int, Any]]) -> Iterator[RawRecord]:
-        source, previous_line = self._source, 0
-        for count, (line, value) in enumerate(label_studio.last_annotations(rows, source), 1):
-            try:
-                place = Place(source.name, line)
-                document, record = self._document(_as_fields(value), place)
-                chosen = label_fields.choose(record, self._named, source.role, self._options)
-                if chosen is None:
-                    source.findings.leave_out("this record has no finished annotation", place)
-                else:
-                    yield self._entry(document, record, chosen)
-            except DataError as error:
-                source.fault(f"record {count}: " * (line == previous_line) + error.message, line)
-            previous_line = line
+    def read(self, fields: Fields, place: Place) -> RawRecord | None:
+        """Returns the document with its labels, or None if nobody has finished labelling it."""
+        document, record = self._document(fields, place)
+        chosen = label_fields.choose(record, self._named, self._role, self._options)
+        if chosen is None:
+            return None
+        layers: dict[str, Layer] = {}
+        unread = []
+        for key, values in record.labels.items():
+            if key not in chosen:
+                unread += [key] if values and has_entities(values) else []
+            elif label_fields.is_tag_list(key, values):
+                layers[key] = values or ()
+            else:
+                layers[key] = read_spans(key, values or (), document, self._options.labels)
+        is_empty = chosen and not self._named and not record.labels[chosen[0]]
+        if is_empty and self._role is not Role.PREDICTED:
+            label_fields.check_no_other_labels(record, chosen[0], document.text)
+        return RawRecord(document, layers, unread)
 
     def _document(self, fields: Fields, place: Place) -> tuple[Document, Record]:
         key, text = self._text(fields)
@@ -53,7 +67,7 @@ class _RecordReader:
         try:
             record = label_fields.as_record(fields, key, tokens, self._named)
         except DataError:
-            if self._source.role is not Role.INPUT:
+            if self._role is not Role.INPUT:
                 raise
             record = Record(fields)  # `predict` does not check labels, and keeps them as fields.
         if tokens is not None and (text is None or is_list(text)):
@@ -89,21 +103,6 @@ class _RecordReader:
             if tokens is not None and not (tokens and isinstance(tokens[0], dict)):
                 return as_strings(tokens)
         return None
-
-    def _entry(self, document: Document, record: Record, chosen: tuple[str, ...]) -> RawRecord:
-        layers: dict[str, Layer] = {}
-        unread = []
-        for key, values in record.labels.items():
-            if key not in chosen:
-                unread += [key] if values and has_entities(values) else []
-            elif label_fields.is_tag_list(key, values):
-                layers[key] = values or ()
-            else:
-                layers[key] = read_spans(key, values or (), document, self._options.labels)
-        is_empty = chosen and not self._named and not record.labels[chosen[0]]
-        if is_empty and self._source.role is not Role.PREDICTED:
-            label_fields.check_no_other_labels(record, chosen[0], document.text)
-        return RawRecord(document, layers, unread)
 
 
 def _as_fields(value: Any) -> Fields:

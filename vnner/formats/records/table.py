@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from vnner.document import Document
 from vnner.errors import listed, quoted
 from vnner.formats.headings import TOKEN_KEYS, column_index, heading_key, is_number
+from vnner.formats.labels import RawRecord
 from vnner.formats.options import TEXT_KEYS
-from vnner.formats.records.reader import documents
+from vnner.formats.records.reader import read_records
 from vnner.formats.source import Source
 from vnner.formats.tables.delimited import body_rows, preview_table, read_table
 from vnner.formats.tables.table import Row, Table
@@ -36,12 +36,12 @@ def _named_column(source: Source) -> str:
     return str(source.options.text_field or source.options.token_column or "")
 
 
-def read(source: Source) -> Iterator[Document]:
-    if parquet := source.stream.parquet:
+def read(source: Source) -> Iterator[RawRecord]:
+    if parquet := source.parquet:
         if len(parquet.schema) == 1 and not _named_column(source):
             source.options = replace(source.options, text_field=parquet.schema.names[0])
         records = parquet.records(name_tags=not source.options.labels)
-        return documents(enumerate(records, 1), source)
+        return read_records(enumerate(records, 1), source)
     if source.shares_options and not has_text_column(source):
         source.options = replace(source.options, text_field=None)
     table = read_table(source)
@@ -56,7 +56,7 @@ def read(source: Source) -> Iterator[Document]:
     tag_column = ",".join(filter(None, tags)) or None
     source.options = replace(given, text_field=text, token_column=tokens, tag_column=tag_column)
     rows = body_rows(table, heading, source)
-    return documents(((line, _fields(names, cells)) for line, cells in rows), source)
+    return read_records(((line, _fields(names, cells)) for line, cells in rows), source)
 
 
 def _lone_heading(table: Table) -> str | None:

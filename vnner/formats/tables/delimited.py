@@ -36,19 +36,17 @@ def find_separator(sample: str, extension: str = "") -> str:
 
 def read_table(source: Source) -> Table:
     """Returns the table of a source, which is a workbook's sheet or else delimited text."""
-    if source.stream.sheet:
-        return Table(source.stream.sheet.rows(source.note))
+    if source.sheet:
+        return Table(source.sheet.rows(source.note))
     separator = find_separator(source.sample, source.extension)
     return Table(_rows(source, separator), separator, lambda: source.drained)
 
 
 def preview_table(source: Source) -> Table:
     """Returns the start of the same table, and leaves the source unread."""
-    if source.stream.sheet:
-        return Table(source.stream.sheet.rows())
-    start = source.with_text(source.sample)
-    start.look_ahead()
-    return read_table(start)
+    if source.sheet:
+        return Table(source.sheet.rows())
+    return read_table(source.with_text(source.sample))
 
 
 def body_rows(table: Table, heading: Row, source: Source) -> Iterator[tuple[int, list[str]]]:

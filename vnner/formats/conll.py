@@ -1,24 +1,68 @@
-"""Reads sentences from CoNLL columns."""
+"""Reads and writes CoNLL columns: a token on each line, and a blank line after each sentence."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple, TextIO
 
 from vnner.document import Document
 from vnner.errors import Place
-from vnner.formats.columns.cells import fitted, is_mark, split
-from vnner.formats.columns.layout import ColumnLayout, find_layout
-from vnner.formats.columns.writer import Lines
+from vnner.formats.conll_layout import (
+    ColumnLayout,
+    find_layout,
+    fitted,
+    is_document_mark,
+    is_mark,
+    split,
+)
 from vnner.formats.headings import column_index
-from vnner.formats.labels import RawRecord, has_entities, labelled
-from vnner.formats.options import Role
+from vnner.formats.labels import RawRecord, has_entities
+from vnner.formats.options import Role, WriteOptions
+from vnner.formats.rendering import as_cells, tagged
 from vnner.formats.source import Source
 from vnner.formats.tags import is_tag, split_tag
 
+
+class Lines(NamedTuple):
+    """Holds a sentence's original lines, which `predict` writes with one more column."""
+
+    text: str
+    # The blank line after it, if there was one.
+    blank: str
+    # The line number of its first line and of each token.
+    first: int
+    rows: Sequence[int]
+    layout: ColumnLayout
+    format: str = "conll"
+
+    def with_tags(self, tags: Sequence[str]) -> str:
+        separator = self.layout.separator
+        if isinstance(self.rows, range):  # Every line is a row, so one template does them all.
+            template = (self.text.replace("%", "%%") + "\n").replace("\n", f"{separator}%s\n")
+            text = template % tuple(tags)
+            if separator != " " or text.count(" ") == len(tags) * self.layout.width:
+                return text + self.blank
+        added = dict(zip(self.rows, tags, strict=True)) | {self.layout.heading: "predicted"}
+        parts = []
+        for number, line in enumerate(self.text.split("\n") if self.text else (), self.first):
+            tag = "O" if is_document_mark(line) else added.get(number)
+            parts.append((_extended(line, tag, self.layout) if tag else line) + "\n")
+        return "".join(parts) + self.blank
+
+
+def _extended(line: str, tag: str, layout: ColumnLayout) -> str:
+    """Returns the line with the tag after the last column, also where its last cells are empty."""
+    separator, line = layout.separator, line.rstrip(" \t")
+    missing = (
+        0 if is_document_mark(line) else layout.width - len(split(line, separator, layout.quoted))
+    )
+    if separator in " \t" and layout.width > 1 and " " in line.lstrip().replace("\t", " "):
+        separator = "\t" if "\t" in line.lstrip() else " "  # A file may mix the two.
+    if separator == " ":
+        return f"{line}{' _' * missing} {tag.replace(' ', '_')}"
+    return line.rstrip(separator) + separator * (1 + max(missing, 0)) + tag
+
+
 # A sentence's lines, and its cells column by column.
 _Sentence = tuple[Lines, Sequence[Sequence[str]]]
-
-
-def read(source: Source) -> Iterator[Document]:
-    return labelled(_entries(source, find_layout(source)), source)
 
 
 def input_columns(source: Source, names: Sequence[str], tags: Sequence[int]) -> dict[str, int]:
@@ -32,7 +76,8 @@ def input_columns(source: Source, names: Sequence[str], tags: Sequence[int]) -> 
     return indexes
 
 
-def _entries(source: Source, layout: ColumnLayout) -> Iterator[RawRecord]:
+def read(source: Source) -> Iterator[RawRecord]:
+    layout = find_layout(source)
     chosen = {f"column {index + 1}": index for index in layout.chosen(source)}
     inputs = input_columns(source, layout.names, list(chosen.values()))
     others = {f"column {i + 1}": i for i in layout.tags if i not in chosen.values()}
@@ -142,3 +187,19 @@ def _row(
     else:
         source.note("this line has no token, and is left out.", number)
     return None
+
+
+def write(documents: Iterable[Document], out: TextIO, options: WriteOptions) -> None:
+    open_sentence = False
+    for document, tokens, tags in tagged(documents, options.scheme):
+        lines = document.block if options.keep_labels else None
+        if open_sentence and not (isinstance(lines, Lines) and lines.first > 1):
+            out.write("\n")  # The last file did not end in a blank line.
+        open_sentence = isinstance(lines, Lines) and not lines.blank
+        if isinstance(lines, Lines):
+            out.write(lines.with_tags(tags))
+        elif tokens:
+            cells = map(as_cells, (tokens, *(document.columns or {}).values()))
+            out.write("\n".join(map("\t".join, zip(*cells, tags, strict=True))) + "\n\n")
+    if open_sentence and options.name_places:  # Another part of the output may follow.
+        out.write("\n")

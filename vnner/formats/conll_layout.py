@@ -1,18 +1,25 @@
-"""Finds which of the documented layouts a file of columns has, from the start of the file."""
+"""Cuts lines of CoNLL columns into cells, and finds a file's layout from its start."""
 
+import csv
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import groupby
 from typing import NamedTuple
 
-from vnner.formats.columns.cells import CODE, fitted, is_mark, split
 from vnner.formats.headings import column_index, heading_key, is_predicted
 from vnner.formats.options import ReadOptions, Role
 from vnner.formats.source import Source
 from vnner.formats.tags import PLACEHOLDERS, is_tag, split_tag
 from vnner.text.normal import SYLLABLE, unaccented
 
+_METADATA = re.compile(r"# ?[\w.:-]+( \w+)? ?= ?\S|# ?new(doc|par)\b")
+_MARKUP = re.compile(r"</?[A-Za-z]\w*( [^<>]*)?>")
+_IDENTIFIER = re.compile(r"\w*id ?[:=] ?\S+$", re.IGNORECASE)
+_SPACES = re.compile("[ \t]+")
+# A value such as a POS tag, which is not part of a token.
+_CODE = re.compile(r"[A-Z]{1,4}|N[pcuyb]|-X-")
 _TOKEN_HEADING = re.compile(r"(word|token|form|tu|tu ?ngu|am ?tiet|syllable|text)s?")
 _TAG_HEADING = re.compile(r"(ner?|bio|iob2?|entity|gold|predicted)? ?(tag|label|nhan|ner?|)s?")
 _SENTENCE_HEADING = re.compile(r"(sentence|sent|cau) ?(id|idx|no|number|#|)")
@@ -72,6 +79,59 @@ class ColumnLayout(NamedTuple):
         return chosen
 
 
+def split(line: str, separator: str, quoted: bool = False) -> list[str]:
+    """Returns the cells up to the last filled one. A file may mix tabs and spaces."""
+    if separator in " \t":
+        if "\t" not in (line.rstrip() if separator == "\t" else line.strip()):
+            return _SPACES.split(line.strip(" \t"))
+        separator = "\t"
+    cells = line.split(separator)
+    if quoted and '"' in line:
+        # This fails where a quotation mark is a token, in a file that does not quote.
+        with suppress(csv.Error):
+            [cells] = csv.reader([line], delimiter=separator, strict=True, skipinitialspace=True)
+    cells = [cell.strip(" \t") for cell in cells]
+    while len(cells) > 1 and not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def is_document_mark(line: str) -> bool:
+    return line.lstrip('\ufeff" ').startswith("-DOCSTART-")
+
+
+def is_mark(line: str, cells: Sequence[str], width: int) -> bool:
+    """Says whether this is a comment, markup or an id. `#SaPa B-LOC` and `<s> O` are tokens."""
+    line = line.strip("\ufeff \t")
+    if not line.startswith(("#", "<")):
+        return is_document_mark(line) or (len(cells) < width and bool(_IDENTIFIER.match(line)))
+    is_row = len(cells) <= width and any(map(is_tag, cells[1:]))
+    if line.startswith("<"):
+        return not is_row and bool(_MARKUP.match(line))
+    if _METADATA.match(line):
+        return not (is_row and "=" in cells[0][:-1])
+    if len(cells) == 1:
+        return line.startswith("# ") or (width > 1 and not line.strip("#"))
+    ends_in_value = not cells[-1].islower() or cells[-1] in PLACEHOLDERS or "\t" in line
+    return not (is_row or (len(cells) == width and ends_in_value))
+
+
+def fitted(line: str, cells: list[str], width: int, separator: str, token: int) -> list[str]:
+    """Shortens a row with too many cells, if they are empty or are parts of its token."""
+    if separator in " \t" and len(cells) > width:
+        cells = [cell for cell in cells if cell]
+        separator = "\t" if "\t" in line.strip() and width > 1 else " "
+    stop = token + len(cells) - width + 1
+    surplus = cells[token + 1 : stop]
+    if separator == " ":  # `Hà Nội B-LOC` has one token, and `có V O` has a column too many.
+        is_token = width == 1 or not any(is_tag(cell) or _CODE.fullmatch(cell) for cell in surplus)
+    else:  # A file that does not quote has rows such as `1,000,O` and `,,O`.
+        is_token = separator != "\t" and all(not cell or cell.isdigit() for cell in surplus)
+    if surplus and is_token:
+        return [*cells[:token], separator.join(cells[token:stop]), *cells[stop:]]
+    return cells
+
+
 def find_layout(source: Source) -> ColumnLayout:
     lines, options = source.sample.split("\n"), source.options
     separator = _separator(lines, options)
@@ -90,7 +150,7 @@ def find_layout(source: Source) -> ColumnLayout:
         token = column_index(options.token_column, names, source)
     elif names[token := _token_column(columns, names)].endswith(" id"):
         raise source.error("no column holds the tokens. Add one, or give --token-column.", heading)
-    while separator == " " and not heading and _continues_token(*columns[token : token + 2]):
+    while separator == " " and not heading and _continues_token(columns, token, source):
         del columns[token + 1], names[token + 1]
     sentence = _sentence_column(columns, names, token)
     prefixes = {(match := _LANGUAGE.match(value)) and match[0] for value in columns[token]}
@@ -181,16 +241,27 @@ def _token_column(columns: Sequence[Sequence[str]], names: Sequence[str]) -> int
     return [*headed, *words, *others, 0][0]
 
 
-def _continues_token(tokens: Sequence[str], values: Sequence[str] = ()) -> bool:
-    """Says whether a column is mostly the tokens' next words, as in `Hà Nội` and `New York`."""
+def _continues_token(columns: Sequence[Sequence[str]], token: int, source: Source) -> bool:
+    """Says whether the next column is mostly the tokens' next words, as in `Hà Nội`."""
+    tokens, values = [*columns[token : token + 2], []][:2]
+    numbers = sum(value[:1].isdecimal() for value in values)
 
     def is_next_word(token: str, value: str) -> bool:
         is_name = token.istitle() and value.istitle() and len(value) > 2
         is_word = is_name or bool(SYLLABLE.fullmatch(unaccented(value).lower()))
-        is_lemma = value.lower() == token.lower()
-        return is_word and not is_lemma and not CODE.fullmatch(value)
+        return is_word and value.lower() != token.lower() and not _CODE.fullmatch(value)
 
-    return 2 * sum(map(is_next_word, tokens, values)) > len(values) and not any(map(is_tag, values))
+    words = sum(map(is_next_word, tokens, values))
+    if any(map(is_tag, values)) or 2 * (words + numbers) <= len(values):
+        return False
+    has_tags_elsewhere = token + 2 < len(columns) or any(map(_holds_tags, columns[:token]))
+    # The number in `Quận 1` may be a column too. After a punctuation mark, it can be nothing else.
+    is_unclear = has_tags_elsewhere and all(re.search(r"\w", each) for each in tokens)
+    if not words and is_unclear and source.options.token_column is None:
+        cause = f"the numbers in column {token + 2} may or may not be part of the tokens"
+        remedy = f"If they are, put a tab before each tag; if not, give --token-column {token + 1}"
+        raise source.error(f"{cause}. {remedy}.")
+    return bool(words) and (has_tags_elsewhere or words > numbers)
 
 
 def _are_ids(values: Sequence[str]) -> bool:

@@ -1,1 +1,0 @@
-"""Handles CoNLL columns: a token on each line, and a blank line after each sentence."""
