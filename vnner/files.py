@@ -51,10 +51,6 @@ def is_closed_pipe(error: OSError) -> bool:
     return on_windows or isinstance(error, BrokenPipeError)
 
 
-def is_empty_file(file: File) -> bool:
-    return (status := regular_status(file)) is not None and not status.st_size
-
-
 def among(output: File, inputs: Iterable[str | Path]) -> list[str | Path]:
     """Lists those of `inputs` that are the same file as `output`, under any name."""
     if (target := regular_status(output)) is None:

@@ -138,7 +138,7 @@ def test_a_local_cluster_is_private_and_ends_quietly_on_ctrl_c(start, model_fold
 
 @pytest.mark.parametrize("form", ["127.0.0.1:{}", "127.0.0.1:{}x", "tpc://127.0.0.1:{}"])
 def test_a_scheduler_that_does_not_answer_is_one_error(tagger, data, tmp_path, monkeypatch, form):
-    monkeypatch.setattr("vnner.integrations.cluster._TIMEOUT", 0.2)
+    monkeypatch.setattr("vnner.integrations.dask._TIMEOUT", 0.2)
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))
         address = form.format(unheard.getsockname()[1])

@@ -176,6 +176,12 @@ def test_notes_of_all_shards_are_given_as_one(tagger, tmp_path, out, caplog, end
     assert caplog.messages == expected != []
 
 
+def test_a_missing_text_field_is_an_error_as_in_one_process(tagger, tmp_path, out):
+    (path := tmp_path / "a.jsonl").write_text(record(), "utf-8")
+    [(_, found)] = tag_in_shards(tagger, path, out, 0, options=ReadOptions(text_field="body"))
+    assert "no text under 'body'" in found.unreadable[0].message
+
+
 def test_a_rerun_does_only_the_missing_shards(tagger, questions, out):
     assert len(tag_in_shards(tagger, questions, out, 500, "csv")) > 3
     (out / "part-00002.csv").unlink()

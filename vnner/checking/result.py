@@ -1,7 +1,7 @@
 """Defines the result of `check`."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -22,13 +22,6 @@ class FileSummary:
     # This counts the file's own tokens, or its words and punctuation marks if it has none.
     tokens: int = 0
     types: Counter[str] = field(default_factory=Counter)
-
-
-def count_types(files: Iterable[FileSummary]) -> Counter[str]:
-    total: Counter[str] = Counter()
-    for file in files:
-        total.update(file.types)
-    return total
 
 
 class Note(NamedTuple):
@@ -113,15 +106,12 @@ class CheckResult:
     @property
     def types(self) -> Counter[str]:
         """Counts the entities of each type, in all files."""
-        return count_types(self.files)
+        return sum((file.types for file in self.files), Counter())
 
     @property
     def rare_types(self) -> dict[str, int]:
         """Lists the types with too few examples in the file that has most of them."""
-        most: dict[str, int] = {}
-        for file in self.files:
-            for label, count in file.types.items():
-                most[label] = max(most.get(label, 0), count)
+        most = {label: max(file.types[label] for file in self.files) for label in self.types}
         return {label: count for label, count in sorted(most.items()) if count < FEW_EXAMPLES}
 
     def to_dict(self) -> dict[str, Any]:

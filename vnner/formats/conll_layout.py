@@ -150,8 +150,11 @@ def find_layout(source: Source) -> ColumnLayout:
         token = column_index(options.token_column, names, source)
     elif names[token := _token_column(columns, names)].endswith(" id"):
         raise source.error("no column holds the tokens. Add one, or give --token-column.", heading)
-    while separator == " " and not heading and _continues_token(columns, token, source):
+    while separator == " " and not heading and _continues_token(*columns[token : token + 2]):
         del columns[token + 1], names[token + 1]
+    tags, is_doubtful = _tag_columns(columns, names, token)
+    if separator == " " and not heading and token + 1 not in (*tags, len(columns)):
+        _refuse_unclear_numbers(columns, token, source)
     sentence = _sentence_column(columns, names, token)
     prefixes = {(match := _LANGUAGE.match(value)) and match[0] for value in columns[token]}
     return ColumnLayout(
@@ -164,7 +167,8 @@ def find_layout(source: Source) -> ColumnLayout:
         (len(prefixes) == 1 and prefixes.pop()) or "",
         sentence,
         sentence is not None and "" in columns[sentence],
-        *_tag_columns(columns, names, token),
+        tags,
+        is_doubtful,
     )
 
 
@@ -241,27 +245,27 @@ def _token_column(columns: Sequence[Sequence[str]], names: Sequence[str]) -> int
     return [*headed, *words, *others, 0][0]
 
 
-def _continues_token(columns: Sequence[Sequence[str]], token: int, source: Source) -> bool:
-    """Says whether the next column is mostly the tokens' next words, as in `Hà Nội`."""
-    tokens, values = [*columns[token : token + 2], []][:2]
-    numbers = sum(value[:1].isdecimal() for value in values)
+def _continues_token(tokens: Sequence[str], values: Sequence[str] = ()) -> bool:
+    """Says whether a column is mostly the tokens' next words, as in `Hà Nội` and `New York`."""
 
     def is_next_word(token: str, value: str) -> bool:
         is_name = token.istitle() and value.istitle() and len(value) > 2
         is_word = is_name or bool(SYLLABLE.fullmatch(unaccented(value).lower()))
-        return is_word and value.lower() != token.lower() and not _CODE.fullmatch(value)
+        is_lemma = value.lower() == token.lower()
+        return is_word and not is_lemma and not _CODE.fullmatch(value)
 
-    words = sum(map(is_next_word, tokens, values))
-    if any(map(is_tag, values)) or 2 * (words + numbers) <= len(values):
-        return False
-    has_tags_elsewhere = token + 2 < len(columns) or any(map(_holds_tags, columns[:token]))
-    # The number in `Quận 1` may be a column too. After a punctuation mark, it can be nothing else.
-    is_unclear = has_tags_elsewhere and all(re.search(r"\w", each) for each in tokens)
-    if not words and is_unclear and source.options.token_column is None:
+    not_numbers = sum(not value[:1].isdecimal() for value in values)
+    return 2 * sum(map(is_next_word, tokens, values)) > not_numbers and not any(map(is_tag, values))
+
+
+def _refuse_unclear_numbers(columns: Sequence[Sequence[str]], token: int, source: Source) -> None:
+    """Refuses rows that are all like `Quận 1 B-LOC`. A number after punctuation is a column."""
+    options, pairs = source.options, zip(columns[token], columns[token + 1], strict=True)
+    is_told = options.token_column or str(token + 2) in (*options.tag_columns, *options.columns)
+    if not is_told and all(re.search(r"\w", word) and re.match(r"\d", n) for word, n in pairs):
         cause = f"the numbers in column {token + 2} may or may not be part of the tokens"
         remedy = f"If they are, put a tab before each tag; if not, give --token-column {token + 1}"
         raise source.error(f"{cause}. {remedy}.")
-    return bool(words) and (has_tags_elsewhere or words > numbers)
 
 
 def _are_ids(values: Sequence[str]) -> bool:

@@ -137,8 +137,10 @@ def _is_table_of_tokens(source: Source) -> bool:
         return False
     if table.has_text_column(source):
         return _are_tokens(_rows_of(source)) and not _LIST_OF_TAGS.search(source.sample)
+    if _are_tokens(_rows_of(source)):
+        return True
     layout = find_layout(source)
-    return _are_tokens(_rows_of(source)) or (bool(layout.heading) and layout.separator != " ")
+    return bool(layout.heading) and layout.separator != " "
 
 
 def _rows_of(source: Source) -> dict[int, _TaggedLine]:

@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from vnner.document import Document
 from vnner.errors import DataError, Place, UsageError
-from vnner.files import STANDARD_INPUT, File, among, is_empty_file, regular_status
+from vnner.files import STANDARD_INPUT, File, among, regular_status
 from vnner.formats.containers import Member, Paths, members_of
 from vnner.formats.detection import hint
 from vnner.formats.findings import Findings
@@ -74,7 +74,8 @@ class Reading:
         self.options = replace(options, format=options.format and reader_named(options.format))
         self.findings = findings or Findings()
         self.members = members_of(paths, role is not Role.INPUT, self.findings)
-        if output and hasattr(output, "write") and is_empty_file(output):
+        status = regular_status(output) if output and hasattr(output, "write") else None
+        if output and status and not status.st_size:
             own = among(output, self.files)
             self.members = [each for each in self.members if each.path not in own] or self.members
         # The names of the layers that labels were taken from.
@@ -159,6 +160,7 @@ class Reading:
 
     def _sources(self, member: Member, progress: Progress | None) -> Iterator[Source]:
         options, shares = self.options, "text_field" in self._allowed
+        is_last = bool(self.members) and member is self.members[-1]
         for source in open_sources(member, options, self.findings, progress, self._role, shares):
             used = [*READERS[source.format].options, *source.options.given("encoding")]
             self._unused = [name for name in self._unused if name not in used]
@@ -168,7 +170,7 @@ class Reading:
                         f"column {options.columns[0]} is needed for each token, and {source.format}"
                         " has none. Give CoNLL-U, JSON tokens, or columns with `--from conll`."
                     )
-                if self._unused and member is self.members[-1] and not self.findings.unreadable:
+                if self._unused and is_last and not self.findings.unreadable:
                     option = f"--{self._unused[0].replace('_', '-')}"
                     cause = f"{option} has no use here, as this is read as {source.format}"
                     raise UsageError(f"{cause}. Leave it out, or give --from.", Place(source.name))

@@ -1,12 +1,11 @@
 """Splits a run of `predict` into shards, whose outputs join to what one process would write."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib.metadata import version
-from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,7 +31,6 @@ class FilePart(NamedTuple):
     """Stands for a whole input file, or a range of its lines."""
 
     member: Member
-    file_number: int
     # The size of the file on disk, when the run was planned.
     file_size: int
     byte_range: range | None = None
@@ -49,6 +47,9 @@ class FilePart(NamedTuple):
             return member._replace(content=file.read(len(self.byte_range)))
 
 
+Shard = list[FilePart]
+
+
 @dataclass(frozen=True)
 class ShardJob:
     """Holds what all the shards of a run have in common."""
@@ -56,29 +57,25 @@ class ShardJob:
     folder: Folder
     reading: ReadOptions
     to: str
-    # Its `after` is the run's first record, which is in the file with the number `first_file`.
+    # Its `after` is the run's first record, whose shard writes any heading.
     writing: WriteOptions
-    first_file: int
+    first_shard: int
     min_score: float
 
-    def tag(self, number: int, shard: Sequence[FilePart], tagger: Tagger) -> tuple[int, Findings]:
+    def tag(self, number: int, shard: Shard, tagger: Tagger) -> tuple[int, Findings]:
         """Writes a shard's part, and returns its count of records. Repeating it does no harm."""
-        findings, first = Findings(), self.writing.after
+        findings = Findings()
+        options = replace(self.writing, after=None) if number == self.first_shard else self.writing
         with self.folder.writing(number, findings) as out:
-            members = [piece.loaded() for piece in shard]
-            documents = _documents(members, self.reading, self.to, findings)
-            own = list(islice(documents, 1))
-            is_first = first and own and own[0].place == first.place
-            leads = is_first and shard[0].file_number <= self.first_file
-            options = replace(self.writing, after=None) if leads else self.writing
-            tagged = tagger.tag_documents(chain(own, documents), min_score=self.min_score)
-            count = write(tagged, out, self.to, options) if first or not number else 0
+            documents = _documents(shard, self.reading, self.to, findings)
+            tagged = tagger.tag_documents(documents, min_score=self.min_score)
+            count = write(tagged, out, self.to, options)
         return count, findings
 
 
 def plan(
     reading: Reading, tagger: Tagger, output: Path, to: str | None, min_score: float, size: int = 0
-) -> tuple[ShardJob, list[list[FilePart]]]:
+) -> tuple[ShardJob, list[Shard]]:
     """Returns the job and its shards, which are always the same for the same arguments."""
     if any(path == STANDARD_INPUT or not regular_status(path) for path in reading.files):
         raise UsageError("workers cannot share standard input or a pipe. Give files.")
@@ -87,11 +84,11 @@ def plan(
     options = reading.options
     # Workers have another working folder.
     members = [each._replace(path=str(Path(each.path).absolute())) for each in reading.members]
-    to = to or own_format(_first_record(members, options, None)[1] or Document("")) or "jsonl"
+    shards = _cut(members, options, size, tagger.values)
+    to = to or own_format(_first_record(shards, options, None)[1]) or "jsonl"
     if not WRITERS[to].joins:
         raise UsageError(f"workers cannot write {to} in parts. Choose another format with --to.")
-    first_file, first = _first_record(members, options, to)
-    shards = _cut(members, options, size, tagger.values)
+    first_shard, first = _first_record(shards, options, to)
     writing = WriteOptions.for_predictions(len(members) > 1, tagger.value_fields)
     names = [member.name for member in members if writing.name_places or to == "csv"]
     files = [(path, path.stat()) for path in map(Path.resolve, map(Path, reading.files))]
@@ -103,42 +100,40 @@ def plan(
     }
     extension = [*WRITERS[to].extensions, ".jsonl" if WRITERS[to].has_fields else ".txt"][0]
     folder = Folder(output.absolute(), manifest, len(shards), extension)
-    return ShardJob(
-        folder, options, to, replace(writing, after=first), first_file, min_score
-    ), shards
+    job = ShardJob(folder, options, to, replace(writing, after=first), first_shard, min_score)
+    return job, shards
 
 
 def _first_record(
-    members: list[Member], options: ReadOptions, to: str | None
-) -> tuple[int, Document | None]:
-    for number, member in enumerate(members):
-        for document in _documents([member], options, to, Findings()):
+    shards: list[Shard], options: ReadOptions, to: str | None
+) -> tuple[int, Document]:
+    """Returns the first record with the number of its shard, or else an empty one."""
+    for number, shard in enumerate(shards):
+        for document in _documents(shard, options, to, Findings()):
             return number, document
-    return 0, None
+    return 0, Document("")
 
 
 def _documents(
-    members: list[Member], options: ReadOptions, to: str | None, findings: Findings
+    shard: Shard, options: ReadOptions, to: str | None, findings: Findings
 ) -> Iterator[Document]:
-    reading = Reading((), Role.INPUT, options, findings, allow_unused=True, keep_going=True)
+    reading = Reading((), Role.INPUT, options, findings, keep_going=True)
     reading.carries_labels = partial(carries_labels, to)
-    for document in reading.documents_of(members):
+    for document in reading.documents_of([part.loaded() for part in shard]):
         if to == "conllu" and own_format(document) != to:
             raise UsageError("workers cannot number new sentences. Change --to.", document.place)
         if to is None or belongs_in(to, document):
             yield document
 
 
-def _cut(
-    members: list[Member], options: ReadOptions, size: int, values: bool
-) -> list[list[FilePart]]:
+def _cut(members: list[Member], options: ReadOptions, size: int, values: bool) -> list[Shard]:
     """Makes the shards. Small files share one, and a large file of lines is cut into several."""
     sizes = [member.size() for member in members]
     size = size or min(max(sum(sizes) // _SHARDS, _SMALLEST), _LARGEST)
-    shards: list[list[FilePart]] = []
+    shards: list[Shard] = []
     room = -1
-    for number, (member, own_size) in enumerate(zip(members, sizes, strict=True)):
-        whole = FilePart(member, number, Path(member.path).stat().st_size)
+    for member, own_size in zip(members, sizes, strict=True):
+        whole = FilePart(member, Path(member.path).stat().st_size)
         format = _line_format(member, options) if own_size > size else None
         # The value of a name depends on the rest of its text file.
         if format == "json" or (format and not values):

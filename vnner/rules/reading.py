@@ -1,28 +1,56 @@
-"""Builds `Rules` from rules files. A row that cannot be a rule is an error with its line."""
+"""Reads rules files, which are tables or lists. A bad row is an error with its line."""
 
 import re
 from array import array
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from vnner.arguments import type_and_path
-from vnner.errors import DataError, Place, quoted
-from vnner.formats import Findings
-from vnner.formats.containers import members_of
+from vnner.errors import DataError, Place, listed, quoted
+from vnner.formats import Findings, ReadOptions
+from vnner.formats.containers import Member, members_of
+from vnner.formats.headings import matching
+from vnner.formats.opening import open_sources
+from vnner.formats.source import Source
+from vnner.formats.tables.delimited import body_rows, preview_table, read_table
+from vnner.formats.tables.table import Row, Table
 from vnner.formats.tags import clean_label
 from vnner.model.keys import Keys
 from vnner.model.rules import FORBIDDEN, PREFIX, Pattern, Rules, distinct_keys, merge_rules
 from vnner.rules.keys import UNACCENTED, prefix_keys, unaccented_keys, unit_keys
-from vnner.rules.rows import RuleRow, rule_rows
 from vnner.text.layout import starts_when_joined
 from vnner.text.units import unit_offsets
 
 _BLOCK = 2**14  # Phrases are hashed this many at a time.
 _TAG = re.compile("[BI]-.", re.IGNORECASE)
+_PHRASE, _PATTERN = ("phrase", "cụm từ"), ("pattern", "regex")
+_TYPE, _VALUE = ("type", "label", "loại", "nhãn"), ("value", "giá trị")
+_TABLES = (".csv", ".tsv", ".xlsx")
+_SEVERAL_CELLS = "this row has several cells. Save it as a table with a column `phrase`."
+_NO_TABLE = (
+    "this is not a table of rules. Give it the headings `phrase` and `type`, and rows such as "
+    "`aspirin,DRUG`. For a list with one phrase on each line, give `--rules TYPE=FILE`."
+)
+
+
+@dataclass(slots=True)
+class RuleRow:
+    """Holds one rule as it was typed, in the file or sheet `name`."""
+
+    name: str
+    line: int
+    label: str
+    phrase: str
+    pattern: str = ""
+    value: str = ""
+
+    @property
+    def place(self) -> Place:
+        return Place(self.name, self.line)
 
 
 def read_rules(files: Iterable[str | Path]) -> Rules | None:
@@ -44,7 +72,55 @@ def _files(
 ) -> Iterator[tuple[str, Iterator[RuleRow]]]:
     for label, path in map(type_and_path, files):
         for member in members_of(path, False, findings):
-            yield member.name, _checked(rule_rows(member, label, findings))
+            yield member.name, _checked(_rows(member, label, findings))
+
+
+def _rows(member: Member, label: str, findings: Findings) -> Iterator[RuleRow]:
+    """Yields the rows of a file, or of each sheet. `label` is the type of those that have none."""
+    for source in open_sources(member, ReadOptions(format="text"), findings):
+        sheets = source.sheet.workbook.sheets if source.sheet else []
+        # No heading is looked for in a list, since `pattern` may be one of its phrases.
+        may_be_table = source.extension in _TABLES or not label
+        if source.format != "text" or source.parquet:
+            raise source.error(_NO_TABLE)
+        if may_be_table and (heading := _heading(preview_table(source), label)):
+            yield from _table_rows(source, heading, label)
+        elif any(_heading(Table(sheet.rows()), label) for sheet in sheets):
+            findings.leave_out("this sheet has no table of rules", Place(source.name))
+        elif label:
+            yield from _list_rows(source, label)
+        else:
+            raise source.error(_NO_TABLE)
+
+
+def _heading(table: Table, label: str) -> Row | None:
+    heading = table.heading(_PHRASE + _PATTERN)
+    return heading if heading and (label or matching(tuple(heading.cells), _TYPE)) else None
+
+
+def _table_rows(source: Source, heading: Row, default_label: str) -> Iterator[RuleRow]:
+    def column(names: tuple[str, ...]) -> int:
+        found = [n for n, cell in enumerate(heading.cells) if matching((cell,), names)]
+        if len(found) > 1:
+            alike = listed(heading.cells[n] for n in found)
+            raise source.error(f"the columns {alike} mean the same. Keep one.", heading.line)
+        return found[0] if found else -1
+
+    phrase, pattern, label, value = map(column, (_PHRASE, _PATTERN, _TYPE, _VALUE))
+    for line, cells in body_rows(read_table(source), heading, source):
+        cells.append("")  # This is the cell of a missing column.
+        own_label = cells[label].strip() or default_label
+        expression, code = cells[pattern].strip(), cells[value].strip()
+        yield RuleRow(source.name, line, own_label, cells[phrase], expression, code)
+
+
+def _list_rows(source: Source, label: str) -> Iterator[RuleRow]:
+    lines = (Row(number, text.split("\t")) for number, text in source.lines())
+    for row in read_table(source) if source.extension in _TABLES else lines:
+        if row.filled > 1:
+            raise source.error(_SEVERAL_CELLS, row.line)
+        if row.filled:
+            yield RuleRow(source.name, row.line, label, "".join(row.cells))
 
 
 def _checked(rows: Iterator[RuleRow]) -> Iterator[RuleRow]:
@@ -100,9 +176,12 @@ def _build(name: str, rows: Iterable[RuleRow], findings: Findings) -> Rules:
     prefixes, keys, bare_keys = map(np.concatenate, zip(*blocks, strict=True))
     blocks.clear()
     prefixes, types = distinct_keys(prefixes), np.array(numbers, np.int32)
-    for earlier, later in _conflicts(keys, types):
+    _, firsts, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    for later in (types != types[firsts[inverse]]).nonzero()[0]:
+        earlier = firsts[inverse[later]]
         places = (Place(sheets[each], lines[each]) for each in (earlier, later))
         raise _disagreement("phrase", list(labels)[types[earlier]], *places)
+    del firsts, inverse  # With a million phrases, the next step needs this memory.
     # Without their accents two phrases may be the same. Then any type wins over O.
     order = np.argsort(types != labels.get(FORBIDDEN, -1), kind="stable")
     return Rules.of(
@@ -112,13 +191,6 @@ def _build(name: str, rows: Iterable[RuleRow], findings: Findings) -> Rules:
         [pattern for pattern, _ in patterns.values()],
         {key: value for key, value in values.items() if value},
     )
-
-
-def _conflicts(keys: Keys, types: NDArray[np.int32]) -> Iterator[tuple[int, int]]:
-    """Yields the positions of two rows that give one phrase different types."""
-    _, firsts, inverse = np.unique(keys, return_index=True, return_inverse=True)
-    for later in (types != types[firsts[inverse]]).nonzero()[0]:
-        yield firsts[inverse[later]], later
 
 
 def _hashed(rows: list[RuleRow]) -> tuple[Keys, Keys, Keys]:
