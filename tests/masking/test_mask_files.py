@@ -94,7 +94,7 @@ def test_a_folder_gives_a_folder(listed, tmp_path):
         ("a.json", '{"Lan": ' * 20_000, {}, "nests too deeply"),
         ("a.jsonl", '{"Lan": "Lan"}', {"text_fields": "nmae"}, "no key 'nmae'"),
         ("a.jsonl", '{"a": "Lan"}', {"hide_fields": "nmae"}, "no key 'nmae'"),
-        ("a.html", "<table><tr><td>Lan", {"hide_fields": "nmae"}, "a column 'nmae'"),
+        ("a.html", "<table><tr><td>Lan", {"hide_fields": "nmae"}, "no column 'nmae'"),
         ("a.csv", "Lan,Huế\n", {"text_fields": "3"}, "no column '3'"),
         ("a.txt", "Lan ở nhà\n", {"text_fields": "a"}, "no use here"),
         ("a.conll", "Lan B-PER\nở O\n", {}, "a tag after each word"),

@@ -237,6 +237,8 @@ def test_no_name_is_left_in_a_heading_a_form_or_a_column_of_words(columns, conte
         "Họ,Tên đệm,Tên\nLê,Văn,An\nTrần,Thị Thu,An\n",
         "Họ đệm (*),Tên HS\nLê Văn,Được\nTrần Thị,Vui\n",
         "Họ và tên đệm,TÊN\nLê Văn,An\nLê Văn,Bình\n",
+        "Last name,First name\nLê Văn,An\nTrần Thị,An\n",
+        "first_name,middle_name,last_name\nAn,Văn,Lê\nAn,Thị Thu,Trần\n",
     ],
 )
 def test_a_name_over_several_columns_is_one_person_and_comes_back(columns, tmp_path, content):
@@ -247,6 +249,14 @@ def test_a_name_over_several_columns_is_one_person_and_comes_back(columns, tmp_p
     )
     vnner.unmask(file, out := io.StringIO(), key=key)
     assert out.getvalue().splitlines() == content.splitlines()
+
+
+def test_a_name_that_is_cut_elsewhere_comes_back_in_its_own_cells(general, tmp_path):
+    (file := tmp_path / "a.csv").write_bytes(content := b"First name,Last name\nMary Jane,Smith\n")
+    vnner.mask(file, general, masked := tmp_path / "b.csv", key=(key := tmp_path / "key.csv"))
+    assert not re.search("Mary|Jane|Smith", masked.read_text("utf-8"))
+    vnner.unmask(masked, key=key, output=(restored := tmp_path / "c.csv"))
+    assert restored.read_bytes() == content
 
 
 def test_a_given_name_beside_a_full_name_is_not_part_of_it(columns, tmp_path):

@@ -134,15 +134,22 @@ def test_an_unusual_workbook_comes_back_whole(tmp_path, name):
     assert after.text == expected.replace("0912345678", "[PHONE_1]")
 
 
-def test_a_cell_that_grows_too_long_goes_on_at_the_right(listed, tmp_path, caplog):
+def test_a_cell_that_grows_too_long_is_never_cut(listed, tmp_path):
     file = workbook(tmp_path / "a.xlsx", a=[["x", "y"], [text := "Lan đi. " * 4000]])
-    vnner.mask(file, listed, output := tmp_path / "b.xlsx")
-    first, beside, *rest = list(openpyxl.load_workbook(output)["a"].values)[1]
-    assert (beside, first + "".join(rest)) == (None, text.replace("Lan", "[NAME_1]"))
-    assert all(
-        len(cell) <= 32_767 and cell.count("[") == cell.count("]") for cell in (first, *rest)
-    )
-    assert "too long for Excel" in caplog.text
+    with pytest.raises(vnner.DataError, match=r"a\.xlsx:2: .*too long for Excel.*NAME\.csv"):
+        vnner.mask(file, listed, tmp_path / "b.xlsx")
+    vnner.mask(file, listed, output := tmp_path / "b.csv")
+    assert text.replace("Lan", "[NAME_1]") in output.read_text("utf-8")
+
+
+def test_unmask_restores_each_title_that_no_formula_needs(listed, tmp_path):
+    file = workbook(tmp_path / "a.xlsx", **{"Của Lan": [["Lan ơi!"]], "Ở Huế": [["x"]]})
+    vnner.mask(file, listed, masked := tmp_path / "b.xlsx", key=(key := tmp_path / "key.csv"))
+    book = openpyxl.load_workbook(masked)
+    book["Sheet"]["A1"] = "='Ở PLACE_1'!A1"
+    book.save(masked)
+    vnner.unmask(masked, key=key, output=(restored := tmp_path / "c.xlsx"))
+    assert openpyxl.load_workbook(restored).sheetnames == ["Sheet", "Của Lan", "Ở PLACE_1"]
 
 
 def test_a_name_under_a_merged_heading_is_one_person_and_comes_back_in_its_cells(tmp_path):

@@ -1,19 +1,17 @@
 """Writes files again with their entities hidden, and puts the entities back."""
 
 import logging
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from vnner.arguments import as_list, type_names
 from vnner.errors import Place, UsageError, listed
 from vnner.formats import Output, Paths, Progress, ReadOptions
-from vnner.masking.key import PlaceholderKey
+from vnner.masking.key import PlaceholderKey, Unmasker
 from vnner.masking.masker import Masker
-from vnner.masking.outputs import rewrite_files, write_text
-from vnner.masking.passages import FieldChoice, Passage, Rewriter
+from vnner.masking.outputs import rewrite_input
+from vnner.masking.passages import FieldChoice
 from vnner.masking.personal import PERSONAL
-from vnner.masking.unmasker import Unmasker
 from vnner.model.folder import GENERAL
 from vnner.tagger import Tagger, load
 from vnner.tagging.combination import ModelNames, RulesFiles, Types
@@ -60,7 +58,7 @@ def mask(
     """
     files, options = as_list(files or ()), options or ReadOptions()
     only = [*as_list(text_fields), *as_list(options.text_field)]
-    fields = FieldChoice(*map(_field_names, (only, keep_fields, hide_fields)))
+    fields = FieldChoice(_field_names(only), _field_names(keep_fields), _field_names(hide_fields))
     _check_arguments(files, text, fields, options)
     if key is not None:
         _check_key_place(Path(key), [*files, output])
@@ -69,8 +67,8 @@ def mask(
     tagger = load(model, threads, also=also, rules=rules, types=wanted)
     masker = Masker(tagger, types=types, key=key, paragraphs=options.paragraphs)
     protected = list(map(str, [*tagger.combination.files, *as_list(key)]))
-    with masker.updating_key():
-        _rewrite(files, text, output, masker, fields, options, protected, progress)
+    with masker.using_key():
+        rewrite_input(files, text, output, masker, fields, options, protected, progress)
 
 
 def unmask(
@@ -95,26 +93,9 @@ def unmask(
     files, options = as_list(files or ()), options or ReadOptions()
     _check_arguments(files, text, FieldChoice(), options)
     unmasker = Unmasker(PlaceholderKey.read(Path(key)))
-    _rewrite(files, text, output, unmasker, FieldChoice(), options, [str(key)], progress)
+    rewrite_input(files, text, output, unmasker, FieldChoice(), options, [str(key)], progress)
     if unknown := sorted(unmasker.unknown):
         logger.warning("the key lacks these placeholders, so they stay: %s.", listed(unknown))
-
-
-def _rewrite(
-    files: list[str | Path],
-    text: str | None,
-    output: Output | None,
-    rewriter: Rewriter,
-    fields: FieldChoice,
-    options: ReadOptions,
-    protected: list[str],
-    progress: Progress | None,
-) -> None:
-    output = sys.stdout if output is None else output
-    if text is None:
-        rewrite_files(files, output, rewriter, fields, options, protected, progress)
-    else:
-        write_text(next(rewriter.rewrite([Passage(text)])) + "\n", output, protected)
 
 
 def _field_names(given: FieldNames) -> tuple[str, ...]:
@@ -126,7 +107,7 @@ def _check_arguments(
 ) -> None:
     if (text is None) == (not files):
         raise UsageError("give either files or --text.")
-    if text is not None and (any(fields) or options.given("format", "encoding")):
+    if text is not None and (fields.names or options.given("format", "encoding")):
         raise UsageError("--text is read as it stands. Leave out the options for reading files.")
     for name in options.given("token_column", "tag_column", "labels", "columns"):
         raise UsageError(f"masking has no use for the option {name}. Leave it out.")

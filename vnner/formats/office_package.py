@@ -7,6 +7,7 @@ Online, whose parts have other names, and strict files, which have other namespa
 import io
 import posixpath
 from collections.abc import Iterator
+from itertools import chain
 from typing import IO, Any, NamedTuple
 from urllib.parse import unquote
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -36,8 +37,8 @@ class Package:
     def __contains__(self, part: str) -> bool:
         return part.lower() in self._names
 
-    def read(self, part: str) -> bytes:
-        return self._replaced[part] if part in self._replaced else self._archive.read(part)
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names.values())
 
     def open(self, part: str) -> IO[bytes]:
         return self._archive.open(part)
@@ -67,20 +68,32 @@ class Package:
             type = element.get("Type", "").rpartition("/")[2]
             yield Relationship(element.get("Id"), type, target, element)
 
-    def keep_only(self, parts: set[str]) -> None:
+    def related(self, part: str, *types: str) -> list[str]:
+        """Returns the parts that a part refers to, in the order of `types`, such as `styles`."""
+        links = list(self.relationships(part))
+        found = (r.part for wanted in types for r in links if r.part and r.type == wanted)
+        return list(dict.fromkeys(found))
+
+    def keep_only(self, parts: set[str]) -> dict[str, list[Relationship]]:
+        """Removes all other parts. Returns the relationships that each kept part has lost."""
+        parts = {"", *parts}
+        lost = {p: [r for r in self.relationships(p) if r.part not in parts] for p in parts}
+        for relationship in chain(*lost.values()):
+            remove(relationship.element)
         wanted = {name.lower() for part in parts for name in (part, relationships_part(part))}
         wanted.add(CONTENT_TYPES.lower())
         self._names = {key: name for key, name in self._names.items() if key in wanted}
         for override in self.tree(CONTENT_TYPES).findall("{*}Override"):
             if override.get("PartName", "")[1:] not in self:
                 remove(override)
+        return lost
 
     def write(self) -> bytes:
         with ZipFile(file := io.BytesIO(), "w", ZIP_DEFLATED, compresslevel=3) as archive:
-            for name in self._names.values():
+            for name in self:
                 with archive.open(name, "w") as part:
                     if (root := self._trees.get(name)) is None:
-                        part.write(self.read(name))
+                        part.write(self._replaced.get(name) or self._archive.read(name))
                     else:
                         root.getroottree().write(part, encoding="UTF-8", standalone=True)
         return file.getvalue()

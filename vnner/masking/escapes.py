@@ -10,6 +10,9 @@ import unicodedata
 from bisect import bisect_right
 from collections.abc import Callable
 
+from vnner.masking.passages import Extent, Passage
+from vnner.text.layout import starts_when_joined
+
 # Markup is decoded as a space, a sentence break or an opaque word. No placeholder covers these.
 JOINER, BREAK, OBJECT = "\x1f", "\t", "\ufffc"
 SEPARATOR = "\x1e"  # This stands between two passages, and nowhere else.
@@ -72,14 +75,37 @@ class DecodedText:
         return offset + self._shifts[bisect_right(self._ends, offset)]
 
 
-def decode_escapes(written: str, labels: frozenset[str]) -> DecodedText:
-    """Decodes a text as a reader sees it. A placeholder of one of `labels` becomes `OBJECT`."""
-    pattern = _ESCAPES + _DECOMPOSED if _COMBINING_MARK.search(written) else _ESCAPES
-    return DecodedText(
-        written,
-        re.compile(pattern, re.VERBOSE),
-        lambda match: _decode(match, labels).replace(SEPARATOR, BREAK),
-    )
+class JoinedPassages(DecodedText):
+    """Joins passages into one decoded text, because searching many short texts in turn is slow.
+
+    A placeholder of one of `labels` is decoded as `OBJECT`, so that it is not masked again.
+
+    Attributes:
+        written_text: The texts of the passages, joined by `SEPARATOR`.
+        texts: The decoded text of each passage.
+        starts: Where each of those starts in `text`.
+    """
+
+    def __init__(self, passages: list[Passage], labels: frozenset[str]) -> None:
+        written = SEPARATOR.join([each.text.replace(SEPARATOR, "\f") for each in passages])
+        pattern = _ESCAPES + _DECOMPOSED if _COMBINING_MARK.search(written) else _ESCAPES
+        super().__init__(
+            written,
+            re.compile(pattern, re.VERBOSE),
+            lambda match: _decode(match, labels).replace(SEPARATOR, BREAK),
+        )
+        self.passages, self.written_text, self.texts = passages, written, self.text.split(SEPARATOR)
+        self.starts: list[int] = starts_when_joined(self.texts).tolist()
+        self._written_starts = list(map(self.written_offset, self.starts))
+
+    def position(self, offset: int) -> int:
+        """Returns the position of the passage that holds `offset`."""
+        return bisect_right(self.starts, offset) - 1
+
+    def as_written(self, position: int, start: int, end: int) -> Extent:
+        """Converts a span of `text` to offsets in a passage as it was written."""
+        passage_start = self._written_starts[position]
+        return self.written_offset(start) - passage_start, self.written_offset(end) - passage_start
 
 
 def _decode(match: re.Match[str], labels: frozenset[str]) -> str:

@@ -6,7 +6,8 @@ from itertools import takewhile
 from pathlib import PurePath
 
 from vnner.files import COMPRESSIONS
-from vnner.masking.passages import Passage, Rewriter, replaced
+from vnner.formats.documents.pieces import replaced
+from vnner.masking.passages import Passage, Rewriter
 
 Parts = tuple[str, ...]
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import TYPE_CHECKING, cast
 
-from vnner.errors import DataError, Place, UsageError, quoted
+from vnner.errors import DataError, Place, UsageError
 from vnner.files import plain_extension
 from vnner.formats import Findings, Progress, ReadOptions
 from vnner.formats.containers import Member
@@ -14,17 +14,16 @@ from vnner.formats.documents import PARSERS, parse
 from vnner.formats.opening import open_sources
 from vnner.formats.registry import READERS
 from vnner.formats.source import Source
-from vnner.masking.documents import edit_document, has_column, write_document
+from vnner.formats.unpacking import readable
+from vnner.masking.documents import edit_pieces
 from vnner.masking.file_names import rewrite_names
 from vnner.masking.json_text import rewrite_json
 from vnner.masking.masker import Masker
 from vnner.masking.passages import FieldChoice, Passage, Rewriter
-from vnner.masking.tables import rewrite_csv
+from vnner.masking.tables import rewrite_csv, sheet_as_csv
 
 if TYPE_CHECKING:
     from vnner.formats.documents.mail import MailFile
-    from vnner.formats.tables.excel import Workbook
-    from vnner.formats.tables.parquet import ParquetFile
 
 MAX_TEXT = 200_000_000  # characters. A text file is one document, so it is held in memory.
 
@@ -48,17 +47,12 @@ Chunk = str | bytes
 
 @dataclass(frozen=True)
 class FileRewriter:
-    """Chooses how each file is rewritten.
-
-    Attributes:
-        is_only_file: Whether this run has one input. A field that it lacks is then an error.
-    """
+    """Chooses how each file is rewritten."""
 
     rewriter: Rewriter
     fields: FieldChoice
     options: ReadOptions
     findings: Findings
-    is_only_file: bool
 
     def chunks(
         self, member: Member, extension: str | None, progress: Progress | None = None
@@ -74,45 +68,44 @@ class FileRewriter:
             options = replace(options, format="html")  # As plain text, its tags would be masked.
         as_text = replace(options, format="text") if options.format == "csv" else options
         for source in open_sources(member, as_text, self.findings, progress):
-            if source.sheet:
-                source.name = member.name  # A sheet's title may be a name.
-                yield from self._workbook(source.sheet.workbook, source, extension)
-                return
-            if source.parquet:
-                yield from self._parquet(source.parquet, source, extension)
-            elif source.format in PARSERS:
+            source.name = member.name if source.sheet else source.name  # A title may be a name.
+            if source.format in PARSERS:
                 yield self._document(source, extension)
+            elif source.sheet:
+                yield from self._workbook(source, extension)
+                return  # That was every sheet.
+            elif source.parquet:
+                yield from self._parquet(source, extension)
             elif "csv" in (source.format, options.format):
-                check_extension(extension, "csv", source)
-                yield from rewrite_csv(source, self.rewriter, self.fields, self.is_only_file)
+                _check_extension(extension, "csv", source)
+                yield from rewrite_csv(source, self.rewriter, self.fields)
             else:
                 yield from self._text(source, extension)
 
-    def _workbook(self, book: "Workbook", source: Source, extension: str | None) -> Iterator[Chunk]:
-        from vnner.masking import workbooks
+    def _workbook(self, source: Source, extension: str | None) -> Iterator[Chunk]:
+        from vnner.masking.workbooks import mask_workbook, unmask_workbook
 
-        settings = source, self.rewriter, self.fields, self.is_only_file
-        if extension not in (".xlsx", plain_extension(source.name)):
-            check_extension(extension, "csv", source)
-            yield from workbooks.visible_sheet_as_csv(book, *settings)
+        assert source.sheet
+        if extension is None or extension not in (".xlsx", plain_extension(source.name)):
+            _check_extension(extension, "csv", source)
+            yield from sheet_as_csv(source, self.rewriter, self.fields)
         elif isinstance(self.rewriter, Masker):
-            if extension == ".xlsx":
-                workbooks.declare_without_macros(book)
-            yield workbooks.mask_workbook(book, *settings)
+            yield mask_workbook(
+                source.sheet.workbook, source, self.rewriter, self.fields, extension
+            )
         else:
-            yield workbooks.unmask_workbook(book, self.rewriter)
+            yield unmask_workbook(source.sheet.workbook, self.rewriter)
 
-    def _parquet(
-        self, file: "ParquetFile", source: Source, extension: str | None
-    ) -> Iterator[Chunk]:
+    def _parquet(self, source: Source, extension: str | None) -> Iterator[Chunk]:
         from vnner.masking.parquet import rewritten_parquet
 
+        assert source.parquet
         is_parquet = extension in (".parquet", plain_extension(source.name))
-        check_extension(extension, "parquet" if is_parquet else "json", source)
-        if "binary" in str(file.schema.types):
+        _check_extension(extension, "parquet" if is_parquet else "json", source)
+        if "binary" in str(source.parquet.schema.types):
             source.note("any bytes in this that are not text are left out.")
-        lines = rewrite_json(source, self.rewriter, self.fields, self.is_only_file)
-        yield from [rewritten_parquet(file, lines, source)] if is_parquet else lines
+        lines = rewrite_json(source, self.rewriter, self.fields)
+        yield from [rewritten_parquet(source.parquet, lines, source)] if is_parquet else lines
 
     def _text(self, source: Source, extension: str | None) -> Iterator[str]:
         if source.format in _TOKEN_FORMATS and isinstance(self.rewriter, Masker):
@@ -121,30 +114,35 @@ class FileRewriter:
                 "convert --to text` makes of it, or give `--from text` or `--from csv`."
             )
         is_json = source.format == "json"
-        check_extension(extension, "json" if is_json else "text", source)
+        _check_extension(extension, "json" if is_json else "text", source)
         if source.has_bom:
             yield "\ufeff"
         if is_json:
-            yield from rewrite_json(source, self.rewriter, self.fields, self.is_only_file)
+            yield from rewrite_json(source, self.rewriter, self.fields)
         else:
             if source.sample.strip():
-                self._refuse_fields(any(self.fields), source)
+                self._refuse_fields(self.fields.names, source)
             yield from self.rewriter.rewrite(map(Passage, _blocks(source)))
 
     def _document(self, source: Source, extension: str | None) -> Chunk:
-        check_extension(extension, source.format, source)
-        self._refuse_fields(bool(self.fields.only), source)
-        file = parse(source)
-        for name in self.fields.hide if self.is_only_file else ():
-            if not has_column(file, name):
-                raise source.error(f"no table has a column {quoted(name)}. Correct its spelling.")
-        edit_document(file, self.rewriter, self.fields)
+        _check_extension(extension, source.format, source)
+        file, is_masking = parse(source), isinstance(self.rewriter, Masker)
+        self._refuse_fields(self.fields.only if file.tables else self.fields.names, source)
         if file.codec is None and extension in (None, ".txt"):
+            edit_pieces(file, self.rewriter, self.fields)
             file.report_unread()
             return file.shown_text()
+        if source.format == "pdf" and not is_masking:
+            raise source.error("text cannot be put back into a PDF. Give -o NAME.txt.")
+        with readable(source.name):
+            # `unmask` only restores text, so a picture that was added after masking stays.
+            file.prepare_to_edit(remove_unread=is_masking)
+        edit_pieces(file, self.rewriter, self.fields)
         if source.format == "eml":
             self._rewrite_attachments(cast("MailFile", file))
-        data = write_document(file, self.rewriter)
+        with readable(source.name):
+            data = file.write()
+        file.report_unread()
         return data.decode(file.codec) if file.codec and extension is None else data
 
     def _rewrite_attachments(self, mail: "MailFile") -> None:
@@ -154,7 +152,7 @@ class FileRewriter:
             extension = plain_extension(each.name)
             name = f"{mail.source.name}/attachment{extension}"  # Its real name is private.
             options = ReadOptions(encoding=each.encoding or "utf-8")
-            inner = replace(self, options=options, is_only_file=False)
+            inner = replace(self, options=options, fields=replace(self.fields, are_required=False))
             with suppress(DataError, UsageError):
                 if extension in _READABLE_ATTACHMENTS:
                     chunks = inner.chunks(Member(name, name, content=each.data), extension)
@@ -163,8 +161,8 @@ class FileRewriter:
         names = rewrite_names([(each.name,) for each in kept], self.rewriter)
         mail.attachments = [a._replace(name=str(n)) for a, n in zip(kept, names, strict=True)]
 
-    def _refuse_fields(self, are_given: bool, source: Source) -> None:
-        if are_given and self.is_only_file:
+    def _refuse_fields(self, names: tuple[str, ...], source: Source) -> None:
+        if names and self.fields.are_required:
             message = "options for fields have no use here. Leave them out, or give --from."
             raise UsageError(message, Place(source.name))
 
@@ -173,7 +171,7 @@ def as_bytes(chunk: Chunk) -> bytes:
     return chunk.encode() if isinstance(chunk, str) else chunk
 
 
-def check_extension(extension: str | None, format: str, source: Source) -> None:
+def _check_extension(extension: str | None, format: str, source: Source) -> None:
     """Refuses an output with the extension of another format. Any output may be called .txt."""
     allowed = (*_EXTENSIONS[format], ".txt", source.extension)
     if extension in _KNOWN_EXTENSIONS and extension not in allowed:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from vnner.arguments import type_names
 from vnner.document import Document
 from vnner.errors import UsageError, listed, quoted
-from vnner.masking.batch import JoinedPassages
+from vnner.masking.escapes import JoinedPassages
 from vnner.masking.passages import Extent, Mention, Passage
 from vnner.masking.patterns import find_patterns, widen
 from vnner.masking.personal import IMPERSONAL_TYPES, PERSONAL, personal_mentions

@@ -40,15 +40,20 @@ _TYPES = {
     r"|^ma (so$|(so )?(nv|sv|hs|kh|bn|nhan vien|sinh vien|hoc sinh|khach|benh nhan|thue|the)\b)",
     "LOC": r"^(tinh|thanh pho|quan|huyen|phuong|xa|city|province|district|ward)(\s?/.*)?$",
     "HOUSE": r"^so nha\b",
-    "PER": r"^(ho (va )?ten|ho (dem|lot)|ten dem|(full|first|last) ?name)\b|^ho$",
+    "PER": r"^(ho (va )?ten|ho (dem|lot)|ten dem)\b|^ho$"
+    r"|^(full|first|middle|last|given|family|sur) name\b",
 }
 _WORD_GAP = re.compile(r"(?<=[a-z])(?=[A-Z])|[(*):|]")
-# A full name over neighbouring columns, as their keys joined by bars. In the last form, one
-# heading is merged over two columns.
-_SPLIT_NAME = re.compile(
-    r"\|(ho( va)?( ten| chu)?( dem| lot)?(\|(ten|chu) (dem|lot))?(?<! ten)\|ten[^|]*"
-    r"|ho( va)? ten\|)(?=\|)"
-)
+# A letter stands for each heading that may hold a part of a name.
+_NAME_HEADINGS = {
+    "W": "ho( va)? ten",  # the whole name
+    "F": "ho( va)?( ten| chu)?( dem| lot)?|(last|family|sur) ?name",
+    "M": "(ten|chu) (dem|lot)|middle ?name",
+    "G": "ten|(first|given) ?name",
+    "g": "ten.+",  # `Tên HS` is a given name only after a family name.
+    "_": "",  # The heading on its left is merged over it.
+}
+_SPLIT_NAME = re.compile("FM?[Gg]|W_|GM?F(?!M?G)")
 
 
 def is_heading_row(cells: Sequence[str]) -> bool:
@@ -124,10 +129,13 @@ def implied_type(heading: str) -> str:
 
 
 def split_names(headings: Iterable[str]) -> list[range]:
-    """Returns each run of columns that together hold a full name, such as `Họ đệm` and `Tên`."""
-    keys = f"|{'|'.join(map(field_key, headings))}|"
-    spans = (match.span() for match in _SPLIT_NAME.finditer(keys))
-    return [range(keys.count("|", 0, start), keys.count("|", 0, end)) for start, end in spans]
+    """Returns each run of columns that together hold a full name, from its family name onwards."""
+    letters = "".join(
+        next((letter for letter, each in _NAME_HEADINGS.items() if re.fullmatch(each, key)), "?")
+        for key in map(field_key, headings)
+    )
+    runs = (range(*match.span()) for match in _SPLIT_NAME.finditer(letters))
+    return [run[::-1] if letters[run.start] == "G" else run for run in runs]
 
 
 def heading_passages(cells: Sequence[str], rewriter: Rewriter) -> list[Passage | None]:

@@ -9,6 +9,7 @@ from itertools import chain, product, tee
 from json.encoder import encode_basestring
 
 from vnner.errors import quoted
+from vnner.formats.documents.pieces import Replacement, replaced
 from vnner.formats.headings import TOKEN_KEYS, heading_key
 from vnner.formats.options import TEXT_KEYS
 from vnner.formats.records.json_values import values
@@ -16,7 +17,7 @@ from vnner.formats.source import Source
 from vnner.masking.columns import field_passage
 from vnner.masking.escapes import DecodedText
 from vnner.masking.headings import implied_type
-from vnner.masking.passages import FieldChoice, Passage, Replacement, Rewriter, replaced
+from vnner.masking.passages import FieldChoice, Passage, Rewriter
 
 Keys = tuple[str, ...]
 
@@ -53,13 +54,11 @@ class _Value:
     inner: Sequence["_Value"] = ()  # The values of a string that is itself JSON.
 
 
-def rewrite_json(
-    source: Source, rewriter: Rewriter, fields: FieldChoice, must_have_fields: bool
-) -> Iterator[str]:
+def rewrite_json(source: Source, rewriter: Rewriter, fields: FieldChoice) -> Iterator[str]:
     """Yields the new text of a JSON or JSON Lines file in parts."""
     scanned = ((record, _scan(record.raw, (), rewriter, fields)) for record in values(source))
     # A misspelt key would leak, so nothing is written until every named key has been seen.
-    wanted = fields.only + (fields.hide if must_have_fields else ())
+    wanted = fields.only + (fields.hide if fields.are_required else ())
     held, size, missing = [], 0, set(wanted)
     while missing and size < _MAX_HELD and (pair := next(scanned, None)):
         held.append(pair)
@@ -137,7 +136,7 @@ def _replacements(
     for value in scanned:
         own = next(found) if value.passage else _replacements(value.text, value.inner, found)
         if own:
-            result.append(Replacement(value.start, value.end, _encoded(value, raw, own)))
+            result.append((value.start, value.end, _encoded(value, raw, own)))
         is_text = not value.keys or (value.keys[-1] in TEXT_KEYS and not _is_label(value.keys))
         if is_text and not value.is_key:
             of_texts.append(own)
@@ -159,7 +158,7 @@ def _moved_offsets(
                     moved += start - offset + (0 if group.startswith("start") else len(new))
                 elif end <= offset:
                     moved += len(new) - (end - start)
-            yield Replacement(number.start, number.end, str(moved))
+            yield number.start, number.end, str(moved)
 
 
 def _decoded(token: str) -> str:
@@ -174,7 +173,7 @@ def _encoded(value: _Value, raw: str, replacements: list[Replacement]) -> str:
     offset = DecodedText(written, _ESCAPE, lambda _: " ").written_offset
     # Each token of a name gets the placeholder, so that there is still a token for each tag.
     escaped = (
-        Replacement(offset(token.start()), offset(token.end()), encode_basestring(new)[1:-1])
+        (offset(token.start()), offset(token.end()), encode_basestring(new)[1:-1])
         for start, end, new in replacements
         for token in _ONE_TOKEN.finditer(value.text, start, end)
     )

@@ -1,4 +1,4 @@
-"""Reads and writes the key: the table of placeholders and the texts that they stand for.
+"""Keeps the key, a table of placeholders and the texts that they stand for, and restores those.
 
 The file is CSV in UTF-8 with the columns `placeholder`, `type`, `text` and `count`. A placeholder
 has a row for each way that it was written, and its first row has the text that `unmask` restores.
@@ -9,16 +9,21 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from vnner.errors import DataError, Place
 from vnner.files import atomic_path, guarded_output
+from vnner.formats.documents.pieces import Replacement
+from vnner.masking.passages import Passage, Rewriter
 
 _COLUMNS = ("placeholder", "type", "text", "count")
 # A spreadsheet may have saved the key again, with another separator or a title.
 _HEADING = re.compile(r'(?im)^[ "]*placeholder[ "]*([,;\t])\W*type\W+text\W+count\b')
 # Excel would run such a cell as a formula or read it as a number, unless an apostrophe is first.
 _NEEDS_APOSTROPHE = re.compile(r"[\s'=+\-@＝＋－＠]|[\d.,/:%()eE-]+$")
+# Most texts have no placeholder, and this is far quicker to search for than a whole one.
+_END_OF_PLACEHOLDER = re.compile(r"_\d|\](?<=[\d \\]\])")
 _BAD_ROW = "this row needs a placeholder such as [PER_1], a type, a text and a count. Correct it."
 
 
@@ -42,13 +47,11 @@ class PlaceholderKey:
 
     def add(self, label: str, text: str) -> str:
         """Returns a new placeholder for `text`."""
-        while True:
-            self.last_numbers[label] += 1
-            if (
-                placeholder := f"[{label}_{self.last_numbers[label]}]"
-            ).upper() not in self.reserved:
-                self.texts[placeholder] = text
-                return placeholder
+        number = self.last_numbers[label] + 1
+        while (placeholder := f"[{label}_{number}]").upper() in self.reserved:
+            number += 1
+        self.last_numbers[label], self.texts[placeholder] = number, text
+        return placeholder
 
     @classmethod
     def read(cls, path: Path) -> "PlaceholderKey":
@@ -95,6 +98,43 @@ class PlaceholderKey:
                 for row in rows:
                     cells = row[0], _safe_cell(parse_placeholder(row[0])[0]), _safe_cell(row[1])
                     writer.writerow([*cells, self.counts[row], *self._notes.get(row, ())])
+
+
+class Unmasker(Rewriter):
+    """Restores the placeholders of a key.
+
+    Attributes:
+        unknown: The placeholders met so far that the key lacks. They are left as they are.
+    """
+
+    def __init__(self, key: PlaceholderKey) -> None:
+        self._texts = {placeholder.upper(): text for placeholder, text in key.texts.items()}
+        self._labels = list(key.last_numbers)
+        self.unknown: set[str] = set()
+
+    def replacements(self, passages: Iterable[Passage]) -> Iterator[list[Replacement]]:
+        for passage in passages:
+            found = list(find_placeholders(passage.text, self._labels))
+            self.unknown.update(name for _, _, name in found if name not in self._texts)
+            known = ((a, b, self._texts[name]) for a, b, name in found if name in self._texts)
+            if part := passage.name_part:
+                known = ((a, b, " ".join(text.split()[slice(*part)])) for a, b, text in known)
+            yield list(known)
+
+
+def find_placeholders(text: str, labels: Iterable[str]) -> Iterator[Replacement]:
+    r"""Yields each placeholder of these types, with its standard form in upper case as the text.
+
+    A language model may write `[PER_1]` as `PER_1`, `[Per 1]` or, in Markdown, `\[PER\_1\]`.
+    """
+    if not _END_OF_PLACEHOLDER.search(text):
+        return
+    names = "|".join(re.escape(label).replace("_", r"\\?_") for label in sorted(labels)) or "PER"
+    in_brackets = rf"\\?\[ ?(?i:({names}))(?:\\?_|[ -])?(\d{{1,9}}) ?\\?\]"
+    bare = rf"(?<![^\W_])({names})\\?_(\d{{1,9}})(?![^\W_])"
+    for match in re.finditer(f"{in_brackets}|{bare}", text):
+        label, number = filter(None, match.groups())
+        yield match.start(), match.end(), f"[{label}_{int(number)}]".replace("\\", "").upper()
 
 
 def parse_placeholder(placeholder: str) -> tuple[str, int]:

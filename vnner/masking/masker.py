@@ -2,24 +2,23 @@
 
 import re
 from bisect import bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import accumulate, chain, tee
+from itertools import accumulate
 from pathlib import Path
 
 from vnner.arguments import type_names
 from vnner.files import guarded_output
-from vnner.masking.batch import JoinedPassages
-from vnner.masking.escapes import OBJECT
+from vnner.formats.documents.pieces import Replacement
+from vnner.masking.escapes import OBJECT, JoinedPassages
 from vnner.masking.finder import Detections, MentionFinder
-from vnner.masking.key import PlaceholderKey, parse_placeholder
-from vnner.masking.passages import Extent, Mention, Passage, Replacement, Rewriter
+from vnner.masking.key import PlaceholderKey, Unmasker, find_placeholders, parse_placeholder
+from vnner.masking.passages import Extent, Mention, Passage, Rewriter
 from vnner.masking.personal import IMPERSONAL_TYPES
 from vnner.masking.plain_names import find_plain_names
-from vnner.masking.pseudonyms import Pseudonyms
+from vnner.masking.pseudonyms import NAME_TYPES, Pseudonyms
 from vnner.masking.repeats import Repeats
-from vnner.masking.unmasker import Unmasker, find_placeholders
 from vnner.masking.words import TextWords
 from vnner.tagging.base_tagger import BaseTagger
 from vnner.tagging.combination import Types
@@ -34,6 +33,8 @@ _SECTION_CHARACTERS, _SECTION_PASSAGES = 2**22, 50_000
 # Line breaks, tabs and markup stay, so a name that spans them is replaced in several pieces.
 _STRUCTURE = rf"\x00-\x1f\x85\u2028\u2029{OBJECT}"
 _PIECE = re.compile(rf"[^ {_STRUCTURE}]+(?: +[^ {_STRUCTURE}]+)*")
+
+_Part = tuple[Passage, int, bool]  # A part of a passage, its offset, and whether it is the last.
 
 
 class Masker(Rewriter):
@@ -68,108 +69,17 @@ class Masker(Rewriter):
 
     def mask(self, text: str) -> str:
         """Returns `text` with a placeholder such as `[PER_1]` for each likely entity."""
-        with self.updating_key():
+        with self.using_key():
             return next(self.rewrite([Passage(text)]))
 
     def unmask(self, text: str) -> str:
         """Returns `text`, such as a language model's answer, with the hidden texts put back."""
-        with self._locked_key():
+        with self.using_key(save=False):
             return next(Unmasker(self._pseudonyms.key).rewrite([Passage(text)]))
 
     @contextmanager
-    def updating_key(self) -> Iterator[None]:
-        """Locks the key file, if there is one, and saves it at the end."""
-        with self._locked_key():
-            try:
-                yield
-            finally:  # Even after an error, some masked text may have been written.
-                if path := self._key_path:
-                    self._pseudonyms.key.write(path)
-                    self._key_version = _version(path)
-
-    def mentions(self, passages: Iterable[Passage]) -> Iterator[list[Mention]]:
-        for group in batch_by_length(passages):
-            [(batch, found)] = self._find(group)
-            mentions: list[list[Mention]] = [[] for _ in group]
-            for start, end, label, confident in self._choose(batch, found, Repeats()):
-                position = batch.position(start)
-                extent = batch.as_written(position, start, end)
-                mentions[position].append(Mention(*extent, label, confident))
-            yield from mentions
-
-    def replacements(self, passages: Iterable[Passage]) -> Iterator[list[Replacement]]:
-        all_parts, to_read = tee(map(self._split, passages))
-        sections = _sections(part for parts in to_read for _, part in parts)
-        masked = chain.from_iterable(map(self._mask_section, sections))
-        for parts in all_parts:
-            yield [
-                Replacement(offset + start, offset + end, placeholder)
-                for offset, _ in parts
-                for start, end, placeholder in next(masked)
-            ]
-
-    def _split(self, passage: Passage) -> list[tuple[int, Passage]]:
-        """Splits a long passage into parts that fit a batch, and gives the offset of each."""
-        if len(passage.text) <= BATCH_CHARACTERS:
-            return [(0, passage)]
-        parts = split_text(passage.text, BATCH_CHARACTERS, self._paragraphs)
-        return [(offset, passage._replace(text=text)) for offset, text in parts]
-
-    def _mask_section(self, passages: list[Passage]) -> list[list[tuple[int, int, str]]]:
-        """Masks passages. All are read first, because a name may be clear only in a later one."""
-        key = self._pseudonyms.key
-        counts = Counter(passages)  # A text that recurs, such as a key or a sender, is masked once.
-        batches = list(map_batches(self._find, batch_by_length(counts), self._threads))
-        for batch, found in batches:
-            existing = find_placeholders(batch.written_text, self._placeholder_labels)
-            key.reserved.update(each.text for each in existing)
-            for start, end, label, confident in _outside(found.spared, found.hidden):
-                if confident and label in self.labels:
-                    self._repeats.add(batch.text[start:end], label)
-
-        places, names, may_group = [], [], []
-        for batch, found in batches:
-            for start, end, label, confident in self._choose(batch, found, self._repeats):
-                if not (pieces := list(_PIECE.finditer(batch.text, start, end))):
-                    continue
-                passage = batch.passages[position := batch.position(start)]
-                places.append((passage, [batch.as_written(position, *p.span()) for p in pieces]))
-                text = " ".join([piece[0] for piece in pieces])
-                names.append(Name(text, *Name.at(batch.text, start, end, label)[1:]))
-                # A wrong join would restore another text. So a doubtful span must look like a
-                # given name, and a given name in its own column is not a short form.
-                is_short_form = (confident or text.istitle()) and not passage.label
-                may_group.append(confident if " " in text else is_short_form)
-
-        masked: dict[Passage, list[tuple[int, int, str]]] = {}
-        placeholders = self._pseudonyms.assign(names, may_group)
-        for (passage, extents), name, placeholder in zip(places, names, placeholders, strict=True):
-            key.counts[placeholder, name.text] += counts[passage]
-            for start, end in extents:
-                masked.setdefault(passage, []).append((start, end, placeholder))
-                placeholder = ""  # It is written once, or `unmask` would repeat the name.
-        return [masked.get(passage, []) for passage in passages]
-
-    def _find(self, passages: list[Passage]) -> list[tuple[JoinedPassages, Detections]]:
-        batch = JoinedPassages(passages, self._placeholder_labels)
-        return [(batch, self._finder.find(batch))]
-
-    def _choose(self, batch: JoinedPassages, found: Detections, repeats: Repeats) -> list[Mention]:
-        """Adds repeats and plain names to what was found, and returns sorted, disjoint mentions."""
-        words = TextWords(batch.text)
-        short = repeats.find_short(words, found.possible_names)
-        # A heading or a column that stays, such as `Nam` beside `Nữ`, holds no given name.
-        guesses = found.guesses + [
-            m for m in short if m.label != "PER" or batch.passage_at(m.start).is_prose
-        ]
-        guesses += find_plain_names(words) if "PER" in self.labels else ()
-        # A guess does not cut into the name of a street or a firm that is to stay.
-        mentions = [*found.hidden, *repeats.find_long(words), *_outside(found.kept, guesses)]
-        return _merge(_outside(found.spared, mentions))
-
-    @contextmanager
-    def _locked_key(self) -> Iterator[None]:
-        """Locks the key file, and reads it again if another process has continued it.
+    def using_key(self, save: bool = True) -> Iterator[None]:
+        """Locks the key file, if there is one, and reads it again if another run has changed it.
 
         Without the lock, two processes could give one number to two people, and on Windows a
         reader would stop a writer from replacing the file.
@@ -185,7 +95,85 @@ class Masker(Rewriter):
             if (version := _version(path)) not in (None, self._key_version):
                 self._start_from(PlaceholderKey.read(path))
                 self._key_version = version
-            yield
+            try:
+                yield
+            finally:  # Even after an error, some masked text may have been written.
+                if save:
+                    self._pseudonyms.key.write(path)
+                    self._key_version = _version(path)
+
+    def mentions(self, passages: Iterable[Passage]) -> Iterator[list[Mention]]:
+        for group in batch_by_length(passages):
+            [(batch, found)] = self._find(group)
+            mentions: list[list[Mention]] = [[] for _ in group]
+            for start, end, label, confident in self._choose(batch, found, Repeats()):
+                position = batch.position(start)
+                extent = batch.as_written(position, start, end)
+                mentions[position].append(Mention(*extent, label, confident))
+            yield from mentions
+
+    def replacements(self, passages: Iterable[Passage]) -> Iterator[list[Replacement]]:
+        found: list[Replacement] = []
+        for section in _sections(passages, self._paragraphs):
+            masked = self._mask_section([part for part, _, _ in section])
+            for part, offset, is_last in section:
+                found += [(a + offset, b + offset, new) for a, b, new in masked.get(part, ())]
+                if is_last:
+                    yield found
+                    found = []
+
+    def _mask_section(self, passages: list[Passage]) -> dict[Passage, list[Replacement]]:
+        """Masks passages. All are read first, because a name may be clear only in a later one."""
+        key = self._pseudonyms.key
+        counts = Counter(passages)  # A text that recurs, such as a key or a sender, is masked once.
+        batches = list(map_batches(self._find, batch_by_length(counts), self._threads))
+        for batch, found in batches:
+            existing = find_placeholders(batch.written_text, self._placeholder_labels)
+            key.reserved.update(placeholder for _, _, placeholder in existing)
+            for start, end, label, confident in _outside(found.spared, found.hidden):
+                if confident and label in self.labels:
+                    self._repeats.add(batch.text[start:end], label)
+
+        places, names, may_group = [], [], []
+        for batch, found in batches:
+            for start, end, label, confident in self._choose(batch, found, self._repeats):
+                if not (text := " ".join(_PIECE.findall(batch.text, start, end))):
+                    continue
+                places.append((batch, position := batch.position(start), start, end))
+                # A wrong join would restore another text. So a doubtful span must look like a
+                # given name, and a given name in its own column is not a short form.
+                is_short_form = (confident or text.istitle()) and not batch.passages[position].label
+                may_join = label in NAME_TYPES and (confident if " " in text else is_short_form)
+                context = Name.at(batch.text, start, end, label)[2:] if may_join else ()
+                names.append(Name(text, label, *context))
+                may_group.append(may_join)
+
+        masked = defaultdict[Passage, list[Replacement]](list)
+        assigned = zip(places, names, self._pseudonyms.assign(names, may_group), strict=True)
+        for (batch, position, start, end), name, placeholder in assigned:
+            passage = batch.passages[position]
+            key.counts[placeholder, name.text] += counts[passage]
+            for piece in _PIECE.finditer(batch.text, start, end):
+                masked[passage].append((*batch.as_written(position, *piece.span()), placeholder))
+                placeholder = ""  # It is written once, or `unmask` would repeat the name.
+        return masked
+
+    def _find(self, passages: list[Passage]) -> list[tuple[JoinedPassages, Detections]]:
+        batch = JoinedPassages(passages, self._placeholder_labels)
+        return [(batch, self._finder.find(batch))]
+
+    def _choose(self, batch: JoinedPassages, found: Detections, repeats: Repeats) -> list[Mention]:
+        """Adds repeats and plain names to what was found, and returns sorted, disjoint mentions."""
+        words = TextWords(batch.text)
+        short = repeats.find_short(words, found.possible_names)
+        # A heading or a column that stays, such as `Nam` beside `Nữ`, holds no given name.
+        guesses = found.guesses + [
+            m for m in short if m.label != "PER" or batch.passages[batch.position(m.start)].is_prose
+        ]
+        guesses += find_plain_names(words) if "PER" in self.labels else ()
+        # A guess does not cut into the name of a street or a firm that is to stay.
+        mentions = [*found.hidden, *repeats.find_long(words), *_outside(found.kept, guesses)]
+        return _merge(_outside(found.spared, mentions))
 
     def _start_from(self, key: PlaceholderKey) -> None:
         self._pseudonyms, self._repeats = Pseudonyms(key), Repeats()
@@ -198,14 +186,20 @@ def _version(path: Path) -> tuple[int, int] | None:
     return (path.stat().st_mtime_ns, path.stat().st_size) if path.exists() else None
 
 
-def _sections(passages: Iterable[Passage]) -> Iterator[list[Passage]]:
-    section, size = list[Passage](), 0
+def _sections(passages: Iterable[Passage], paragraphs: bool) -> Iterator[list[_Part]]:
+    """Groups passages into sections. A long passage is split into parts that fit a batch."""
+    section, size = list[_Part](), 0
     for passage in passages:
-        section.append(passage)
-        size += len(passage.text)
-        if size >= _SECTION_CHARACTERS or len(section) >= _SECTION_PASSAGES:
-            yield section
-            section, size = [], 0
+        parts = [(0, passage.text)]
+        if len(passage.text) > BATCH_CHARACTERS:
+            parts = list(split_text(passage.text, BATCH_CHARACTERS, paragraphs))
+        for offset, text in parts:
+            part = passage if text is passage.text else passage._replace(text=text)
+            section.append((part, offset, offset == parts[-1][0]))
+            size += len(text)
+            if size >= _SECTION_CHARACTERS or len(section) >= _SECTION_PASSAGES:
+                yield section
+                section, size = [], 0
     yield section
 
 

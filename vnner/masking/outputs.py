@@ -1,7 +1,9 @@
 """Writes rewritten files to a stream, to a file, or to a folder like the one they came from."""
 
 import os
+import sys
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TextIO
 
@@ -21,31 +23,33 @@ from vnner.formats.progress import in_parts
 from vnner.formats.writing import opened, screened
 from vnner.masking.file_names import relative_parts, rewrite_names
 from vnner.masking.files import Chunk, FileRewriter, as_bytes
-from vnner.masking.passages import FieldChoice, Rewriter
+from vnner.masking.passages import FieldChoice, Passage, Rewriter
 
 
-def write_text(text: str, output: Output, protected: Sequence[str]) -> None:
-    with opened(output, protected) as out:
-        screened(out).write(text)
-
-
-def rewrite_files(
+def rewrite_input(
     paths: Paths,
-    output: Output,
+    text: str | None,
+    output: Output | None,
     rewriter: Rewriter,
     fields: FieldChoice,
     options: ReadOptions,
     protected: Sequence[str],
     progress: Progress | None,
 ) -> None:
-    """Masks or unmasks files. Those that cannot be read are named in an error at the end.
+    """Masks or unmasks a text or files. Those that cannot be read are named in an error at the end.
 
     `protected` are further files that the output must not replace, such as rules.
     """
+    output = sys.stdout if output is None else output
+    if text is not None:
+        with opened(output, protected) as out:
+            screened(out).write(next(rewriter.rewrite([Passage(text)])) + "\n")
+        return
     given = [Path(path) for path in as_list(paths)]
     reading = Reading(given, Role.INPUT, options, output=output)
     members, findings, inputs = reading.members, reading.findings, [*reading.files, *protected]
-    files = FileRewriter(rewriter, fields, reading.options, findings, len(members) == 1)
+    fields = replace(fields, are_required=len(members) == 1)
+    files = FileRewriter(rewriter, fields, reading.options, findings)
     sizes = [member.size() if progress else 0 for member in members]
     jobs = list(zip(members, in_parts(progress, sizes), strict=True))
     if not isinstance(output, str | Path):

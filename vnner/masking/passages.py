@@ -1,8 +1,11 @@
 """Defines the interface between formats and masking: passages go in, replacements come out."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from itertools import tee
 from typing import NamedTuple
+
+from vnner.formats.documents.pieces import Replacement, replaced
 
 Extent = tuple[int, int]  # a start and an end
 
@@ -35,20 +38,18 @@ class Mention(NamedTuple):
     confident: bool = True  # False if `predict` would not report it
 
 
-class Replacement(NamedTuple):
-    """A replacement is new text for a span. The caller escapes it for the file's format."""
-
-    start: int
-    end: int
-    text: str
-
-
-class FieldChoice(NamedTuple):
+@dataclass(frozen=True)
+class FieldChoice:
     """Lists the columns or keys that the user chose, each by its name or its number from 1."""
 
     only: tuple[str, ...] = ()  # If any are given, no other field is masked.
     keep: tuple[str, ...] = ()  # These are never masked.
     hide: tuple[str, ...] = ()  # These are hidden whole.
+    are_required: bool = False  # Whether it is an error that a file lacks one, as for a lone file.
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.only + self.keep + self.hide
 
 
 class Rewriter:
@@ -65,10 +66,7 @@ class Rewriter:
     has_rules = False
 
     def replacements(self, passages: Iterable[Passage]) -> Iterator[list[Replacement]]:
-        """Yields the sorted, disjoint replacements of each passage of one file.
-
-        It may read far ahead in `passages` before it yields.
-        """
+        """Yields the sorted, disjoint replacements of each passage. It may read far ahead."""
         raise NotImplementedError
 
     def mentions(self, passages: Iterable[Passage]) -> Iterator[list[Mention]]:
@@ -79,12 +77,3 @@ class Rewriter:
         """Yields the new text of each passage of one file."""
         passages, to_read = tee(passages)
         return map(replaced, (each.text for each in passages), self.replacements(to_read))
-
-
-def replaced(text: str, replacements: Iterable[Replacement]) -> str:
-    """Applies sorted, disjoint replacements to `text`."""
-    parts, done = list[str](), 0
-    for start, end, new in replacements:
-        parts += text[done:start], new
-        done = end
-    return "".join(parts) + text[done:]

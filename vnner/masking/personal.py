@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-from vnner.masking.batch import JoinedPassages
+from vnner.masking.escapes import JoinedPassages
 from vnner.masking.passages import Mention
 from vnner.text.normal import unaccented
 

@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import compress, count
 
 from vnner.masking.key import PlaceholderKey, parse_placeholder
 from vnner.masking.repeats import canonical_number
 from vnner.masking.words import folded, lowered, split_words
 from vnner.values.names import Name, group_names
 
-_NAME_TYPES = ("PER", "ORG")  # Only these have short forms.
+NAME_TYPES = ("PER", "ORG")  # Only these have short forms.
 
 
 class Pseudonyms:
@@ -31,9 +32,7 @@ class Pseudonyms:
         Mentions with equal texts share a placeholder. Where `may_group` is true, so do the long
         and short forms of one name.
         """
-        positions = [
-            n for n, each in enumerate(mentions) if each.label in _NAME_TYPES and may_group[n]
-        ]
+        positions = list(compress(count(), may_group))
         groups = group_names([_spaced(mentions[position]) for position in positions])
         fullest = {p: positions[g] for p, g in zip(positions, groups, strict=True) if g is not None}
         by_group: dict[int, str] = {}
@@ -75,7 +74,7 @@ class Pseudonyms:
 
     def _index(self, placeholder: str, name: Name) -> None:
         self._by_text.setdefault(_identity(name.text), placeholder)
-        if name.label in _NAME_TYPES:
+        if name.label in NAME_TYPES:
             words = _folded_words(name.text)
             self._names[placeholder] = name
             self._by_words[words].append(placeholder)

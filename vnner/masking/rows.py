@@ -1,10 +1,13 @@
 """Decides how each cell of a table is read: as a title, a heading, or a value of its column."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, zip_longest
 
+from vnner.errors import quoted
 from vnner.formats.headings import is_number, matching
 from vnner.formats.options import TEXT_KEYS
+from vnner.formats.source import Source
 from vnner.formats.tables.table import Row, Table
 from vnner.masking.columns import Column, Passages
 from vnner.masking.headings import (
@@ -24,36 +27,43 @@ _BLOCK_ROWS = 500  # A column is judged by this many of its first cells.
 _NAME_PARTS = {2: ((0, -1), (-1, None)), 3: ((0, 1), (1, -1), (-1, None))}
 
 
-def cell_passages(
-    rows: Iterable[Sequence[str]], rewriter: Rewriter, fields: FieldChoice
-) -> Iterator[Passages]:
-    """Yields the passages of each row, for a table inside a document."""
-    table = Table(Row(line, list(cells)) for line, cells in enumerate(rows))
-    return (passages for _, passages in TableReader(table, rewriter, fields))
+def table_readers(
+    tables: Sequence[Table], source: Source, rewriter: Rewriter, fields: FieldChoice
+) -> list["TableReader"]:
+    """Returns a reader for each table, and reports missing fields, as a misspelt one could leak."""
+    readers = [TableReader(table, rewriter, fields) for table in tables]
+    missing = [each.missing for each, table in zip(readers, tables, strict=True) if table.sample]
+    for name in sorted(set.intersection(*missing)) if missing else ():
+        if fields.are_required:
+            remedy = "Give a heading, or a column's number from 1."
+            raise source.error(f"there is no column {quoted(name)}. {remedy}")
+        if name in fields.hide:
+            source.note(f"this has no column {quoted(name)} to hide.")
+    for _ in filter(set(fields.only).intersection, missing):
+        source.note("a table here lacks a column of --text-field, so all of it is masked.")
+    return readers
 
 
-def _is_named(names: Sequence[str], heading: str, index: int) -> bool:
+def _is_named(names: tuple[str, ...], headings: Sequence[str], index: int) -> bool:
     """Tells whether any of `names` is a column's heading, or its number counted from 1."""
-    return str(index + 1) in names or bool(matching((heading,), tuple(names)))
+    return str(index + 1) in names or bool(names and matching(tuple(headings), names))
 
 
-def _is_masked(fields: FieldChoice, headings: Sequence[str], index: int) -> bool:
-    """Tells whether the field options allow a column with these headings to be masked."""
-    only, keep, hide = (any(_is_named(names, h, index) for h in headings) for names in fields)
-    return hide or (not keep and (only or not fields.only))
-
-
-def _join_name(passages: Passages, columns: range) -> None:
+def _join_name(passages: Passages, columns: Sequence[int]) -> None:
     """Gives the cells of one full name, such as `Lê Văn` and `An`, that person's placeholder.
 
     Where they hold the same placeholder, each is to be restored as its own part of the name.
     """
     cells = {index: passage for index in columns if (passage := passages[index])}
-    texts = [cell.text.strip() for cell in cells.values()]
+    if not (parts := _NAME_PARTS.get(len(cells))):
+        return
+    texts = [cell.text.split() for cell in cells.values()]
+    words = list(chain(*texts))
     is_name = all(cell.label == "PER" for cell in cells.values())
-    if len(cells) > 1 and (is_name or len(set(texts)) == 1):
-        for (index, cell), part in zip(cells.items(), _NAME_PARTS[len(cells)], strict=True):
-            text = " ".join(texts) if is_name else cell.text
+    # A name that is cut elsewhere, as `Lê` and `Văn An`, would be restored in the wrong cells.
+    if texts == ([words[slice(*part)] for part in parts] if is_name else texts[:1] * len(texts)):
+        for (index, cell), part in zip(cells.items(), parts, strict=True):
+            text = " ".join(words) if is_name else cell.text
             passages[index] = cell._replace(text=text, name_part=part)
 
 
@@ -68,7 +78,7 @@ class TableReader:
     def __init__(self, table: Table, rewriter: Rewriter, fields: FieldChoice) -> None:
         self._table, self._rewriter = table, rewriter
         rows = [row.cells for row in table.sample]
-        chosen = [name for names in fields for name in names]
+        chosen = fields.names
         heading = table.heading([n for n in chosen if not is_number(n)]) or table.heading(TEXT_KEYS)
         if not heading and (first := table.first_full_row()):
             heading = first if may_be_heading(first.cells, rows, rewriter) else None
@@ -77,10 +87,9 @@ class TableReader:
         self._width = len(self._heading.cells) or min(widths)
         self._is_form = is_form(rows) and not any(map(is_number, chosen))
         known = list(chain(*rows)) if self._is_form else self._heading.cells
-        named = [(name, n) for n, name in enumerate(known + [""] * (max(widths) - len(known)))]
-        self.missing = [n for n in chosen if not any(_is_named([n], *each) for each in named)]
-        has_all = set(self.missing).isdisjoint(fields.only)
-        self._fields = fields if has_all else fields._replace(only=())
+        numbers = map(str, range(1, max(widths) + 1))
+        self.missing = {n for n in chosen if not matching(tuple(known), (n,))}.difference(numbers)
+        self._fields = fields if self.missing.isdisjoint(fields.only) else replace(fields, only=())
         self._start_columns([self._heading.cells])
 
     def __iter__(self) -> Iterator[tuple[Row, Passages]]:
@@ -154,16 +163,16 @@ class TableReader:
         for index, cells in enumerate(zip_longest(*(row.cells for row in rows), fillvalue="")):
             headings = self._headings(index)
             if index == len(self._columns):
-                hide = any(_is_named(self._fields.hide, each, index) for each in headings)
+                hide = _is_named(self._fields.hide, headings, index)
                 heading = next(filter(implied_type, headings), headings[0])
-                if any(index == columns[-1] for columns in name_columns):
+                if not implied_type(heading) and any(index == run[-1] for run in name_columns):
                     heading = "Tên"  # This column has the given names, whatever its heading is.
                 self._columns.append(Column(heading, cells, self._rewriter, hide))
-            is_chosen = _is_masked(self._fields, headings, index)
+            column = self._columns[index]
             by_column.append(
-                self._columns[index].passages(cells) if is_chosen else [None] * len(rows)
+                column.passages(cells) if self._is_masked(index) else [None] * len(rows)
             )
-        may_shift = self._table.separator and any(self._fields)
+        may_shift = self._table.separator and self._fields.names
         for row, *passages in zip(rows, *by_column, strict=True):
             for columns in name_columns:
                 _join_name(passages, columns)
@@ -174,7 +183,12 @@ class TableReader:
             yield row, passages[: len(row.cells)]
 
     def _chosen(self, passages: Passages) -> Passages:
-        return [
-            each if _is_masked(self._fields, self._headings(index), index) else None
-            for index, each in enumerate(passages)
-        ]
+        return [each if self._is_masked(index) else None for index, each in enumerate(passages)]
+
+    def _is_masked(self, index: int) -> bool:
+        """Tells whether the field options allow a column to be masked."""
+        only, keep, hide = (
+            _is_named(names, self._headings(index), index)
+            for names in (self._fields.only, self._fields.keep, self._fields.hide)
+        )
+        return hide or (not keep and (only or not self._fields.only))

@@ -1,35 +1,33 @@
-"""Rewrites the cells of CSV files and of the sheets of a workbook."""
+"""Rewrites the cells of CSV files and workbooks."""
 
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import tee
 from typing import TypeVar
 
-from vnner.errors import quoted
+from vnner.formats.documents.pieces import Replacement, replaced
 from vnner.formats.entity_table import inert
 from vnner.formats.records.fields import is_list
 from vnner.formats.source import Source
 from vnner.formats.tables.delimited import MISQUOTED, read_table, rewritten
-from vnner.formats.tables.table import Row, Table
+from vnner.formats.tables.table import Table
 from vnner.masking.columns import Passages
-from vnner.masking.passages import FieldChoice, Passage, Replacement, Rewriter, replaced
-from vnner.masking.rows import TableReader
+from vnner.masking.passages import FieldChoice, Passage, Rewriter
+from vnner.masking.rows import table_readers
 
 Item = TypeVar("Item")
 Changes = dict[int, str]  # The new text of each cell that changes, by its column.
 
-_LIST_ITEM = re.compile(r"""'((?:[^'\\]|\\.)*+)'|"((?:[^"\\]|\\.)*+)\"""")
+_BETWEEN_TOKENS = re.compile(r"""^\[['"]|['"],\s*['"]|['"]\]$""")
 _NEGATIVE = re.compile(r"-\d[\d.,e+%-]*")
 
 
-def rewrite_csv(
-    source: Source, rewriter: Rewriter, fields: FieldChoice, needs_fields: bool
-) -> Iterator[str]:
+def rewrite_csv(source: Source, rewriter: Rewriter, fields: FieldChoice) -> Iterator[str]:
     """Yields a CSV file again, with its quotation marks, spaces and line ends as they were."""
     table = read_table(source)
-    [reader] = readers_of([table], source, rewriter, fields, needs_fields)
+    [reader] = table_readers([table], source, rewriter, fields)
     first = table.first_full_row()
     # Without the byte order mark, Excel does not read a table as UTF-8.
     yield "\ufeff" * bool(source.has_bom or source.options.given("encoding"))
@@ -39,38 +37,21 @@ def rewrite_csv(
         yield rewritten(row, changes, table.separator) if changes else row.stored
 
 
-def as_csv(reader: Iterable[tuple[Row, Passages]], rewriter: Rewriter) -> Iterator[str]:
-    """Yields a sheet as CSV. What was text in the workbook must not run as a formula there."""
-    yield "\ufeff"
-    for row, changes in changed_cells(reader, rewriter):
-        cells = (changes.get(index, cell) for index, cell in enumerate(row.cells))
-        csv.writer(line := io.StringIO()).writerow(
-            cell if _NEGATIVE.fullmatch(cell) else inert(cell) for cell in cells
-        )
-        yield line.getvalue()
-
-
-def readers_of(
-    tables: Sequence[Table],
-    source: Source,
-    rewriter: Rewriter,
-    fields: FieldChoice,
-    needs_fields: bool,
-) -> list[TableReader]:
-    """Returns a reader for each table, and reports missing fields, as a misspelt one could leak."""
-    readers = [TableReader(table, rewriter, fields) for table in tables]
-    missing = [
-        set(each.missing) for each, table in zip(readers, tables, strict=True) if table.sample
-    ]
-    for name in sorted(set.intersection(*missing)) if missing else ():
-        if needs_fields:
-            remedy = "Give a heading, or a column's number from 1."
-            raise source.error(f"there is no column {quoted(name)}. {remedy}")
-        if name in fields.hide:
-            source.note(f"this has no column {quoted(name)} to hide.")
-    for _ in filter(set(fields.only).intersection, missing):
-        source.note("a table here lacks a column of --text-field, so all of it is masked.")
-    return readers
+def sheet_as_csv(source: Source, rewriter: Rewriter, fields: FieldChoice) -> Iterator[str]:
+    """Yields the only visible sheet of a workbook. Hidden rows and columns are left out."""
+    assert source.sheet
+    tables = [Table(sheet.visible_rows(source.note)) for sheet in source.sheet.workbook.sheets]
+    tables = [table for table in tables if table.sample]
+    if len(tables) > 1:
+        raise source.error("this has several sheets. Give -o NAME.xlsx.")
+    for reader in table_readers(tables, source, rewriter, fields):
+        yield "\ufeff"
+        for row, changes in changed_cells(reader, rewriter):
+            cells = (changes.get(index, cell) for index, cell in enumerate(row.cells))
+            # What was text in the workbook must not run as a formula.
+            safe = (cell if _NEGATIVE.fullmatch(cell) else inert(cell) for cell in cells)
+            csv.writer(line := io.StringIO()).writerow(safe)
+            yield line.getvalue()
 
 
 def changed_cells(
@@ -88,23 +69,13 @@ def _readable(passage: Passage) -> Passage:
     """Blanks the gaps in a list of tokens such as `['Trần', 'Hà']`, so that it reads as text."""
     if not is_list(passage.text):
         return passage
-    text, done = "", 0
-    for start, end in _items(passage.text):
-        text, done = text + " " * (start - done) + passage.text[start:end], end
-    return passage._replace(text=text)
+    return passage._replace(text=_BETWEEN_TOKENS.sub(lambda gap: " " * len(gap[0]), passage.text))
 
 
-def _edited(cell: str, replacements: list[Replacement]) -> str:
+def _edited(cell: str, edits: list[Replacement]) -> str:
     """Applies replacements. In a list, each token of a name gets the placeholder."""
     if is_list(cell):
-        replacements = [
-            Replacement(max(start, first), min(end, last), new)
-            for start, end, new in replacements
-            for first, last in _items(cell)
-            if first < end and start < last
+        edits = [
+            (a, b, new.join(["", *_BETWEEN_TOKENS.findall(cell, a, b), ""])) for a, b, new in edits
         ]
-    return replaced(cell, replacements)
-
-
-def _items(cell: str) -> Iterator[tuple[int, int]]:
-    return ((item.start() + 1, item.end() - 1) for item in _LIST_ITEM.finditer(cell))
+    return replaced(cell, edits)

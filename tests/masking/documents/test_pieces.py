@@ -7,8 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vnner.formats.documents.legacy_fonts import to_unicode
-from vnner.formats.documents.pieces import Piece
-from vnner.masking.passages import replaced
+from vnner.formats.documents.pieces import Piece, replaced
 
 
 @given(st.lists(st.text("abc", max_size=4), max_size=6), st.sets(st.integers(0, 24)), st.data())

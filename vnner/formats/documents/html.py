@@ -1,21 +1,29 @@
 """Parses HTML pages and XML files. Each block, such as a paragraph or a cell, is one piece.
 
-The standard library's parser is used because it gives positions in the source. A parser that builds
-a tree would rewrite the markup of the whole page.
+Tags are found by their positions, because a parser that builds a tree would rewrite the markup.
 """
 
 import html
 import re
 from collections import Counter
-from html.parser import HTMLParser
-from itertools import pairwise
-from typing import NamedTuple
 
-from vnner.formats.documents.markup import MarkupFile, escape_text
-from vnner.formats.documents.pieces import Cell, Piece, PieceKind, PieceTable
+from vnner.formats.documents.pieces import (
+    Cell,
+    MarkupFile,
+    Piece,
+    PieceKind,
+    PieceTable,
+    escape_text,
+)
 from vnner.formats.source import Source
 
 _CHARSET = re.compile(rb"""<meta\s[^<>]{0,200}charset\s*=\s*["']?(?!utf-16)([\w-]+)""", re.I)
+# This matches a comment, a CDATA section or a declaration, or else a tag.
+_MARKUP = re.compile(
+    r"(?s)<!--.*?(?:-->|\Z)|<!\[CDATA\[.*?(?:\]\]>|\Z)|<[!?][^>]*>?"
+    r"""|</?(?P<tag>[a-zA-Z][^\s/<>]*+)(?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^<>])*+>"""
+)
+_END_OF_CODE = {tag: re.compile(rf"(?i)</{tag}|\Z") for tag in ("script", "style")}
 # These elements do not end a piece, so `Lê <b>An</b>` is read as one name.
 _INLINE = re.compile(
     "a|abbr|b|bd[io]|big|br|cite|code|data|del|dfn|em|font|i|img|ins|kbd|mark|nobr|q|s|samp|small"
@@ -27,56 +35,11 @@ _TEXT_META = re.compile("author|creator|description|keywords|title", re.I)
 # A comment, a CDATA section, or a string that is not ASCII. A comment that starts with a bracket
 # holds markup for Internet Explorer or Word.
 _TEXT_IN_CODE = re.compile(
-    r"""(?s)(?<=^<!--)([^\[].*)(?=-->$)|(?<=^<!\[CDATA\[)(.*)(?=\]\]>$)"""
+    r"""(?s)(?<=^<!--)([^\[].*?)(?=(?:-->)?\Z)|(?<=^<!\[CDATA\[)(.*?)(?=(?:\]\]>)?\Z)"""
     r"""|(?<=["'])((?:[ !#-&(-~]*+[^\0-~])++[ !#-&(-~]*+)(?=["'])"""
 )
 # Data URLs, and the copy of each shape that Word puts in the pages that it saves.
 _EMBEDDED_FILE = re.compile(r"""(;base64,|o:gfxdata=")[^"'()<>]+""")
-
-
-class _Token(NamedTuple):
-    start: int
-    kind: str
-    tag: str = ""
-    attributes: dict[str, str | None] | None = None
-
-
-class _Tokenizer(HTMLParser):
-    """Lists where each token starts. A token ends where the next one starts."""
-
-    def __init__(self, source: str) -> None:
-        super().__init__()
-        self._line_starts = [0, *(match.end() for match in re.finditer("\n", source))]
-        self.tokens: list[_Token] = []
-        self.feed(source)
-        self.close()
-        self.tokens.append(_Token(len(source), "text"))
-
-    def _position(self) -> int:
-        line, column = self.getpos()
-        return self._line_starts[line - 1] + column
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        start = self._position()
-        self.tokens.append(_Token(start, "start", tag, dict(attrs)))
-        # The parser reports nothing for a script that is never closed.
-        self.tokens.append(_Token(start + len(self.get_starttag_text() or ""), "text"))
-
-    def handle_startendtag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self.handle_starttag(tag, attrs)
-        self.tokens[-1:-1] = [self.tokens[-1]._replace(kind="end", tag=tag)]
-
-    def handle_endtag(self, tag: str) -> None:
-        self.tokens.append(_Token(self._position(), "end", tag))
-
-    def handle_data(self, data: str) -> None:
-        if not self.tokens or self.tokens[-1].kind != "text":
-            self.tokens.append(_Token(self._position(), "text"))
-
-    def handle_comment(self, data: str) -> None:
-        self.tokens.append(_Token(self._position(), "comment"))
-
-    handle_decl = handle_pi = unknown_decl = handle_comment  # type: ignore[assignment]
 
 
 class HtmlFile(MarkupFile):
@@ -93,20 +56,32 @@ class HtmlFile(MarkupFile):
         self._cell = Cell()
         self._element = ""  # In XML, the name of an element says what its text is.
         self._open = Counter[str]()
-        for (start, kind, tag, attributes), (end, *_) in pairwise(_Tokenizer(self.text).tokens):
-            if tag and (self._element or not _INLINE.fullmatch(tag)):
-                self._block = None
-            if kind == "start":
-                self._start_tag(tag, attributes or {}, start, end)
-            elif kind == "end":
-                self._open[tag] = max(self._open[tag] - 1, 0)
-                del self._open_tables[self._open["table"] :]
-            elif kind == "comment" or self._open["script"] or self._open["style"]:
-                self._add_code(start, end)
-            else:
-                self._add_text(start, end)
+        done = 0
+        while markup := _MARKUP.search(self.text, done):
+            self._add_text(done, markup.start())
+            done = self._add_markup(markup)
+        self._add_text(done, len(self.text))
 
-    def _start_tag(self, tag: str, attributes: dict[str, str | None], start: int, end: int) -> None:
+    def _add_markup(self, markup: re.Match[str]) -> int:
+        """Reads a tag or a comment, and returns where the text continues."""
+        (start, end), tag = markup.span(), (markup["tag"] or "").lower()
+        if not tag:
+            self._add_code(start, end)
+            return end
+        if self._element or not _INLINE.fullmatch(tag):
+            self._block = None
+        if is_start := not markup[0].startswith("</"):
+            self._start_tag(tag, start, end)
+        if not is_start or markup[0].endswith("/>"):
+            self._open[tag] = max(self._open[tag] - 1, 0)
+            del self._open_tables[self._open["table"] :]
+        elif tag in _END_OF_CODE:
+            self._add_code(end, end := next(_END_OF_CODE[tag].finditer(self.text, end)).start())
+        return end
+
+    def _start_tag(self, tag: str, start: int, end: int) -> None:
+        matches = list(_ATTRIBUTE.finditer(self.text, start, end))
+        attributes = {match[1].lower(): match[match.lastindex or 0] for match in matches}
         self._open[tag] += 1
         self._element = tag if self.source.extension == ".xml" else ""
         if tag == "br" and self._block:
@@ -118,12 +93,12 @@ class HtmlFile(MarkupFile):
         elif tag == "tr" and self._open_tables:
             self._open_tables[-1].append([])
         elif tag in ("td", "th") and self._open_tables:
-            width = (attributes.get("colspan") or "")[:2]
+            width = attributes.get("colspan", "")[:2]
             cells = [Cell() for _ in range(int(width) if width.isdecimal() else 1)] or [Cell()]
             self._open_tables[-1][-1] += cells
             self._cell = cells[0]
-        field = attributes.get("name") or attributes.get("property") or ""
-        for match in _ATTRIBUTE.finditer(self.text, start, end):
+        field = html.unescape(attributes.get("name") or attributes.get("property", ""))
+        for match in matches:
             name = match[1].lower()
             is_input = (tag, name) == ("input", "value")
             is_meta = name == "content" and _TEXT_META.search(field)
@@ -137,14 +112,15 @@ class HtmlFile(MarkupFile):
     def _add_code(self, start: int, end: int) -> None:
         """Adds a script, a style sheet, a declaration or a comment. They have no references."""
         for index, text in enumerate(_TEXT_IN_CODE.split(self.text[start:end])):
+            is_prose = index % (_TEXT_IN_CODE.groups + 1)
+            kind = PieceKind.METADATA if is_prose else PieceKind.MARKUP
             if text:
                 run = text, (start, start := start + len(text))
-                kind = (
-                    PieceKind.METADATA if index % (_TEXT_IN_CODE.groups + 1) else PieceKind.MARKUP
-                )
                 self.pieces.append(Piece([run], kind, escape=_escape_js))
 
     def _add_text(self, start: int, end: int) -> None:
+        if start == end:
+            return
         keeps_lines = self._open["pre"] or self._open["textarea"]
         runs = list(self.runs_in(start, end, join_lines=not keeps_lines))
         if self._block is None:

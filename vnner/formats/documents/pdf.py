@@ -28,7 +28,7 @@ _NOT_TEXT = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 class PdfFile(ParsedFile):
-    """Holds a PDF file. It cannot be edited, so `masking.pdf` draws its pages instead."""
+    """Holds a PDF file. It cannot be edited, so its pages are drawn with the edits on them."""
 
     def __init__(self, source: Source) -> None:
         super().__init__(source)
@@ -52,6 +52,11 @@ class PdfFile(ParsedFile):
             if error.err_code != raw.FPDF_ERR_PASSWORD:
                 raise
             raise self.source.error("this needs a password. Save a copy without one.") from None
+
+    def write(self) -> bytes:
+        from vnner.formats.documents.pdf_drawing import drawn_pages  # Only this needs Pillow.
+
+        return drawn_pages(self)
 
     def records(self) -> Iterator[Document]:
         """Yields a record for each page, because a line break may fall inside a name."""

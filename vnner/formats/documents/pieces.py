@@ -1,8 +1,10 @@
 """Represents a parsed file as pieces of text that can be edited and written back."""
 
+import html
+import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
 
@@ -12,8 +14,25 @@ from vnner.document import Document
 from vnner.formats.source import Source
 from vnner.formats.text import read as read_text
 
-Edit = tuple[int, int, str]  # A start, an end, and the text to put between them.
+Replacement = tuple[int, int, str]  # A start, an end, and the text to put between them.
 Run = tuple[str, Any]  # Some text, and where the file stores it.
+
+_REFERENCE = r"&#?\w{1,32};?"
+_REFERENCES = re.compile(f"({_REFERENCE})")
+_REFERENCES_AND_BREAKS = re.compile(rf"({_REFERENCE}|(?<![ \t])[ \t]*+[\r\n][ \t\r\n]*)")
+
+
+def replaced(text: str, replacements: Iterable[Replacement]) -> str:
+    """Applies sorted, disjoint replacements to `text`."""
+    parts, done = list[str](), 0
+    for start, end, new in replacements:
+        parts += text[done:start], new
+        done = end
+    return "".join(parts) + text[done:]
+
+
+def escape_text(text: str) -> str:
+    return html.escape(text, quote=False)
 
 
 class PieceKind(Enum):
@@ -33,7 +52,7 @@ class Piece:
     kind: PieceKind = PieceKind.BODY
     heading: str = ""  # What the file says that the text is, such as the sender of an e-mail.
     escape: Callable[[str], str] = str  # Turns new text into the syntax that the file needs here.
-    edits: Sequence[Edit] = ()  # They are sorted and do not overlap.
+    edits: Sequence[Replacement] = ()  # They are sorted and do not overlap.
 
     @property
     def text(self) -> str:
@@ -41,8 +60,7 @@ class Piece:
 
     @property
     def edited_text(self) -> str:
-        whole = replace(self, runs=[(self.text, None)])
-        return next(whole.edited_runs(), whole.runs[0])[0]
+        return replaced(self.text, self.edits)
 
     def edited_runs(self) -> Iterator[Run]:
         """Yields the runs that change. The text of an edit goes into the run where it starts."""
@@ -75,14 +93,16 @@ class ParsedFile:
         self.tables: list[PieceTable] = []
         self.unread = Counter[str]()  # Counts what is not read, such as "a chart".
 
+    def prepare_to_edit(self, remove_unread: bool) -> None:
+        """Does the work that only writing needs. `mask` must remove what no piece holds."""
+
     def write(self) -> bytes:
         """Returns the file with the edits of its pieces applied."""
         raise NotImplementedError
 
     def shown_text(self) -> str:
         """Returns what a reader sees after any edits, with a line for each piece."""
-        shown = (piece for piece in self.pieces if piece.kind is PieceKind.BODY)
-        texts = (piece.edited_text if piece.edits else piece.text for piece in shown)
+        texts = (piece.edited_text for piece in self.pieces if piece.kind is PieceKind.BODY)
         return "".join(text.removesuffix("\n") + "\n" for text in texts)
 
     def records(self) -> Iterator[Document]:
@@ -107,3 +127,27 @@ class ParsedFile:
             remedy = "Save it as UTF-8 or name its encoding with --encoding, such as windows-1258."
             raise self.source.error(f"this is not valid {encoding.name}. {remedy}")
         return data.decode(codec), codec
+
+
+class MarkupFile(ParsedFile):
+    """Edits a text file in place, so its markup stays. A run's location is its span in `text`."""
+
+    codec: str
+    text: str
+
+    def runs_in(self, start: int, end: int, join_lines: bool = False) -> Iterator[Run]:
+        """Reads a part of the text. Each character reference, such as `&amp;`, is one run.
+
+        With `join_lines`, a line break and its indentation are one space, as in a browser.
+        """
+        pattern = _REFERENCES_AND_BREAKS if join_lines else _REFERENCES
+        for index, written in enumerate(pattern.split(self.text[start:end])):
+            is_literal = index % 2 == 0
+            text = written if is_literal else html.unescape(written.strip() or " ")
+            if written:
+                yield text, (start, start + len(written))
+            start += len(written)
+
+    def write(self) -> bytes:
+        edits = sorted((*span, new) for piece in self.pieces for new, span in piece.edited_runs())
+        return replaced(self.text, edits).encode(self.codec, "xmlcharrefreplace")

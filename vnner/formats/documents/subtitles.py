@@ -5,8 +5,7 @@ Subtitle libraries drop WebVTT's settings, notes and voices when they write, so 
 
 import re
 
-from vnner.formats.documents.markup import MarkupFile, escape_text
-from vnner.formats.documents.pieces import Piece, PieceKind
+from vnner.formats.documents.pieces import MarkupFile, Piece, PieceKind, escape_text
 from vnner.formats.source import Source
 
 _LINE = re.compile(r"\S[^\r\n]*")

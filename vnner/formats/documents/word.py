@@ -1,22 +1,33 @@
 """Parses Word files. Each paragraph is one piece, also in headers, notes and text boxes."""
 
 import io
+from collections import defaultdict
 from itertools import groupby
 
 from lxml import etree
 
 from vnner.formats.documents import legacy_fonts
-from vnner.formats.documents.pieces import Cell, ParsedFile, Piece, PieceTable
+from vnner.formats.documents.pieces import Cell, ParsedFile, Piece, PieceKind, PieceTable
+from vnner.formats.documents.word_cleaning import NOT_SHOWN, clean
 from vnner.formats.documents.word_styles import Styles
 from vnner.formats.office_package import Element, Package, attribute, local_name, tags
 from vnner.formats.source import Source
 from vnner.formats.unpacking import open_zip, zip_refusal
 
 # The parts that hold paragraphs beside the main one, in the order in which they are read.
-STORY_TYPES = ("footnotes", "endnotes", "header", "footer", "comments")
-# Tracked deletions, and the second copy of a text box that is kept for old programs.
-NOT_SHOWN = "del moveFrom Fallback"
-
+_STORY_TYPES = ("footnotes", "endnotes", "header", "footer", "comments")
+# A masked file keeps these parts too, and no others.
+_LAYOUT_TYPES = ("styles", "numbering", "settings", "fontTable", "theme", "commentsExtended")
+# The attributes with free text that the file needs: names, captions of lists and watermarks.
+_FREE_TEXT = {
+    "textpath": "string",
+    "lvlText": "val",
+    "bookmarkStart": "name",
+    "hyperlink": "anchor",
+    "style": "styleId",
+    **dict.fromkeys(("name", "aliases", "basedOn", "next", "link"), "val"),
+    **dict.fromkeys(("pStyle", "rStyle", "tblStyle"), "val"),
+}
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-", "sym": " "}
 _SKIPPED = {*NOT_SHOWN.split(), "tabs"}
 _WALKED = tags(" ".join(["p t tbl tr tc", *_CHARACTERS, *_SKIPPED]))
@@ -30,38 +41,61 @@ _UNICODE_FONT = "Times New Roman"
 
 
 class WordFile(ParsedFile):
-    """Holds a Word file. The location of each run is an XML element."""
+    """Holds a Word file. The location of each run is an element, or a list of attributes."""
 
     def __init__(self, source: Source) -> None:
         super().__init__(source)
         data = source.data()
-        self.package = package = Package(open_zip(io.BytesIO(data), len(data), source.name))
-        main = next((r.part for r in package.relationships("") if r.type == "officeDocument"), None)
-        main = main or "word/document.xml"
+        self._package = package = Package(open_zip(io.BytesIO(data), len(data), source.name))
+        main = next(iter(package.related("", "officeDocument")), "word/document.xml")
         if main not in package or local_name(package.tree(main).tag) != "document":
             raise zip_refusal(source.name)
-        related = [(r.type, r.part) for r in package.relationships(main) if r.part]
-        others = (part for wanted in STORY_TYPES for type, part in related if type == wanted)
-        self.stories = list(dict.fromkeys([main, *others]))  # the parts with paragraphs
-        found = (package.tree(part) for type, part in related if type == "styles")
-        self.styles = Styles(next(found, etree.Element("styles")))
-        roots = [package.tree(part) for part in self.stories]
-        _convert_legacy_fonts(roots, self.styles)
-        for part, root in zip(self.stories, roots, strict=True):
+        self._main, self._stories = main, [main, *package.related(main, *_STORY_TYPES)]
+        found = map(package.tree, package.related(main, "styles"))
+        self._styles = Styles(next(found, etree.Element("styles")))
+        roots = [package.tree(part) for part in self._stories]
+        _convert_legacy_fonts(roots, self._styles)
+        self._hidden_runs = set[Element]()
+        for part, root in zip(self._stories, roots, strict=True):
             self._read(root)
             types = (r.type for r in package.relationships(part))
             self.unread.update(filter(None, map(_UNREAD_TYPES.get, types)))
         for row in (row for table in self.tables for row in table):
             _join_digit_boxes(row)
 
+    def prepare_to_edit(self, remove_unread: bool) -> None:
+        """Adds the free text of attributes to the pieces, after it has removed what is not read."""
+        package = self._package
+        parts = [*self._stories, *package.related(self._main, *_LAYOUT_TYPES)]
+        if remove_unread:
+            for run in self._hidden_runs:
+                etree.strip_elements(run, "{*}t")
+            lost = package.keep_only(set(parts))
+            for part in parts:
+                clean(package.tree(part), {each.id for each in lost[part]})
+                self.unread["a picture"] += sum(each.type == "image" for each in lost[part])
+        else:
+            self.unread.clear()  # Nothing is left out.
+        # Equal values share a piece, so a reference to a style or a bookmark changes with its name.
+        places: dict[str, list[tuple[Element, str]]] = defaultdict(list)
+        for part in [*self._stories, *package.related(self._main, "styles", "numbering")]:
+            for element in package.tree(part).iter(*tags(" ".join(_FREE_TEXT))):
+                for key, value in element.items():
+                    if local_name(key) == _FREE_TEXT[local_name(element.tag)]:
+                        places[value].append((element, key))
+        self.pieces += (Piece([run], PieceKind.MARKUP) for run in places.items())
+
     def write(self) -> bytes:
-        for piece in self.pieces:
-            for text, element in piece.edited_runs():
-                _set_text(element, text)
-        return self.package.write()
+        for text, location in (run for piece in self.pieces for run in piece.edited_runs()):
+            if isinstance(location, list):
+                for element, key in location:
+                    element.set(key, text)
+            else:
+                _set_text(location, text)
+        return self._package.write()
 
     def _read(self, root: Element) -> None:
-        hidden = self.styles.hidden_runs(root)
+        self._hidden_runs |= (hidden := self._styles.hidden_runs(root))
         if any(run.findtext("{*}t") for run in hidden):
             self.unread["hidden text"] += 1
         paragraphs, tables = list[Piece](), list[PieceTable]()

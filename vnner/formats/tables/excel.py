@@ -42,7 +42,7 @@ class Workbook:
     def __init__(self, archive: ZipFile, name: str, packed_size: int) -> None:
         self.archive, self.package = archive, Package(archive)
         self.name, self.packed_size = name, packed_size
-        self.part = self.related("", "officeDocument")[0]
+        self.part = self.package.related("", "officeDocument")[0]
         self.xml = self.package.tree(self.part)
         is_1904 = self.xml.xpath("*[@date1904='1' or @date1904='true']")
         self.epoch = datetime(1904, 1, 1) if is_1904 else datetime(1899, 12, 30)
@@ -51,23 +51,18 @@ class Workbook:
         self.sheets = [Sheet(self, each, links[attribute(each, "id") or ""]) for each in entries]
         # The shared strings, which cells refer to by number, and the XML of those in mixed styles.
         self.strings, self.styled_strings = list[str](), dict[int, str]()
-        for part in self.related(self.part, "sharedStrings"):
+        for part in self.package.related(self.part, "sharedStrings"):
             for string in _stream(self.package.open(part), "si"):
                 if runs := string.findall("{*}r"):
                     xml = "".join(etree.tostring(run, encoding="unicode") for run in runs)
                     self.styled_strings[len(self.strings)] = xml
                 self.strings.append(_text(string))
 
-    def related(self, part: str, kind: str) -> list[str]:
-        """Returns the parts of one kind, such as `styles`, that a part refers to."""
-        links = self.package.relationships(part)
-        return [link.part for link in links if link.part and link.type == kind]
-
     @cached_property
     def formatters(self) -> dict[str, Callable[[str], str]]:
         """Maps each cell style to the function that shows a number in that style."""
         codes, styles = dict(number_formats.BUILT_IN), list[int]()
-        for xml in map(self.package.tree, self.related(self.part, "styles")):
+        for xml in map(self.package.tree, self.package.related(self.part, "styles")):
             custom = xml.iterfind("{*}numFmts/{*}numFmt")
             codes |= {int(each.get("numFmtId")): each.get("formatCode") for each in custom}
             styles += [int(each.get("numFmtId", 0)) for each in xml.iterfind("{*}cellXfs/{*}xf")]

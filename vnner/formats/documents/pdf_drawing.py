@@ -5,7 +5,7 @@ Nothing else of the old file is copied: no text, font, comment, attachment or pr
 
 import ctypes
 import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from itertools import groupby, pairwise
 
@@ -13,15 +13,8 @@ import pypdfium2 as pdfium
 from PIL import Image, ImageDraw, ImageFont
 from pypdfium2 import raw
 
-from vnner.formats.documents.pdf import (
-    IS_SCAN,
-    UNKNOWN,
-    PdfFile,
-    bounds,
-    characters,
-    is_garbled,
-)
-from vnner.formats.documents.pieces import Edit
+from vnner.formats.documents.pdf import IS_SCAN, UNKNOWN, PdfFile, bounds, characters, is_garbled
+from vnner.formats.documents.pieces import Piece
 
 Box = tuple[float, float, float, float]  # The left, bottom, right and top, in points.
 
@@ -42,12 +35,13 @@ def drawn_pages(file: PdfFile) -> bytes:
             if piece.text.strip() and not _shows_text(page):
                 remedy = "Give -o NAME.txt to mask the text that OCR found."
                 raise file.source.error(f"page {number} is a scan. {remedy}")
-            to_hide = list(_boxes_to_paint(page.get_textpage(), piece.edits))
+            to_hide = list(_boxes_to_paint(page.get_textpage(), piece))
             pictures = list(_hide_pictures(page))
             file.unread["a picture or drawing"] += len(pictures)
             _add_page(output, _draw(page, pictures, to_hide), *page.get_size())
             page.close()
         output.save(data := io.BytesIO())
+    file.scanned_pages.clear()  # Those that were not refused have been drawn.
     return data.getvalue()
 
 
@@ -57,11 +51,11 @@ def _shows_text(page: pdfium.PdfPage) -> bool:
     return any(mode != raw.FPDF_TEXTRENDERMODE_INVISIBLE for mode in modes)
 
 
-def _boxes_to_paint(page: pdfium.PdfTextPage, edits: Sequence[Edit]) -> Iterator[tuple[Box, str]]:
+def _boxes_to_paint(page: pdfium.PdfTextPage, piece: Piece) -> Iterator[tuple[Box, str]]:
     """Yields a box for each line of each edit with its label, and one for each unknown glyph."""
     texts = characters(page)
     index_at = [index for index, text in enumerate(texts) for _ in text]
-    for start, end, label in edits:
+    for start, end, label in piece.edits:
         for is_break, line in groupby(index_at[start:end], lambda index: texts[index] == "\n"):
             glyphs = [index for index in line if not texts[index].isspace()]
             if glyphs and not is_break:

@@ -1,24 +1,13 @@
-"""Removes everything outside the paragraphs of a Word file that could hold a name.
-
-Parts are kept by an allow-list, so unknown kinds of part are removed too.
-"""
+"""Removes everything from a part of a Word file that could hold a name and is not read."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from lxml import etree
 
-from vnner.formats.documents.pieces import Piece, PieceKind
-from vnner.formats.documents.word import NOT_SHOWN, STORY_TYPES, WordFile
 from vnner.formats.office_package import Element, attribute, local_name, remove, tags
 
-_KEPT_PARTS = {
-    *STORY_TYPES,
-    *("officeDocument", "styles", "numbering", "settings", "fontTable", "theme"),
-    "commentsExtended",
-}
+# Tracked deletions, and the second copy of a text box that is kept for old programs.
+NOT_SHOWN = "del moveFrom Fallback"
 _REMOVED_ELEMENTS = tags(
     f"{NOT_SHOWN} altChunk delText delInstrText"
     # The former formatting of tracked changes, and the marks of moves.
@@ -52,62 +41,10 @@ _LAYOUT_FIELD = re.compile(
     r'(\s+(\\\S|"?_(Toc|Ref)\d+"?|"\d-\d"|MERGEFORMAT|Arabic|roman))*\s*',
     re.IGNORECASE,
 )
-# The attributes with free text that the file needs: names, captions of lists and watermarks.
-_FREE_TEXT = {
-    "textpath": "string",
-    "lvlText": "val",
-    "bookmarkStart": "name",
-    "hyperlink": "anchor",
-    "style": "styleId",
-    **dict.fromkeys(("name", "aliases", "basedOn", "next", "link"), "val"),
-    **dict.fromkeys(("pStyle", "rStyle", "tblStyle"), "val"),
-}
 
 
-def remove_unread(file: WordFile) -> None:
-    """Accepts tracked changes and removes what is not read. Pictures are counted."""
-    package = file.package
-    for story in map(package.tree, file.stories):
-        for run in file.styles.hidden_runs(story):
-            etree.strip_elements(run, "{*}t")
-    kept, pending = {"", file.stories[0]}, ["", file.stories[0]]
-    while pending:
-        part, cut = pending.pop(), set[str]()
-        for relationship in package.relationships(part):
-            if relationship.type not in _KEPT_PARTS or not relationship.part:
-                file.unread["a picture"] += relationship.type == "image"
-                cut.add(relationship.id)
-                remove(relationship.element)
-            elif relationship.part not in kept:
-                kept.add(relationship.part)
-                pending.append(relationship.part)
-        if part:
-            _clean(package.tree(part), cut)
-    package.keep_only(kept)
-
-
-@contextmanager
-def editing_markup(file: WordFile) -> Iterator[list[Piece]]:
-    """Yields the free text of attributes as pieces, and then stores their edits.
-
-    Equal values share a piece, so a reference to a style or a bookmark changes along with its name.
-    """
-    places: dict[str, list[tuple[Element, str]]] = defaultdict(list)
-    related = file.package.relationships(file.stories[0])
-    parts = [r.part for r in related if r.part and r.type in ("styles", "numbering")]
-    for root in map(file.package.tree, [*file.stories, *parts]):
-        for element in root.iter(*tags(" ".join(_FREE_TEXT))):
-            wanted = _FREE_TEXT[local_name(element.tag)]
-            for key, value in element.items():
-                if local_name(key) == wanted:
-                    places[value].append((element, key))
-    yield (pieces := [Piece([run], PieceKind.MARKUP) for run in places.items()])
-    for text, locations in (run for piece in pieces for run in piece.edited_runs()):
-        for element, key in locations:
-            element.set(key, text)
-
-
-def _clean(root: Element, cut_relationships: set[str]) -> None:
+def clean(root: Element, cut_relationships: set[str]) -> None:
+    """Accepts tracked changes, and removes authors, field codes and references to cut parts."""
     _remove_deleted_rows(root)
     etree.strip_elements(root, *_REMOVED_ELEMENTS)
     _unlink_fields(root)
