@@ -164,18 +164,14 @@ class Document:
         self, entities: Sequence[Entity], tags: Sequence[str] | None = None
     ) -> "Document":
         """Returns a copy with other entities. `tags` are the file's tags that they come from."""
-        # dataclasses.replace would take five times as long, and find the tokens again.
-        document = object.__new__(Document)
-        _set(document, "__dict__", {**self.__dict__, "entities": entities, "tags": tags})
+        document = self._copy(entities=entities, tags=tags)
         if entities:
             document._check_entities()
         return document
 
     def with_predictions(self, entities: Sequence[Entity]) -> "Document":
-        """Returns a copy with a tagger's entities. `to_dict` keeps the record's labels too."""
-        document = self.with_entities(entities)
-        document.__dict__["predicted"] = True
-        return document
+        """Returns a copy with a tagger's entities, which are not checked. Its labels are kept."""
+        return self._copy(entities=entities, tags=None, predicted=True)
 
     @property
     def prose_file(self) -> str | None:
@@ -185,8 +181,12 @@ class Document:
 
     def with_values(self, values: Values) -> "Document":
         """Returns a copy in which the given entities have further fields."""
+        return self._copy(values=values)
+
+    def _copy(self, **changes: Any) -> "Document":
+        # dataclasses.replace would take five times as long, and find the tokens again.
         document = object.__new__(Document)
-        _set(document, "__dict__", {**self.__dict__, "values": values})
+        _set(document, "__dict__", self.__dict__ | changes)
         return document
 
     def to_dict(self) -> dict[str, Any]:

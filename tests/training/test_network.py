@@ -106,7 +106,8 @@ def test_the_tagging_kernels_match_the_plain_network(plan):
     fast = compiled.emissions(gates, corpus.units, batch.segmentation, corpus.bounds)
     expected = emissions(networks, batch)
     assert expected.std() > 0.1
-    np.testing.assert_allclose(fast, expected, atol=5e-3)
+    np.testing.assert_allclose(fast, expected, atol=0.05)
+    assert np.abs(fast - expected).mean() < 0.01
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from vnner.kernels.machine_code import Kernel
 TILE_ROWS = 6  # rows that a float product computes together, in 12 of AVX2's 16 registers
 LANES = 16  # numbers in a vector
 PANEL = 64  # columns of a packed integer matrix whose sums are kept in registers together
-INPUT_SCALE = 4096  # the integer that stands for 1.0 in a quantised input
+STATE_SCALE, ZERO_POINT = 127, 128  # an LSTM state h is held as the byte 127 × h + 128
 GATE_SCALE = 1024  # the integer that stands for 1.0 in a gate table
 IMPOSSIBLE = -1e30  # the score of a tag or a transition that does not exist
 KEY_MULTIPLIER = 0x9E3779B97F4A7C15  # a phrase's key is key(all but its last unit) × this + key(it)

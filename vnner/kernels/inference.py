@@ -1,24 +1,24 @@
 """Computes the network's forward pass for tagging.
 
-Matrix products are in 16-bit integers, which are fast and exact. So a sentence's result is the same
-to the last bit, whatever else is in the batch.
+Matrix products are in 8-bit or 16-bit integers, which are fast and exact. So a sentence's result is
+the same to the last bit, whatever else is in the batch.
 
 Widths are padded with zeros to whole vectors, and the columns of a matrix to whole panels.
 """
 
 import numpy as np
 
-from vnner.kernels import GATE_SCALE, INPUT_SCALE, LANES, PANEL
+from vnner.kernels import GATE_SCALE, LANES, PANEL, STATE_SCALE, ZERO_POINT
 from vnner.kernels.compiler import Array, compiled
 from vnner.kernels.lanes import (
     Vector,
+    add_products,
     astype,
     full,
     load,
-    pair_products,
+    load_panel,
     prefetch,
     store,
-    zero_sums,
 )
 from vnner.kernels.processor import processor
 
@@ -38,18 +38,20 @@ def tanh(x: Vector) -> Vector:
 
 
 @compiled
-def _multiply(inputs: Array, first: int, count: int, matrix: Array, out: Array) -> None:
-    """Computes out[:count] = inputs[first : first + count] @ matrix.
+def _multiply(
+    inputs: Array, first: int, count: int, matrix: Array, offsets: Array, out: Array
+) -> None:
+    """Computes out[:count] = offsets + inputs[first : first + count] @ matrix.
 
-    The matrix is packed as [panels, pairs of rows, PANEL, 2]. `out` has an even number of rows.
+    The matrix is as in `vnner.tagging.weights.PackedMatrix`. `out` has an even number of rows.
     """
     for panel in range(len(matrix)):
         for row in range(0, count, _TILE_ROWS):
-            upper = lower = zero_sums()
+            upper = lower = load_panel(offsets, panel * PANEL)
             next_row = first + row + (row + 1 < count)
-            for pair in range(matrix.shape[1]):
-                upper = upper + pair_products(inputs, first + row, matrix, panel, pair)
-                lower = lower + pair_products(inputs, next_row, matrix, panel, pair)
+            for k in range(matrix.shape[1]):
+                upper = add_products(upper, inputs, first + row, matrix, panel, k)
+                lower = add_products(lower, inputs, next_row, matrix, panel, k)
             store(upper, out, row, panel * PANEL)
             if _TILE_ROWS == 2:  # Otherwise the compiler drops `lower`.
                 store(lower, out, row + 1, panel * PANEL)
@@ -81,7 +83,7 @@ def convolve(
                     column = position + row if position + row < last else last
                     window = window + load(table, characters[word, column], row, i)
                 best = max(best, window)
-            store(astype(tanh(best) * scale[0], np.int16), out, word, i)
+            store(tanh(best) * scale[0], out, word, i)
     return 0
 
 
@@ -89,6 +91,7 @@ def convolve(
 def input_gates(
     vectors: Array,  # [values, inputs]
     matrix: Array,
+    offsets: Array,
     scales: Array,  # [columns]: from an integer sum to the real product
     bias: Array,  # [gates]
     sums: Array,  # scratch: [group, columns]
@@ -98,12 +101,12 @@ def input_gates(
     first = 0
     while first < len(vectors):
         count = len(sums) if first + len(sums) < len(vectors) else len(vectors) - first
-        _multiply(vectors, first, count, matrix, sums)
+        _multiply(vectors, first, count, matrix, offsets, sums)
         for row in range(count):
             for j in range(0, len(bias), LANES):
                 gates = astype(load(sums, row, j), f32) * load(scales, j) + load(bias, j)
                 clipped = min(max(gates * GATE_SCALE, f32(-32767)), f32(32767))
-                store(astype(clipped, np.int16), out, first + row, j)
+                store(clipped, out, first + row, j)
         first += count
     return 0
 
@@ -119,7 +122,7 @@ def _update_cell(squashed: Array, cells: Array, states: Array, row: int) -> None
         output_gate = 0.5 + 0.5 * load(squashed, 3 * hidden + j)
         cell = forget_gate * load(cells, row, j) + input_gate * candidate
         store(cell, cells, row, j)
-        store(astype(output_gate * tanh(cell) * INPUT_SCALE, np.int16), states, row, j)
+        store(output_gate * tanh(cell) * STATE_SCALE + ZERO_POINT, states, row, j)
 
 
 @compiled
@@ -133,11 +136,12 @@ def run_lstm(
     bounds: Array,  # [sentences + 1]
     order: Array,  # [sentences], longest first
     matrices: Array,  # [directions, ...]: W_hh and, in the columns after it, W_output
+    offsets: Array,  # [directions, columns]
     scales: Array,  # [directions, columns]: from an integer sum to the real product
     bias: Array,  # [tags]
     units: Array,  # scratch: [group], the current unit of each sentence
     cells: Array,  # scratch: [group, hidden]
-    states: Array,  # scratch: [group, hidden], in units of 1 / INPUT_SCALE
+    states: Array,  # scratch: [group, hidden], quantised to 8 bits
     sums: Array,  # scratch: [group, columns]
     squashed: Array,  # scratch: [4 × hidden]
     emissions: Array,  # out: [units + LANES, tags]
@@ -186,7 +190,7 @@ def run_lstm(
                         z = astype(inputs, f32) * (1 / GATE_SCALE) + recurrent
                         store(tanh(z), squashed, j)
                     _update_cell(squashed, cells, states, row)
-                _multiply(states, 0, running, matrices[direction], sums)
+                _multiply(states, 0, running, matrices[direction], offsets[direction], sums)
                 for row in range(running):
                     # Lanes past the last tag add 0 to the units that follow.
                     for tag in range(0, emissions.shape[1], LANES):

@@ -4,7 +4,8 @@ numba's own vectoriser keeps no sums in registers, and gains little on loops as 
 maps these onto whatever the processor has: SSE, AVX2, AVX-512 or NEON.
 
 `+ - * /`, `min` and `max` work lane by lane, with another vector of the type or with a number.
-`load(array, i, j)` is array[i, j : j + LANES]. Indices left out are 0, and none is checked.
+`load(array, i, j)` is array[i, j : j + LANES], and `load_panel` reads `PANEL` numbers in the same
+way. Indices left out are 0, and none is checked.
 """
 
 import operator
@@ -18,6 +19,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from vnner.kernels import LANES, PANEL
+from vnner.kernels.processor import vnni_bits
 
 Vector = Any
 _I32 = ir.IntType(32)
@@ -52,7 +54,8 @@ def _converted(context: Any, builder: Any, value: Any, source: Any, target: _Vec
         return (builder.fpext if from_float else builder.sitofp)(value, vector)
     if from_float:
         name = f"llvm.rint.v{source.count}f{source.dtype.bitwidth}"
-        return builder.fptosi(_call(builder, name, value.type, value), vector)
+        to_integer = builder.fptosi if target.dtype.signed else builder.fptoui
+        return to_integer(_call(builder, name, value.type, value), vector)
     return builder.sext(value, vector)
 
 
@@ -129,13 +132,18 @@ def astype(_: Any, vector: Any, dtype: Any) -> Any:
     return result(vector, dtype), lambda c, b, _, v: _converted(c, b, v[0], vector, result)
 
 
-@intrinsic
-def load(_: Any, array: Any, *indices: Any) -> Any:
-    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        place = values[0], cgutils.unpack_tuple(builder, values[1])
-        return _read(builder, _address(context, builder, array, *place), LANES)
+def _loader(count: int) -> Any:
+    def load(_: Any, array: Any, *indices: Any) -> Any:
+        def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+            place = values[0], cgutils.unpack_tuple(builder, values[1])
+            return _read(builder, _address(context, builder, array, *place), count)
 
-    return _VectorType(array.dtype)(array, _indices(indices)), generate
+        return _VectorType(array.dtype, count)(array, _indices(indices)), generate
+
+    return intrinsic(load)
+
+
+load, load_panel = _loader(LANES), _loader(PANEL)
 
 
 @intrinsic
@@ -159,16 +167,16 @@ def load_only(_: Any, count: Any, rest: Any, array: Any, *indices: Any) -> Any:
 
 @intrinsic
 def store(_: Any, vector: Any, array: Any, *indices: Any) -> Any:
-    """Writes where `load` reads. The vector and the array have one element type."""
+    """Writes where `load` reads. Floats are rounded if the array holds integers."""
+    stored = _VectorType(array.dtype, vector.count)
 
     def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
         place = values[1], cgutils.unpack_tuple(builder, values[2])
         address = _address(context, builder, array, *place)
-        builder.store(values[0], builder.bitcast(address, values[0].type.as_pointer()), align=1)
+        value = _converted(context, builder, values[0], vector, stored)
+        builder.store(value, builder.bitcast(address, value.type.as_pointer()), align=1)
 
-    if vector.dtype == array.dtype:
-        return types.void(vector, array, _indices(indices)), generate
-    return None
+    return types.void(vector, array, _indices(indices)), generate
 
 
 @intrinsic
@@ -227,30 +235,42 @@ def _widened_product(builder: Any, left: Any, right: Any) -> Any:
     return builder.mul(builder.sext(left, wide), builder.sext(right, wide))
 
 
+def _add_int16_products(builder: Any, sums: Any, inputs: Any, weights: Any) -> Any:
+    halves = range(0, weights.type.count, 2), range(1, weights.type.count, 2)
+    if _IS_ARM:  # NEON's multiply-add widens lane by lane, and x86's adds neighbouring lanes.
+        pairs = ([_pick(builder, each, half) for each in (inputs, weights)] for half in halves)
+        return builder.add(sums, builder.add(*(_widened_product(builder, *each) for each in pairs)))
+    products = _widened_product(builder, inputs, weights)
+    return builder.add(sums, builder.add(*(_pick(builder, products, half) for half in halves)))
+
+
+def _add_int8_products(builder: Any, *operands: Any) -> Any:
+    """Uses the VNNI instruction on one register at a time, and joins the results."""
+    lanes, parts = vnni_bits() // 32, []
+    words = [builder.bitcast(each, operands[0].type) for each in operands]
+    for first in range(0, PANEL, lanes):
+        registers = [_pick(builder, each, range(first, first + lanes)) for each in words]
+        name = f"llvm.x86.avx512.vpdpbusd.{32 * lanes}"
+        parts.append(_call(builder, name, registers[0].type, *registers))
+    while len(parts) > 1:
+        order = ir.VectorType(_I32, lanes := 2 * lanes)(list(range(lanes)))
+        parts = [builder.shuffle_vector(*parts[i : i + 2], order) for i in range(0, len(parts), 2)]
+    return parts[0]
+
+
 @intrinsic
-def pair_products(_: Any, inputs: Any, row: Any, matrix: Any, panel: Any, pair: Any) -> Any:
-    """Computes matrix[panel, pair] @ inputs[row, 2 × pair : 2 × pair + 2], from int16 to int32."""
+def add_products(_: Any, sums: Any, inputs: Any, row: Any, matrix: Any, panel: Any, k: Any) -> Any:
+    """Computes sums + matrix[panel, k] @ (the k-th four bytes of inputs[row]), in int32."""
+    depth = 32 // matrix.dtype.bitwidth
 
     def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        column = builder.add(values[4], values[4])
-        address = _address(context, builder, inputs, values[0], [values[1], column])
-        both = _read(builder, builder.bitcast(address, _I32.as_pointer()), 1)
-        weights = _read(
-            builder, _address(context, builder, matrix, values[2], values[3:]), 2 * PANEL
-        )
-        repeated = builder.bitcast(_pick(builder, both, [0] * PANEL), weights.type)
-        halves = range(0, 2 * PANEL, 2), range(1, 2 * PANEL, 2)
-        if _IS_ARM:  # NEON's multiply-add widens lane by lane, and x86's adds neighbouring lanes.
-            pairs = ([_pick(builder, each, h) for each in (repeated, weights)] for h in halves)
-            return builder.add(*(_widened_product(builder, *pair) for pair in pairs))
-        products = _widened_product(builder, repeated, weights)
-        return builder.add(*(_pick(builder, products, half) for half in halves))
+        column = builder.mul(values[5], cgutils.intp_t(depth))
+        address = _address(context, builder, inputs, values[1], [values[2], column])
+        word = _read(builder, builder.bitcast(address, _I32.as_pointer()), 1)
+        address = _address(context, builder, matrix, values[3], values[4:])
+        weights = _read(builder, address, depth * PANEL)
+        repeated = builder.bitcast(_pick(builder, word, [0] * PANEL), weights.type)
+        add = _add_int8_products if depth == 4 else _add_int16_products
+        return add(builder, values[0], repeated, weights)
 
-    signature = _VectorType(types.int32, PANEL)(inputs, types.intp, matrix, types.intp, types.intp)
-    return signature, generate
-
-
-@intrinsic
-def zero_sums(_: Any) -> Any:
-    """Returns the accumulator that `pair_products` are added to."""
-    return _VectorType(types.int32, PANEL)(), lambda *_: ir.VectorType(_I32, PANEL)(None)
+    return sums(sums, inputs, types.intp, matrix, types.intp, types.intp), generate

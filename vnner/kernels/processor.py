@@ -12,6 +12,12 @@ def processor() -> tuple[str, str]:
     return name, os.environ.get("NUMBA_CPU_FEATURES", features)
 
 
+def vnni_bits() -> int:
+    """Returns the width of the registers in which it can multiply bytes, or 0 if it cannot."""
+    features = processor()[1].split(",")
+    return 512 if "+avx512vnni" in features else 256 if "+avxvnni" in features else 0
+
+
 def target_machine() -> llvm.TargetMachine:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()

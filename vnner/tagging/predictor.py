@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vnner import kernels
-from vnner.kernels import LANES
+from vnner.kernels import GATE_SCALE, LANES
 from vnner.kernels.memory import aligned, aligned_empty, rounded_up
 from vnner.kernels.tags import tags_for
 from vnner.model.keys import Keys, Rows
@@ -28,7 +28,9 @@ from vnner.tagging.nesting import InnerLevel
 from vnner.tagging.span_arrays import SpanArrays, sort_by_position
 from vnner.tagging.weights import (
     GROUP,
+    INT8,
     Gates,
+    PackedMatrix,
     Projection,
     WordEncoder,
     both_directions,
@@ -110,13 +112,12 @@ class Predictor:
             phrases.places,
             bounds,
             (bounds[:-1] - bounds[1:]).argsort(),
-            self._matrices,
-            self._scales,
+            *self._recurrent,
             self._bias,
             np.empty(GROUP, np.int64),
             np.empty((GROUP, self._hidden), np.float32),
-            np.empty((GROUP, self._hidden), np.int16),
-            aligned_empty((GROUP, self._scales.shape[1]), np.int32),
+            np.empty((GROUP, self._hidden), INT8.input_type),
+            aligned_empty((GROUP, self._recurrent.scales.shape[1]), np.int32),
             np.empty(4 * self._hidden, np.float32),
             emissions,
         )
@@ -194,26 +195,29 @@ class Predictor:
             return
         inputs = [both_directions(weights, "weight_ih")[word_size:] for weights in members]
         phrases = np.hstack([matrix[:-PLACE_SIZE] for matrix in inputs])
-        self._project_phrases = Projection(phrases, np.zeros_like(phrases[0]))
+        bias, largest = np.zeros_like(phrases[0]), np.abs(CODEBOOK).max()
+        self._project_phrases = Projection(phrases, bias, INT8, largest)
         self._codebook = self._project_phrases.quantise(CODEBOOK)
         places = np.hstack(
-            [w["places.weight"] @ m[-PLACE_SIZE:] for w, m in zip(members, inputs, strict=True)]
+            [
+                np.matmul(weights["places.weight"], matrix[-PLACE_SIZE:], dtype=np.float64)
+                for weights, matrix in zip(members, inputs, strict=True)
+            ]
         )
-        project = Projection(places, np.zeros_like(places[0]))
-        one_hot = project.quantise(np.eye(len(places), dtype=np.float32))
-        self._place_gates = project(one_hot).reshape(-1, *self._gate_shape)
+        gates = np.rint(places * GATE_SCALE).clip(-32767, 32767).astype(np.int16)
+        self._place_gates = gates.reshape(-1, *self._gate_shape)
 
     def _prepare_outputs(self, members: list[Weights]) -> None:
         """Joins each LSTM's recurrent and output weights, so that a step takes one product."""
         levels = level_prefixes(self.model.architecture)
         outputs = [np.vstack([w[f"{level}output.weight"] for level in levels]) for w in members]
         recurrent = [
-            pack_matrix(np.hstack([gate_columns(weights, lstm, "weight_hh"), out.T / len(members)]))
+            np.hstack([gate_columns(weights, lstm, "weight_hh"), out.T / len(members)])
             for weights, output in zip(members, outputs, strict=True)
             for lstm, out in zip(LSTMS, np.hsplit(output, 2), strict=True)
         ]
-        self._matrices = aligned(np.stack([packed.panels for packed in recurrent]))
-        self._scales = aligned(np.stack([packed.scales for packed in recurrent]))
+        packed = zip(*(pack_matrix(matrix, INT8) for matrix in recurrent), strict=True)
+        self._recurrent = PackedMatrix._make(aligned(np.stack(arrays)) for arrays in packed)
 
         def mean(name: str) -> Floats:
             return np.mean([weights[name] for weights in members], axis=0)

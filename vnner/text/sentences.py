@@ -5,6 +5,7 @@ A missed boundary costs little, but a wrong one can cut a name. So unclear cases
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import chain
 
 from vnner.text.normal import spelling, unaccented
@@ -57,9 +58,12 @@ def split_text(text: str, size: int, paragraphs: bool) -> Iterator[tuple[int, st
 
 def _ends_abbreviation(text: str, stop: int) -> bool:
     before = text[max(0, stop - _LOOK_BACK) : stop].rsplit(None, 1)
-    if text[stop] != "." or not before:
-        return False
-    word = unaccented(spelling(before[-1].rpartition(".")[2])).lstrip("\"'([")
+    return text[stop] == "." and bool(before) and _is_abbreviation(before[-1])
+
+
+@lru_cache(2**13)
+def _is_abbreviation(token: str) -> bool:
+    word = unaccented(spelling(token.rpartition(".")[2])).lstrip("\"'([")
     if not word.isalpha():
         return False
     initials = word.isupper() and len(word) <= 4
