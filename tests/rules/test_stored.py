@@ -1,3 +1,4 @@
+import os
 import pickle
 import shutil
 
@@ -57,6 +58,7 @@ def test_spacy(folder, rules_file):
     assert [span.text for span in nlp(TEXT).ents] == ["zorbamycin", "quuxol"]
 
 
+@pytest.mark.skipif(os.name != "posix", reason="under Wine, Dask hangs as it sets its clock")
 def test_workers_use_rules_and_notice_other_ones(folder, rules_file, tmp_path):
     (tmp_path / "in.txt").write_text(TEXT + "\n", "utf-8")
     files = tmp_path / "in.txt", "general", tmp_path / "parts"

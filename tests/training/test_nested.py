@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import pickle
 import random
 from dataclasses import replace
@@ -193,6 +194,7 @@ def test_predictions_nest_and_never_cross_or_repeat(nested, tmp_path):
     check()
 
 
+@pytest.mark.skipif(os.name != "posix", reason="under Wine, Dask hangs as it sets its clock")
 def test_select_and_workers_keep_inner_entities(folder, tmp_path):
     (pool := tmp_path / "pool.txt").write_text(THREE_LEVELS + "\n", "utf-8")
     vnner.select(pool, folder, tmp_path / "picks.jsonl", n=1)
