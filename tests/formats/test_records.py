@@ -206,6 +206,7 @@ def test_a_tail_that_may_be_chance_is_kept(files):
         'id,Nội dung\n1,"Lan, ""Mai""\r\nở Huế"\n2,Vinh\n',
         'Báo cáo;\r\n;\r\nid;NOI DUNG \r\n1;"Lan, ""Mai""\r\nở Huế"\r\n;\r\n2;Vinh;',
         'sep=,\nid, Nội dung\n1, "Lan, ""Mai""\r\nở Huế"\n\n2, Vinh',
+        'id, Nội dung\n1,"Lan, ""Mai""\r\nở Huế",\n2, Vinh,',
         'id\tNội dung\n1\t"Lan, ""Mai""\r\nở Huế"\n2\tVinh\n'.encode("utf-16"),
     ],
 )

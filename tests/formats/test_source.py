@@ -47,9 +47,10 @@ def test_a_record_past_the_limit_is_refused(files, start):
         texts(files, start + "a" * (MAX_RECORD + 100_000), format="json" if start else None)
 
 
-def test_a_missing_file_is_found_before_any_is_read(files):
+@pytest.mark.parametrize("name", ["absent", ""])
+def test_a_missing_file_is_found_before_any_is_read(files, name):
     with pytest.raises(DataError, match="no such file"):
-        read([files.save("Huế B-LOC"), files.folder / "absent"])
+        read([files.save("Huế B-LOC"), name])
 
 
 def test_plain_text_is_no_gold(files):

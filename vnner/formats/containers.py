@@ -69,22 +69,21 @@ def members_of(paths: Paths, with_labels: bool, findings: Findings) -> list[Memb
     """Returns the files to read. A missing path is an error before any file is read."""
     names = [str(paths)] if isinstance(paths, str | Path) else [str(path) for path in paths]
     members: list[Member] = []
-    paired: set[str] = set()
     for name in names:
         with readable(name):
-            if name != STANDARD_INPUT and not Path(name).exists():
+            if name != STANDARD_INPUT and not (name and Path(name).exists()):
                 raise DataError("there is no such file. Check the path.", Place(name))
             if name != STANDARD_INPUT and (Path(name).is_dir() or name.lower().endswith(".zip")):
                 found = sorted(_contents(name, findings, set()), key=_numeric_order)
                 if not found:
                     raise DataError("this holds no files. Check the path.", Place(name))
                 members += _in_pairs(found, findings)
-            elif name not in paired:  # `folder/*` names both files of a pair.
+            else:
                 both = [name, *_other_half(name, with_labels)]
                 members += _in_pairs([Member(each, each) for each in both], findings)
-                paired.update(both[1:])
-    texts = {member.name for member in members if member.labels}
-    return [member for member in members if member.labels or member.name not in texts]
+    # `folder/*` names both files of a pair, which is read once.
+    pairs = {member.name: member for member in reversed(members) if member.labels}
+    return [member for member in members if pairs.get(member.name, member) is member]
 
 
 def _contents(name: str, findings: Findings, parents: set[Path]) -> Iterator[Member]:

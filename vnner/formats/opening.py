@@ -60,7 +60,6 @@ def _unpack(
 ) -> list[Source]:
     """Returns a copy of `file` that reads the bytes of `raw`, or one for each of its sheets."""
     first, name = raw.read1(CHUNK), file.name
-    chunks: Iterator[bytes] = iter(partial(raw.read1, CHUNK), b"")
     if signature := SIGNATURE.match(first):
         raw = io.BytesIO(first + raw.read()) if is_pipe(raw) else raw
         size = raw.seek(0, io.SEEK_END)
@@ -68,9 +67,13 @@ def _unpack(
         if not signature["compressed"]:
             file = replace(file, options=replace(file.options, encoding="utf-8"))
             return _open_binary(raw, str(signature.lastgroup), file, size, progress)
-        first = next(chunks := unpacked(raw, signature["compressed"], name), b"")
-    check_is_text(first, name)
-    return [replace(file, content=_with_progress(chain([first], chunks), raw, size, progress))]
+        chunks = unpacked(raw, signature["compressed"], name)
+    else:
+        plain = chain([first], iter(partial(raw.read1, CHUNK), b""))
+        chunks = ((chunk, raw.tell() if size else 0) for chunk in plain)
+    content = _with_progress(chunks, size, progress)
+    check_is_text(first := next(content, b""), name)
+    return [replace(file, content=chain([first], content))]
 
 
 def _open_binary(
@@ -97,13 +100,13 @@ def _open_binary(
 
 
 def _with_progress(
-    chunks: Iterator[bytes], raw: IO[bytes], size: int, progress: Progress | None
+    chunks: Iterator[tuple[bytes, int]], size: int, progress: Progress | None
 ) -> Iterator[bytes]:
     done = 0
-    for chunk in chunks:
+    for chunk, position in chunks:
         if progress and done < size:
             progress(done / size)
-            done = raw.tell()
+        done = position
         yield chunk
 
 

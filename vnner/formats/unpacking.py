@@ -3,11 +3,10 @@
 import os
 import re
 import shlex
-from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import IO, TYPE_CHECKING, Any
 
 from vnner.errors import DataError, Place, VnnerError
@@ -67,18 +66,18 @@ def open_zip(file: Any, size: int, name: str) -> "ZipFile":
     return archive
 
 
-def unpacked(raw: IO[bytes], signature: bytes, name: str) -> Iterator[bytes]:
-    """Returns the content of a compressed file, unless it is a bomb."""
+def unpacked(raw: IO[bytes], signature: bytes, name: str) -> Iterator[tuple[bytes, int]]:
+    """Returns the chunks of a compressed file, each with the position in the file after it."""
 
-    def chunks() -> Iterator[bytes]:
-        size = raw.seek(0)
+    def chunks() -> Iterator[tuple[bytes, int]]:
+        size = 0
         for chunk in _decompressed(raw, signature):
             check_unpacked_size(size := size + len(chunk), raw.tell(), name)
-            yield chunk
+            yield chunk, raw.tell()
 
-    # The start is unpacked twice, so that a bomb is refused before any work is done on it.
-    deque(islice(chunks(), _ALWAYS_ALLOWED // CHUNK + 1), maxlen=0)
-    return chunks()
+    # The start is unpacked at once, so that a bomb is refused before any work is done on it.
+    start = list(islice(rest := chunks(), _ALWAYS_ALLOWED // CHUNK + 1))
+    return chain(start, rest)
 
 
 def _decompressed(raw: IO[bytes], signature: bytes) -> Iterator[bytes]:

@@ -110,7 +110,9 @@ def _rows(source: Source, separator: str) -> Iterator[Row]:
 def _is_padded(sample: str, separator: str) -> bool:
     """Tells whether the file puts a space after its separators."""
     bare = _QUOTED_CELL.sub('"', _DECLARED_SEPARATOR.sub("", sample))
-    return f'{separator} "' in bare or 2 * bare.count(f"{separator} ") > bare.count(separator)
+    parts = (bare, bare.partition("\n")[0])  # The heading may be the only line without quotes.
+    is_usual = any(2 * part.count(f"{separator} ") > part.count(separator) for part in parts)
+    return is_usual or f'{separator} "' in bare
 
 
 def _are_whole_rows(lines: list[str]) -> bool:
