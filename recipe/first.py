@@ -16,7 +16,7 @@ from vnner import Document, Entity
 from vnner.model.calibration import Calibration
 from vnner.model.folder import save_model
 from vnner.model.trained import Model
-from vnner.training.fit import fit
+from vnner.training.job import fit
 
 
 def _document(record: Record) -> Document:

@@ -10,7 +10,7 @@ import vnner
 from vnner import DataError, Document, Entity, Tagger
 from vnner.formats import write
 from vnner.model.folder import load_model
-from vnner.training.fit import fit
+from vnner.training.job import fit
 from vnner.training.rehearsal import SENTENCES
 
 WRITTEN = Path(__file__).parents[2] / "recipe" / "written"

@@ -1,23 +1,26 @@
 """Trains a model from files. `vnner.training` lists the steps."""
 
+import logging
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from vnner import __version__
-from vnner.errors import UsageError, VnnerError
+from vnner.errors import ModelError, Place, UsageError, VnnerError
 from vnner.formats import Paths, Progress, ReadOptions
-from vnner.formats.progress import ignore_progress
 from vnner.model.config import Device, Preset, configure
-from vnner.model.folder import load_model
+from vnner.model.folder import load_model, save_model
 from vnner.model.rules import merge_rules
+from vnner.model.trained import Model
 from vnner.tagger import Tagger
 from vnner.tagging.combination import RulesFiles, check_spelling, load_rules
 from vnner.tagging.parallel import thread_count
+from vnner.training import job
 from vnner.training.data import load_data
-from vnner.training.job import Job
 from vnner.training.plan import Plan
+
+logger = logging.getLogger(__name__)
 
 
 def train(
@@ -83,9 +86,12 @@ def train(
     if flat:
         settings["levels"] = 1
     architecture, recipe = configure(preset, settings, parent.architecture if parent else None)
-    teacher = str(teacher) if teacher else None
-    job = Job(Path(output), init, teacher, resume, overwrite, device, threads)
-    job.check_output()
+    output, teacher = Path(output), str(teacher) if teacher else None
+    job.check_output(output, overwrite)
+    state = Path(f"{output.resolve()}.checkpoint")
+    if state.exists() and not (resume or overwrite):
+        remedy = "Give --resume to continue it, or --overwrite to start again"
+        raise ModelError(f"an interrupted run is here. {remedy}.", Place(str(state)))
 
     data = load_data(files, dev, raw, replace(options, columns=architecture.columns))
     plan = Plan(data, architecture, recipe, parent, Path(vectors) if vectors else None)
@@ -93,5 +99,30 @@ def train(
     check_spelling(given, [*plan.labels, *(inherited.labels if inherited else ())])
     licence = licence or (parent.record.get("licence") if parent else None)
     record = {"vnner": __version__, "licence": licence, "preset": preset}
-    model = job.run(plan, merge_rules(inherited, given), record, progress or ignore_progress)
+    job.announce(plan, init)
+
+    # These import torch, so a mistake in the arguments or the data is reported first.
+    from vnner.training.checkpoint import Checkpoint
+    from vnner.training.run import DivergenceError, run
+
+    checkpoint = Checkpoint(record | job.provenance(plan, init, teacher), state)
+    if resume:
+        checkpoint.load()
+
+    def save(model: Model) -> Model:
+        job.check_output(output, overwrite)  # Someone may have put files there meanwhile.
+        save_model(model := replace(model, rules=merge_rules(inherited, given)), output)
+        state.unlink(missing_ok=True)
+        return model
+
+    try:
+        model = save(run(plan, checkpoint, device, threads, progress, teacher))
+    except DivergenceError as error:
+        epoch = error.best and save(error.best).record["best_epoch"]
+        state.unlink(missing_ok=True)
+        saved = f"Epoch {epoch} is saved in {output}" if epoch else "Nothing was saved"
+        raise ModelError(f"{error} {saved}. Train again with a lower --learning-rate.") from None
+    logger.info(f"Saved epoch {model.record['best_epoch']} in {output}.")
+    if model.rules:
+        job.check_rules(model, plan, threads)
     return Tagger(model, threads)

@@ -18,7 +18,7 @@ from vnner.selection import choose
 from vnner.tagger import Tagger
 from vnner.tagging.combination import Combination
 from vnner.tagging.parallel import thread_count
-from vnner.training.fit import fit
+from vnner.training.job import fit
 
 logger = logging.getLogger(__name__)
 

@@ -24,7 +24,7 @@ from vnner.tagging.predictor import Predictor
 from vnner.text.layout import Layout, syllable_layouts
 from vnner.text.schemes import encode
 from vnner.text.spans import Adjustments, depths_of, flat_spans, outer_first
-from vnner.training.fit import fit
+from vnner.training.job import fit
 
 FOLDS = 3
 MIN_RECORDS = 20  # with entities

@@ -1,6 +1,7 @@
 """Saves the state of a run between two epochs, as one safetensors file."""
 
 import json
+import logging
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,8 @@ from torch import Tensor
 from vnner.errors import ModelError, Place
 from vnner.files import atomic_bytes
 
+logger = logging.getLogger(__name__)
+
 
 class Checkpoint:
     """Holds named groups of tensors and the learning curve. Without a `path`, it writes nothing.
@@ -18,7 +21,7 @@ class Checkpoint:
     `record` says what is trained on what. A run only resumes with the same record.
     """
 
-    def __init__(self, path: Path | None = None, record: dict[str, Any] | None = None) -> None:
+    def __init__(self, record: dict[str, Any], path: Path | None = None) -> None:
         self.path, self.record = path, json.loads(json.dumps(record))
         self.groups: dict[str, dict[str, Tensor]] = {}
         self.curve: list[dict[str, Any]] = []
@@ -35,6 +38,9 @@ class Checkpoint:
                 file.write(save(tensors, {"run": notes}))
 
     def load(self) -> None:
+        if not (self.path and self.path.exists()):
+            logger.info("There is no interrupted run to resume, so this is a new one.")
+            return
         place = Place(str(self.path))
         try:
             with safe_open(str(self.path), "pt") as file:
@@ -56,6 +62,7 @@ class Checkpoint:
                 place,
             )
         self.curve = notes["curve"]
+        logger.info(f"Resuming after epoch {len(self.curve)}.")
 
 
 def _essentials(record: dict[str, Any]) -> dict[str, Any]:

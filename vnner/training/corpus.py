@@ -1,4 +1,4 @@
-"""Encodes documents as arrays of units, sentences and entities."""
+"""Encodes documents as arrays of units, sentences, and entities by level of nesting."""
 
 import logging
 from collections.abc import Iterable, Sequence
@@ -11,11 +11,13 @@ from vnner.document import Document
 from vnner.model.config import Architecture
 from vnner.model.vocabulary import Words
 from vnner.text.layout import Layout, batches
-from vnner.text.spans import Adjustments, covering_spans
+from vnner.text.spans import CROSSING, Adjustments, covering_spans, depths_of
 from vnner.text.units import Offsets
-from vnner.training.levels import sort_into_levels
 
 logger = logging.getLogger(__name__)
+
+# A level with fewer entities than this, and less than this share of all, is not learned.
+_MIN_ENTITIES, _MIN_SHARE = 50, 0.01
 
 
 class WordIndex(dict[tuple[str, ...], int]):
@@ -70,7 +72,7 @@ def encode(
         bounds.append(layout.bounds[:-1] + length)
         record_starts.append(layout.record_bounds[:-1] + length)
         length += len(units[-1])
-    levels = sort_into_levels(
+    levels = _sort_into_levels(
         np.concatenate(spans), architecture.levels, drop_sparse_levels, adjustments
     )
     if adjustments:
@@ -103,3 +105,47 @@ def ranges(starts: Offsets, lengths: Offsets) -> Offsets:
     """Concatenates range(start, start + length) for each pair."""
     positions: Offsets = np.repeat(starts - (lengths.cumsum() - lengths), lengths)
     return positions + np.arange(len(positions))
+
+
+def _sort_into_levels(
+    spans: Offsets, levels: int, drop_sparse: bool, adjustments: Adjustments
+) -> tuple[Offsets, ...]:
+    """Splits rows of (first, stop, type) by depth. They must be in order, the outer first."""
+    if (spans[1:, 0] >= spans[:-1, 1]).all():
+        depths = np.zeros(len(spans), np.int64)
+    else:
+        spans = _in_consistent_order(spans)
+        depths = np.fromiter(depths_of(spans), np.int64)
+    if drop_sparse:
+        levels = _levels_to_learn(depths, levels)
+    if levels == 1:
+        adjustments.nested += int((depths != 0).sum())
+    else:
+        adjustments.crossing += int((depths == CROSSING).sum())
+        adjustments.too_deep += int((depths >= levels).sum())
+    return tuple(spans[depths == depth] for depth in range(levels))
+
+
+def _in_consistent_order(spans: Offsets) -> Offsets:
+    """Drops duplicates. Of two types on one span, the one usually listed first is the outer."""
+    spans = spans[np.sort(np.unique(spans, axis=0, return_index=True)[1])]
+    first, stop, type_ = spans.T
+    doubles = ((np.diff(first) == 0) & (np.diff(stop) == 0)).nonzero()[0]
+    size = type_.max(initial=0) + 1
+    before, after = (np.bincount(type_[doubles + side], minlength=size) for side in (0, 1))
+    return spans[np.lexsort((type_, (after / (before + after + 1))[type_], -stop, first))]
+
+
+def _levels_to_learn(depths: Offsets, max_levels: int) -> int:
+    counts = np.bincount(depths[depths != CROSSING], minlength=max_levels).tolist()
+    for depth in range(1, max_levels):
+        if counts[depth] < min(_MIN_ENTITIES, max(_MIN_SHARE * len(depths), 1)):
+            if counts[depth]:
+                where = "inside another" if depth == 1 else f"inside {depth} others"
+                outcome = "stays flat" if depth == 1 else f"has {depth} levels"
+                logger.info(
+                    f"Only {counts[depth]} of {len(depths):,} entities lie {where}, which is too "
+                    f"few to learn. The model {outcome}."
+                )
+            return depth
+    return max_levels

@@ -39,6 +39,15 @@ class Teacher:
             counts.append(level.decoder.forward_backward(scores, own.bounds)[1])
         return counts
 
+    def mixed_with(
+        self, gold: list[Counts], units: Rows, bounds: Offsets, parents: Sequence[Parents]
+    ) -> list[Counts]:
+        """Returns, for each level, the weighted mean of the gold counts and the soft labels."""
+        return [
+            Counts(*(a + self.weight * (b - a) for a, b in zip(own, soft, strict=True)))
+            for own, soft in zip(gold, self.soft_labels(units, bounds, parents), strict=True)
+        ]
+
     def pseudo_labelled(
         self, corpus: Corpus, second_opinion: Callable[[range], Floats] | None = None
     ) -> Corpus:

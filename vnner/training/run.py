@@ -8,8 +8,7 @@
 import logging
 import math
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import replace
 from typing import get_args
 
@@ -17,7 +16,7 @@ import numpy as np
 import torch
 
 from vnner.errors import ModelError, UsageError
-from vnner.formats import Progress
+from vnner.formats.progress import Progress, ignore_progress, in_parts
 from vnner.kernels.tags import encode_spans, tag_names, tags_for
 from vnner.model.calibration import TYPICAL
 from vnner.model.config import Device, require_one_of
@@ -42,10 +41,18 @@ _SOFT_WEIGHT, _SOFT_WEIGHT_WITH_ENCODER = 0.7, 0.3
 class DivergenceError(ModelError):
     """Is raised when the loss becomes NaN."""
 
+    best: Model | None = None  # the model of the best epoch before that
 
-@contextmanager
-def torch_session(device: Device, threads: int) -> Iterator[torch.device]:
-    """Yields the device. Afterwards the caller's thread count and random state are restored."""
+
+def run(
+    plan: Plan,
+    checkpoint: Checkpoint,
+    device: Device,
+    threads: int,
+    progress: Progress | None,
+    encoder: str | None = None,
+) -> Model:
+    """Returns the best epoch's model. It restores torch's thread count and random state."""
     require_one_of("device", device, get_args(Device))
     on_gpu = device != "cpu" and torch.cuda.is_available()
     if device == "cuda" and not on_gpu:
@@ -54,16 +61,22 @@ def torch_session(device: Device, threads: int) -> Iterator[torch.device]:
     torch.set_num_threads(threads)
     try:
         with torch.random.fork_rng(devices=[torch.cuda.current_device()] if on_gpu else []):
-            yield torch.device("cuda" if on_gpu else "cpu")
+            chosen = torch.device("cuda" if on_gpu else "cpu")
+            return _Run(plan, checkpoint, chosen, progress, encoder).train()
     finally:
         torch.set_num_threads(before)
 
 
-class Run:
+class _Run:
     """Takes a plan through its stages. It skips whatever `checkpoint` has already done."""
 
     def __init__(
-        self, plan: Plan, device: torch.device, checkpoint: Checkpoint, encoder: str | None = None
+        self,
+        plan: Plan,
+        checkpoint: Checkpoint,
+        device: torch.device,
+        progress: Progress | None,
+        encoder: str | None,
     ) -> None:
         self.plan, self.device, self.checkpoint = plan, device, checkpoint
         self._dev = DevSet(plan.data.dev, plan.labelled_types, torch.get_num_threads())
@@ -79,30 +92,32 @@ class Run:
         self._schedule = recipe.schedule(units := self._repeats * labelled + raw)
         self._teacher_epochs = recipe.schedule(labelled).epochs if recipe.teachers else 0
         # This estimates each stage's time for the progress bar, in units that a network trains on.
-        self._work = {
+        work = {
             "teachers": recipe.teachers * self._teacher_epochs * labelled,
             "encoder": 6000 * labelled if self._encoder else 0,
             "pseudo-labels": 100 * raw if self._encoder else 0,
             "model": plan.architecture.members * self._schedule.epochs * units,
         }
+        parts = zip(work, in_parts(progress, list(work.values())), strict=True)
+        self._progress = {stage: part or ignore_progress for stage, part in parts}
 
-    def train(self, progress: Progress) -> Model:
+    def train(self) -> Model:
         plan, corpus, teacher = self.plan, self.plan.labelled, None
         if plan.recipe.teachers:
             ensemble = Trainer(plan, corpus, plan.recipe.teachers, self.device)
-            self._run_epochs("teachers", ensemble, 0, progress)
+            self._run_epochs("teachers", ensemble, 0)
             teacher = Teacher(ensemble.model(), plan.words, self._soft_weight)
             if plan.raw:
-                raw = self._pseudo_labelled(teacher, progress)
+                raw = self._pseudo_labelled(teacher)
                 corpus = concatenate(*[corpus] * self._repeats, raw)
         trainer = Trainer(plan, corpus, plan.architecture.members, self.device, teacher)
-        self._run_epochs("model", trainer, self._teacher_epochs, progress)
-        return self.best_model()
+        self._run_epochs("model", trainer, self._teacher_epochs)
+        return self._best_model()
 
-    def best_model(self) -> Model:
+    def _best_model(self) -> Model:
         """Returns the model of the best epoch so far, calibrated on the dev set."""
         plan, best = self.plan, self.checkpoint.groups["best"]
-        record = (self.checkpoint.record or {}) | {
+        record = self.checkpoint.record | {
             "device": self.device.type,
             "threads": torch.get_num_threads(),
             "units": len(plan.labelled.units),
@@ -114,7 +129,7 @@ class Run:
         model = Model(plan.vocabulary, plan.labels, weights, record=record)
         return self._dev.calibrated(model, plan.extended.calibration if plan.extended else TYPICAL)
 
-    def _run_epochs(self, stage: str, trainer: Trainer, earlier: int, progress: Progress) -> None:
+    def _run_epochs(self, stage: str, trainer: Trainer, earlier: int) -> None:
         """Runs the stage's remaining epochs. The stages before it had `earlier` epochs."""
         groups, curve, optimiser = self.checkpoint.groups, self.checkpoint.curve, trainer.optimiser
         if stage in groups:
@@ -123,10 +138,12 @@ class Run:
             optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
         for epoch in range(len(curve) - earlier, trainer.schedule.epochs):
             start, number = time.perf_counter(), len(curve) + 1
-            loss = trainer.run_epoch(epoch, self._progress_of(stage, progress))
+            loss = trainer.run_epoch(epoch, self._progress[stage])
             model = trainer.model()
             if math.isnan(loss) or not all(np.isfinite(w).all() for w in model.weights.values()):
-                raise DivergenceError(f"the loss turned NaN in epoch {number}.")
+                error = DivergenceError(f"the loss turned NaN in epoch {number}.")
+                error.best = self._best_model() if "best" in groups else None
+                raise error
             f1 = self._dev.f1(model) if self._dev.documents else None
             seconds = round(time.perf_counter() - start, 2)
             curve.append({"epoch": number, "loss": loss, "dev_f1": f1, "seconds": seconds})
@@ -155,10 +172,10 @@ class Run:
             best -= math.sqrt(best * (1 - best) / self._dev.support)
         return max(point["epoch"] for point in points if (point["dev_f1"] or 0) >= best)
 
-    def _pseudo_labelled(self, teacher: Teacher, progress: Progress) -> Corpus:
+    def _pseudo_labelled(self, teacher: Teacher) -> Corpus:
         groups, raw = self.checkpoint.groups, self.plan.raw
         if "pseudo-labels" not in groups:
-            opinion = self._fine_tune(self._encoder, progress) if self._encoder else None
+            opinion = self._fine_tune(self._encoder) if self._encoder else None
             levels = teacher.pseudo_labelled(raw, opinion).levels
             groups["pseudo-labels"] = {str(n): torch.from_numpy(s) for n, s in enumerate(levels)}
             groups.pop("encoder", None)
@@ -167,7 +184,7 @@ class Run:
         saved = groups["pseudo-labels"]
         return replace(raw, levels=tuple(saved[str(n)].numpy() for n in range(len(saved))))
 
-    def _fine_tune(self, encoder: Encoder, progress: Progress) -> Callable[[range], Floats]:
+    def _fine_tune(self, encoder: Encoder) -> Callable[[range], Floats]:
         """Fine-tunes the encoder, and returns a function that scores a range of raw sentences."""
         plan, groups = self.plan, self.checkpoint.groups
         forms = np.array([normalised("NFC", form) for form in plan.index.words().forms], object)
@@ -185,12 +202,12 @@ class Run:
                 sentences(corpus),
                 np.split(path, corpus.bounds[1:-1]),
                 seed=plan.recipe.seed,
-                progress=self._progress_of("encoder", progress),
+                progress=self._progress["encoder"],
             )
             groups["encoder"] = {name: p.detach() for name, p in encoder.trainable.items()}
             self.checkpoint.save()
         logger.info("The encoder is labelling the raw text.")
-        raw, report = sentences(plan.raw), self._progress_of("pseudo-labels", progress)
+        raw, report = sentences(plan.raw), self._progress["pseudo-labels"]
         tags = tag_names(plan.labels)
         is_inherited = ~np.isin(tags, tag_names(list(plan.labelled_types)))
 
@@ -204,9 +221,3 @@ class Run:
             return np.where(is_inherited, np.maximum(joined, joined[:, [tags.index("O")]]), joined)
 
         return scores
-
-    def _progress_of(self, stage: str, progress: Progress) -> Progress:
-        """Converts the share of one stage that is done into a share of the whole run."""
-        sizes = list(self._work.values())
-        before = sum(sizes[: list(self._work).index(stage)])
-        return lambda done: progress((before + done * self._work[stage]) / sum(sizes))

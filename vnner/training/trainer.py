@@ -17,7 +17,6 @@ from vnner.kernels.tags import encode_spans, tags_for
 from vnner.model.keys import UNKNOWN, Rows, rows_of
 from vnner.model.trained import TOP_LAYERS, Model
 from vnner.model.vocabulary import Vocabulary, embedding_name
-from vnner.tagging.decoder import Counts
 from vnner.tagging.nesting import Parents
 from vnner.text.units import Offsets
 from vnner.training.augment import swap_mentions
@@ -164,8 +163,7 @@ class Trainer:
         for path, own in zip(part.paths[1:], parents, strict=True):
             counts.append(path_counts(path[own.units], own.bounds, self._tags))
         if self.teacher:
-            soft = self.teacher.soft_labels(part.units, bounds, parents)
-            counts = [_mixed(a, b, self.teacher.weight) for a, b in zip(counts, soft, strict=True)]
+            counts = self.teacher.mixed_with(counts, part.units, bounds, parents)
         return Targets(counts, parents, self.plan.words.rows[part.batch_units, 0])
 
     def _gradients(self, objective: nn.Module, part: MicroBatch) -> tuple[float, Gradients]:
@@ -210,11 +208,3 @@ class Trainer:
                 yield threads, pool.map
         finally:
             torch.set_num_threads(available)
-
-
-def _mixed(gold: Counts, soft: Counts, weight: float) -> Counts:
-    """Returns the weighted mean of two sets of counts, in which `soft` has `weight`."""
-    return Counts(
-        gold.marginals + np.float32(weight) * (soft.marginals - gold.marginals),
-        gold.transition_counts + weight * (soft.transition_counts - gold.transition_counts),
-    )
