@@ -6,7 +6,7 @@ Each reading is a chain of units that lie inside one another, and the best score
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 import regex
@@ -44,6 +44,12 @@ class Level(NamedTuple):
         return self.match.unit
 
 
+class _Word(NamedTuple):
+    start: int
+    end: int
+    longest: int  # the first word of the longest level that could end with this one
+
+
 @lru_cache(2**14)
 def parse_address(text: str, allows_typos: bool = True) -> list[Level]:
     """Returns the levels of the address that ends `text`, from the largest unit to the smallest.
@@ -51,20 +57,37 @@ def parse_address(text: str, allows_typos: bool = True) -> list[Level]:
     A level that fits several units equally well is left out, with those below it.
     """
     exact = parse_address(text, False) if allows_typos else []
-    if len(exact) == 3 and exact[-1].match.has_kind:
+    if exact and _is_complete(exact):
         return exact
-    words = [word.span() for word in _WORD.finditer(text)]
-    chains = [c for c in _chains(text, words, [], allows_typos) if _is_address(c, text)]
-    if not chains:
-        return []
+    chains = [c for c in _chains(text, _words(text), [], allows_typos) if _is_address(c, text)]
+    if len(chains) < 2:
+        return chains[0] if chains else []
     scores = list(map(_score, chains))
-    top = [chain for chain, score in zip(chains, scores, strict=True) if score == max(scores)]
+    highest = max(scores)
+    top = [chain for chain, score in zip(chains, scores, strict=True) if score == highest]
     best = max(top, key=_recency)
     if len(best) == 1 and best[0].unit.level == WARD:
         # With no province beside it, nothing says whether a ward is an old one or a new one.
         return best if len({chain[-1].unit.current for chain in top}) == 1 else []
     rivals = [{level.unit for level in chain} for chain in top if _recency(chain) == _recency(best)]
     return list(takewhile(lambda level: all(level.unit in units for units in rivals), best))
+
+
+def _words(text: str) -> list[_Word]:
+    words: list[_Word] = []
+    part = 0
+    for word in _WORD.finditer(text):
+        start, end = word.span()
+        if words and _BREAK.search(text, words[-1].end, start + 1):
+            part = len(words)
+        words.append(_Word(start, end, max(part, len(words) + 1 - _LONGEST_LEVEL)))
+    return words
+
+
+def _is_complete(chain: list[Level]) -> bool:
+    """Returns whether a chain leaves no room for a further, mistyped level."""
+    has_gap = any(a.start - b.end > len(" - ") for a, b in pairwise(chain))
+    return chain[-1].match.has_kind and (len(chain) == 3 or (chain[-1].start == 0 and not has_gap))
 
 
 def _score(chain: list[Level]) -> float:
@@ -77,27 +100,22 @@ def _recency(chain: list[Level]) -> int:
 
 
 def _chains(
-    text: str, words: list[tuple[int, int]], chain: list[Level], allows_typos: bool
+    text: str, words: list[_Word], chain: list[Level], allows_typos: bool
 ) -> Iterator[list[Level]]:
     """Yields every way to continue `chain` with smaller units, in the `words` before it."""
     parent = chain[-1].unit if chain else None
     for gap in range(min(_LONGEST_GAP + 1 if parent else 1, len(words))):
         stop = len(words) - gap
-        end = words[stop - 1][1]
-        longest = stop - 1
-        while longest > max(0, stop - _LONGEST_LEVEL):
-            if _BREAK.search(text, words[longest - 1][0], end):
-                break
-            longest -= 1
+        _, end, longest = words[stop - 1]
         for typos in (False, True) if allows_typos and gap <= 2 else (False,):
             for first in range(longest, stop):
-                start, is_settled = words[first][0], False
+                start, is_settled = words[first].start, False
                 for match in find_units(text[start:end], parent, typos):
                     if gap and not match.has_kind and _name_goes_on(text, end):
                         continue
                     longer = [*chain, Level(start, end, match)]
                     yield longer
-                    if match.unit.children:
+                    if first and match.unit.children:
                         yield from _chains(text, words[:first], longer, allows_typos)
                     if match.fit == Fit.EXACT and _starts_part(text, start):
                         is_settled |= bool(parent) or _is_address(longer, text)

@@ -1,6 +1,7 @@
 """Adds to tagged records the fields that say what each entity stands for."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 
 from vnner.document import Document, Entity
 from vnner.rules.matcher import Matcher
@@ -71,7 +72,7 @@ def _with_values(
         text, places = record.text, []
         for entity in record.entities:
             kind = types[entity.label]
-            if entity in own_values:
+            if matcher and entity in own_values:
                 continue
             if kind == "LOC":
                 places.append(entity)
@@ -88,6 +89,10 @@ def _with_values(
             own_values.update(place_values(text, places, address))
     for (own_values, entity), fullest in zip(owners, group_names(names), strict=True):
         if fullest is not None:
-            name = " ".join(names[fullest].text.replace("_", " ").split())
-            own_values[entity] = {"value": normalised("NFC", name)}
+            own_values[entity] = {"value": _tidy(names[fullest].text)}
     return map(Document.with_values, records, values)
+
+
+@lru_cache(2**14)
+def _tidy(name: str) -> str:
+    return normalised("NFC", " ".join(name.replace("_", " ").split()))

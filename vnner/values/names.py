@@ -6,7 +6,7 @@ Masking gives each group one pseudonym, so a mention that fits two groups joins 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -14,10 +14,12 @@ from typing import NamedTuple
 from vnner.text.normal import SYLLABLE, normalised, spelling, unaccented
 
 NameWords = tuple[str, ...]
+_Form = tuple[str, NameWords, str]  # a type, a name or short form, and "exact" or "unaccented"
 
 _CONTEXT = 48  # characters on each side of a name
 _LONGEST_NAME = 8  # words; a longer name of a person has no short forms
 _WORD = re.compile(r"[^\W_]+")
+_spelling, _unaccented = lru_cache(2**14)(spelling), lru_cache(2**14)(unaccented)
 COMMON_SURNAMES = (
     "nguyễn trần lê phạm hoàng huỳnh phan vũ võ đặng bùi đỗ hồ ngô dương lý đinh trịnh đào đoàn "
     "mai trương lương lâm hà cao tô tạ chu lưu phùng vương châu thái kiều quách giang khổng vi"
@@ -26,8 +28,8 @@ _SURNAMES = set(unaccented(COMMON_SURNAMES).split())
 _MISSING_ACCENTS = _SURNAMES.difference(COMMON_SURNAMES.split()) | {"van", "thi"}
 # In the middle of a sentence, a capitalised "Anh" is Britain.
 _TITLE = re.compile(
-    r"(?<!ông )(?<!anh )(?<!cô )\b(?:(?P<man>(?i:ông|ong|chú|cậu|thầy|mr)|anh|(?<!\w )Anh)"
-    r"|(?P<woman>(?i:bà|chị|cô|dì|mrs|ms)|chi))[.:]?\s*$"
+    r"\b(?<!ông )(?<!anh )(?<!cô )(?:(?P<man>(?i:ông|ong|chú|cậu|thầy|mr)|anh|(?<!\w )Anh)"
+    r"|(?P<woman>(?i:bà|chị|cô|dì|mrs|ms)|chi))[.:]?$"
 )
 _NICKNAME_CUE = re.compile(
     r"\s*[(,]\s*(?:[^()]*[,;] )?(?:tức|tên (?:gọi khác|thường gọi|thật)"
@@ -76,11 +78,11 @@ class Name(NamedTuple):
         return cls(text[start:end], label, before, text[end : end + _CONTEXT])
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class _Group:
     fullest: int  # the index of the mention with the fullest name
     first: int  # the index of the first mention with that name
-    genders: set[str] = field(default_factory=set)
+    genders: set[str]
 
 
 def group_names(names: Sequence[Name]) -> list[int | None]:
@@ -92,33 +94,25 @@ def group_names(names: Sequence[Name]) -> list[int | None]:
     mentions_of: dict[tuple[str, NameWords], list[int]] = defaultdict(list)
     for index, name in enumerate(names):
         mentions_of[name.label, _words(name.text, name.label)].append(index)
-    by_form: dict[tuple[str, NameWords], list[_Group]] = defaultdict(list)
-    by_unaccented_form: dict[tuple[str, NameWords], list[_Group]] = defaultdict(list)
+    by_form: dict[_Form, list[_Group]] = defaultdict(list)
     groups: list[_Group | None] = [None] * len(names)
 
     # Full names come first, so that the groups exist by the time that their short forms are read.
-    for label, words in sorted(mentions_of, key=lambda key: _fullness(key[1]), reverse=True):
-        indices = mentions_of[label, words]
-        genders = {index: _gender(names[index], words) for index in indices}
-        candidates = by_form[label, words]
-        if not candidates and any(_lacks_accents(names[index], words) for index in indices):
-            candidates = by_unaccented_form[label, words]
-        candidates = sorted(candidates, key=lambda group: group.first)
-        fitting = {
-            gender: [g for g in candidates if not gender or not g.genders or gender in g.genders]
-            for gender in set(genders.values())
-        }
-        for index in indices:
-            groups[index] = _choose(fitting[genders[index]], index)
-        unmatched = [index for index in indices if not fitting[genders[index]]]
-        for members in _split_by_gender(unmatched, genders):
+    for label, words in sorted(mentions_of, key=_fullness, reverse=True):
+        genders = {index: _gender(names[index], words) for index in mentions_of[label, words]}
+        candidates = by_form.get((label, words, "exact"))
+        if not candidates and (similar := by_form.get((label, words, "unaccented"))):
+            candidates = similar if any(_lacks_accents(names[i], words) for i in genders) else None
+        for index, chosen in _choose(candidates, genders) if candidates else ():
+            groups[index] = chosen
+            del genders[index]
+        for members in _split_by_gender(genders):
             fullest = min(members, key=lambda index: _untidiness(names[index].text))
-            group = _Group(fullest, members[0], {genders[index] for index in members} - {""})
+            group = _Group(fullest, members[0], set(map(genders.__getitem__, members)) - {""})
             for index in members:
                 groups[index] = group
-            for form in _short_forms(words, label):
-                by_form[label, form].append(group)
-                by_unaccented_form[label, tuple(map(unaccented, form))].append(group)
+            for form in _forms(label, words):
+                by_form[form].append(group)
     return [group.fullest if group else None for group in _follow_aliases(names, groups)]
 
 
@@ -137,36 +131,46 @@ def _follow_aliases(names: Sequence[Name], groups: list[_Group | None]) -> Itera
             yield group
 
 
-def _choose(candidates: list[_Group], index: int) -> _Group | None:
-    """Returns the only candidate, or else the only one that has been named before this mention."""
-    if len(candidates) > 1 and not candidates[0].first < index < candidates[1].first:
-        return None
-    return candidates[0] if candidates else None
+def _choose(candidates: list[_Group], genders: dict[int, str]) -> list[tuple[int, _Group | None]]:
+    """Pairs each mention that fits some candidate with its group, or with None if it fits two.
+
+    Of several candidates, one still counts if it is the only one that has been named so far.
+    """
+    candidates = sorted(candidates, key=lambda group: group.first)
+    fitting = {
+        gender: [g for g in candidates if not gender or not g.genders or gender in g.genders]
+        for gender in set(genders.values())
+    }
+    return [
+        (index, own[0] if len(own) == 1 or own[0].first < index < own[1].first else None)
+        for index, gender in genders.items()
+        if (own := fitting[gender])
+    ]
 
 
-def _split_by_gender(indices: list[int], genders: dict[int, str]) -> list[list[int]]:
+def _split_by_gender(genders: dict[int, str]) -> list[list[int]]:
     """Splits mentions by their titles: `anh Minh` and `chị Minh` are two people."""
-    men, women = ([i for i in indices if genders[i] == gender] for gender in ("man", "woman"))
-    if men and women:
-        return [men, women]
-    return [indices] if indices else []
+    if "man" in genders.values() and "woman" in genders.values():
+        return [[i for i in genders if genders[i] == gender] for gender in ("man", "woman")]
+    return [list(genders)] if genders else []
 
 
 @lru_cache(2**14)
 def _words(text: str, label: str) -> NameWords:
     """Returns the words by which names are compared, whatever their case and Unicode form."""
-    words = [spelling(word) for word in _WORD.findall(normalised("NFKC", text).lower())]
+    words = list(map(_spelling, _WORD.findall(normalised("NFKC", text).lower())))
     if label == "ORG":
         # These names are long enough to tell apart without their accents.
-        words = " ".join(_ABBREVIATIONS.get(word, word) for word in map(unaccented, words)).split()
+        words = " ".join(_ABBREVIATIONS.get(word, word) for word in map(_unaccented, words)).split()
     return tuple(words) or (text,)
 
 
-def _fullness(words: NameWords) -> tuple[int, int, bool]:
-    letters = "".join(words)
+def _fullness(name: tuple[str, NameWords]) -> tuple[int, int, bool]:
+    letters = "".join(words := name[1])
     return len(words), len(letters), not letters.isascii()
 
 
+@lru_cache(2**14)
 def _untidiness(text: str) -> tuple[bool, bool, int]:
     """Orders the spellings of one name: with accents, in mixed case, and least abbreviated."""
     return text.isascii(), text.isupper() or text.islower(), -len(text.split())
@@ -177,7 +181,8 @@ def _gender(name: Name, words: NameWords) -> str:
         return ""
     if len(words) > 2 and words[1] == "thị":
         return "woman"
-    title = _TITLE.search(normalised("NFC", name.before[-16:]))
+    before = normalised("NFC", name.before[-16:]).rstrip()
+    title = _TITLE.search(before, len(before) - len("thầy:"))
     return (title and title.lastgroup) or ""
 
 
@@ -192,6 +197,13 @@ def _lacks_accents(name: Name, words: NameWords) -> bool:
 
 
 @lru_cache(2**14)
+def _forms(label: str, words: NameWords) -> set[_Form]:
+    """Returns the keys under which later mentions find the group of this name."""
+    exact = _short_forms(words, label)
+    plain = {tuple(map(_unaccented, form)) for form in exact} - exact
+    return {(label, form, "exact") for form in exact} | {(label, f, "unaccented") for f in plain}
+
+
 def _short_forms(words: NameWords, label: str) -> set[NameWords]:
     """Returns the name itself, and the shorter names that may stand for it."""
     if label == "ORG":
@@ -201,7 +213,7 @@ def _short_forms(words: NameWords, label: str) -> set[NameWords]:
         return {tuple(form.split()) for form in forms}
     if label != "PER" or len(words) > _LONGEST_NAME:
         return {words}
-    plain = [unaccented(word) for word in words]
+    plain = list(map(_unaccented, words))
     if all(len(word) == 1 or SYLLABLE.fullmatch(word) for word in plain):
         # A Vietnamese name loses words from the front. What still starts with a surname and has
         # three words is somebody else's full name.
@@ -218,8 +230,10 @@ def _short_forms(words: NameWords, label: str) -> set[NameWords]:
 def _aliases(names: Sequence[Name]) -> Iterator[tuple[int, int]]:
     """Yields the index of each abbreviation or nickname that the text defines, and of its name."""
     for index, (first, second) in enumerate(pairwise(names)):
+        if first.label != second.label or not first.after.lstrip().startswith(("(", ",")):
+            continue
         _, adjacent, between = second.before.rpartition(first.text[-8:])
-        if not adjacent or first.label != second.label or not first.after.startswith(between):
+        if not adjacent or not first.after.startswith(between):
             continue
         shorter, longer = sorted((index, index + 1), key=lambda i: len(names[i].text))
         between = normalised("NFC", between)

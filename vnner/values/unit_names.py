@@ -36,9 +36,10 @@ _KINDS = [
         ("Đặc khu", (WARD,), "dac ?khu", "dk"),
     )
 ]
+_ANY_KIND = re.compile("|".join(pattern.pattern for _, _, pattern in _KINDS))
 _NICKNAMES = {"hcm": "hochiminh", "sg": "hochiminh", "saigon": "hochiminh", "hn": "hanoi"}
 _NICKNAMES |= {"hcmc": "hochiminh", "hochiminhciti": "hochiminh", "brvt": "bariavungtau"}
-_GENERIC_WORD = re.compile(r"^\d|\b(?:thanh pho|tinh|huyen|quan|phuong|duong) .?$|^duong ", re.I)
+_GENERIC = re.compile(r"^\d|\b(?:thanh pho|tinh|huyen|quan|phuong|duong) .?$|^duong ", re.I)
 
 # A match scores a point for each letter that it explains, less these penalties.
 _TYPO_PENALTY = 2.5
@@ -75,14 +76,14 @@ def find_units(written: str, parent: AdminUnit | None, typos: bool) -> list[Matc
     """Returns the units of `parent` that `written` names: exactly, or else with typing errors."""
     matches = []
     for kind, levels, name, key, length in _readings(written):
-        for unit, edits in (_similar if typos else _named)(key, parent):
+        for unit, edits in _similar(key, parent) if typos else _by_name(parent).get(key, ()):
+            if unit.level not in levels or (not kind and len(key) < 2 + unit.level):
+                continue
             accents = 0 if edits else _accent_errors(name, unit)
             fit = Fit.SIMILAR if edits or accents else Fit.EXACT
             if (typos or accents) and not is_real_words(name):
                 fit = Fit.MISTYPED
-            if unit.level not in levels or (typos and _GENERIC_WORD.search(unaccented(name))):
-                continue
-            if (edits > 1 and fit == Fit.SIMILAR) or (not kind and len(key) < 2 + unit.level):
+            if (edits > 1 and fit == Fit.SIMILAR) or (typos and _GENERIC.search(unaccented(name))):
                 continue
             score = length + bool(kind and unit.full_name.startswith(kind)) / 2
             score -= _TYPO_PENALTY * edits + _ACCENT_PENALTY * accents + _LEVEL_PENALTY * unit.level
@@ -96,26 +97,18 @@ def find_units(written: str, parent: AdminUnit | None, typos: bool) -> list[Matc
 def _readings(written: str) -> list[_Reading]:
     """Returns each way to split `written` into a kind, which may be empty, and a name."""
     written = normalised("NFKC", written)
-    plain, key = unaccented(written), search_key(written)
+    key = search_key(plain := unaccented(written))
     bare = _Reading("", (PROVINCE, DISTRICT, WARD), written, key, len(key))
     readings = [] if key.isdigit() else [bare]
-    for kind, levels, pattern in _KINDS:
+    for kind, levels, pattern in _KINDS if _ANY_KIND.match(plain) else ():
         if found := pattern.match(plain):
-            name = written[found.end() :]
-            readings.append(_Reading(kind, levels, name, search_key(name).lstrip("0"), len(key)))
+            own_key = search_key(plain[found.end() :]).lstrip("0")
+            readings.append(_Reading(kind, levels, written[found.end() :], own_key, len(key)))
     return readings
 
 
 def is_province_name(key: str) -> bool:
-    return any(unit.level == PROVINCE for unit in _by_name(None).get(key, ()))
-
-
-def _named(key: str, parent: AdminUnit | None) -> list[tuple[AdminUnit, int]]:
-    """Returns the units with this name or these initials. Initials count as one typing error."""
-    named = [
-        (unit, 0) for unit in _by_name(parent).get(key if parent else _NICKNAMES.get(key, key), ())
-    ]
-    return named + [(unit, 1) for unit in _by_initials(parent).get(key, ())]
+    return any(u.level == PROVINCE and u.key == key for u, _ in _by_name(None).get(key, ()))
 
 
 def _similar(key: str, parent: AdminUnit | None) -> list[tuple[AdminUnit, int]]:
@@ -125,45 +118,51 @@ def _similar(key: str, parent: AdminUnit | None) -> list[tuple[AdminUnit, int]]:
     found = process.extract(
         key, _spellings(parent), scorer=OSA.distance, score_cutoff=1 + (len(key) > 8), limit=None
     )
-    return [(unit, edits) for name, edits, _ in found if edits for unit in _by_name(parent)[name]]
+    units = ((unit, name, edits) for name, edits, _ in found for unit, _ in _by_name(parent)[name])
+    return [(unit, edits) for unit, name, edits in units if edits and unit.key == name]
 
 
 @cache
-def _by_name(parent: AdminUnit | None) -> dict[str, list[AdminUnit]]:
-    """Returns the units that may be written before `parent`, in either era."""
+def _by_name(parent: AdminUnit | None) -> dict[str, list[tuple[AdminUnit, int]]]:
+    """Indexes the units that may be written before `parent`, in either era, with their typos.
+
+    Initials, as in HBT and H.B.Trưng, count as one typo.
+    """
     units = list(parent.descendants()) if parent else all_units()
     if parent and parent.era == Era.CURRENT:
-        merged = (u for u in all_units() if u.level == PROVINCE and parent in u.successors)
+        merged = (province for province in _provinces() if parent in province.successors)
         units += [unit for province in merged for unit in province.descendants()]
     elif parent:
         units += {new: None for old in units for new in old.successors}
     by_name = defaultdict(list)
     for unit in units:
-        by_name[unit.key].append(unit)
+        by_name[unit.key].append((unit, 0))
+    for nickname, key in () if parent else _NICKNAMES.items():
+        by_name[nickname] += by_name[key]
+    for unit in parent.children if parent else _provinces():
+        *words, last = search_key(split_kind(unit.full_name)[1].replace(" ", "\n")).split()
+        initials = "".join(word[0] for word in words)
+        for key in {initials + last[0], initials + last} if words else ():
+            by_name[key].append((unit, 1))
     return dict(by_name)
 
 
 @cache
 def _spellings(parent: AdminUnit | None) -> list[str]:
     """Returns the names that a typo is compared with. All wards together are too alike."""
-    named = _by_name(parent).items()
-    return [key for key, units in named if parent or any(unit.level != WARD for unit in units)]
+    named = ((key, unit) for key, units in _by_name(parent).items() for unit, _ in units)
+    return list({key: 0 for key, u in named if key == u.key and (parent or u.level != WARD)})
 
 
 @cache
-def _by_initials(parent: AdminUnit | None) -> dict[str, list[AdminUnit]]:
-    """Returns the children of `parent` by their abbreviations, such as HBT and H.B.Trưng."""
-    by_initials = defaultdict(list)
-    for unit in parent.children if parent else (u for u in all_units() if u.level == PROVINCE):
-        *words, last = search_key(split_kind(unit.full_name)[1].replace(" ", "\n")).split()
-        initials = "".join(word[0] for word in words)
-        for key in {initials + last[0], initials + last} if words else ():
-            by_initials[key].append(unit)
-    return dict(by_initials)
+def _provinces() -> list[AdminUnit]:
+    return [unit for unit in all_units() if unit.level == PROVINCE]
 
 
 def _accent_errors(written: str, unit: AdminUnit) -> int:
     """Returns how many accents differ from the unit's. A name without any accents has no errors."""
+    if written.isascii() or unit.full_name.endswith(written):
+        return 0
     own, official = (
         re.findall("[\u0300-\u036f]", normalised("NFD", name))
         for name in (written, split_kind(unit.full_name)[1])
