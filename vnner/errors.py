@@ -1,6 +1,7 @@
 """Defines the errors that users can act on. Each gives a place, a cause and a remedy."""
 
 from collections.abc import Iterable
+from importlib.util import find_spec
 from itertools import islice
 from typing import NamedTuple
 
@@ -37,6 +38,12 @@ class ModelError(VnnerError):
 
 class UsageError(VnnerError):
     """Options are out of range, or contradict each other."""
+
+
+def require_package(name: str, work: str) -> None:
+    """Stops `work` if it needs a package that an install for tagging alone lacks."""
+    if not find_spec(name):
+        raise VnnerError(f"{work} needs {name}. Install it with: pip install {name}")
 
 
 def missing_extra(name: str) -> VnnerError:

@@ -191,10 +191,11 @@ def test_max_words_caps_words_alone(sample, tmp_path):
     assert sizes[0] == sizes[1] | {"word": 3} != sizes[1]
 
 
-def test_without_torch_one_error_names_what_to_install(sample, tmp_path):
+@pytest.mark.parametrize("words", ["train -o out", "label --no-browser -o out", "check --suspects"])
+def test_without_torch_one_error_names_what_to_install(words, sample, tmp_path):
     program = "import sys; sys.modules['torch'] = None; from vnner.cli import main; main()"
-    command = [sys.executable, "-c", program, "train", sample, "-o", tmp_path / "model"]
-    done = subprocess.run(command, capture_output=True, text=True)
+    command = [sys.executable, "-c", program, *words.split(), sample]
+    done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, timeout=120)
     assert (done.returncode, len(done.stderr.splitlines())) == (1, 1)
     assert "pip install torch" in done.stderr
 

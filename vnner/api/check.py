@@ -3,6 +3,7 @@
 from vnner.checking.inspection import inspect
 from vnner.checking.result import CheckResult
 from vnner.document import Document
+from vnner.errors import require_package
 from vnner.formats import Paths, Progress, ReadOptions
 
 
@@ -23,6 +24,8 @@ def check(
         threads: The most CPU threads to use for that.
         progress: Is called with the share of that training that is done.
     """
+    if suspects:
+        require_package("torch", "--suspects")
     documents: list[Document] = []
     result = inspect(files, options, documents.append if suspects else None)
     if suspects:

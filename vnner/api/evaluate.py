@@ -1,29 +1,24 @@
 """Scores a model, or a file of predictions, against gold labels."""
 
-from __future__ import annotations
-
 import json
 import logging
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
-from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 from vnner.arguments import as_list, check_min_score, type_names
 from vnner.document import Document
-from vnner.errors import DataError, UsageError, VnnerError
+from vnner.errors import DataError, UsageError, require_package
 from vnner.evaluation import Evaluation, score
 from vnner.evaluation.entity_types import DROP, Renaming, type_mismatch, without_unused
 from vnner.evaluation.sources import Gold, seen_in
 from vnner.files import atomic_text
 from vnner.formats import Paths, Reading, ReadOptions, Role
-
-if TYPE_CHECKING:
-    from vnner.tagger import Tagger
-    from vnner.tagging.combination import ModelNames, RulesFiles, Types
+from vnner.model.folder import GENERAL, RECORD, locate
+from vnner.tagger import Tagger, load
+from vnner.tagging.combination import ModelNames, RulesFiles, Types
 
 logger = logging.getLogger(__name__)
 
@@ -65,19 +60,20 @@ def evaluate(
     """
     gold_files, pred_files, train_files = as_list(gold), as_list(pred), as_list(train)
     models, also, rules = as_list(model), as_list(also), as_list(rules)
-    _check_arguments(gold_files, models, pred_files, [*also, *rules], min_score)
-    if not find_spec("seqeval"):
-        raise VnnerError("evaluating needs seqeval. Install it with: pip install seqeval")
+    if not gold_files:
+        raise UsageError("give at least one gold file.")
+    if models and pred_files:
+        raise UsageError("give -m or --pred, not both.")
+    if len(models or pred_files) > 2:
+        raise UsageError("give -m or --pred once to score it, or twice to compare the two.")
+    if pred_files and (also or rules):
+        raise UsageError("--also and --rules run beside a model. Leave them out, or give -m.")
+    check_min_score(min_score)
+    require_package("seqeval", "evaluating")
     types = None if types is None else type_names(types)
     renaming = Renaming(label_map or {}, types)
-    taggers = []
-    if not pred_files:
-        # These imports are here so that scoring a file does not load the kernels.
-        from vnner.model.folder import GENERAL
-        from vnner.tagger import load
-
-        models = models or [GENERAL]
-        taggers = [load(each, threads, also=also, rules=rules) for each in models]
+    models = models or ([] if pred_files else [GENERAL])
+    taggers = [load(each, threads, also=also, rules=rules) for each in models]
     options = options or ReadOptions()
     columns = tuple(dict.fromkeys(column for tagger in taggers for column in tagger.columns))
     options = replace(options, columns=columns, strict=strict or options.strict)
@@ -106,7 +102,7 @@ def evaluate(
         ]
         result = results[0].compared_with(results[1]) if results[1:] else results[0]
         if page:
-            from vnner.evaluation.report import write_report
+            from vnner.evaluation.report.page import write_report
 
             write_report(result, gold_files, taggers[0].record if taggers else {}, page)
     # Unlike a model, a file does not say which types it could hold, so this is only a warning.
@@ -118,20 +114,6 @@ def evaluate(
     return result
 
 
-def _check_arguments(
-    gold: list[Any], models: list[Any], pred: list[Any], additions: list[Any], min_score: float
-) -> None:
-    if not gold:
-        raise UsageError("give at least one gold file.")
-    if models and pred:
-        raise UsageError("give -m or --pred, not both.")
-    if len(models or pred) > 2:
-        raise UsageError("give -m or --pred once to score it, or twice to compare the two.")
-    if pred and additions:
-        raise UsageError("--also and --rules run beside a model. Leave them out, or give -m.")
-    check_min_score(min_score)
-
-
 def _predictions(
     tagger: Tagger, gold: Gold, types: Sequence[str] | None, renaming: Renaming
 ) -> Iterable[Document]:
@@ -139,8 +121,6 @@ def _predictions(
 
     Other types are removed before tagging, or their spans could displace those that count.
     """
-    from vnner.tagger import load
-
     if types:
         types = [label for label in tagger.labels if renaming.name(label) != DROP] or types
     else:
@@ -154,8 +134,6 @@ def _predictions(
 
 def _bundled_types(tagger: Tagger) -> set[str]:
     """Returns the bundled model's types if the tagger runs it, known by its training record."""
-    from vnner.model.folder import GENERAL, RECORD, locate
-
     record = json.loads((locate(GENERAL) / RECORD).read_bytes())
     models = tagger.combination.models
     return {label for model in models if model.record == record for label in model.labels}

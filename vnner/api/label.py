@@ -12,7 +12,7 @@ from pathlib import Path
 from secrets import token_urlsafe
 
 from vnner.arguments import as_list, type_names
-from vnner.errors import Place, UsageError
+from vnner.errors import Place, UsageError, require_package
 from vnner.formats import Paths, Progress, Reading, ReadOptions, Role
 from vnner.labelling.items import FILES, LABELS, digest
 from vnner.labelling.learner import Learner
@@ -61,6 +61,8 @@ def label(
     """
     if review and (model or rules):
         raise UsageError("--review trains its own models. Leave out -m and --rules.")
+    for package in ("torch", "seqeval"):
+        require_package(package, "labelling")
     folder, names = Path(output), () if types is None else type_names(types)
     files, rules = as_list(files), as_list(rules)
     reading = Reading(files, Role.GOLD if review else Role.INPUT, options, keep_going=not review)

@@ -2,12 +2,11 @@
 
 import logging
 from dataclasses import replace
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from vnner import __version__
-from vnner.errors import ModelError, Place, UsageError, VnnerError
+from vnner.errors import ModelError, Place, UsageError, require_package
 from vnner.formats import Paths, Progress, ReadOptions
 from vnner.model.config import Device, Preset, configure
 from vnner.model.folder import load_model, save_model
@@ -68,10 +67,9 @@ def train(
         settings: Fields of `Architecture` and `Recipe` in `vnner.model.config`, such as `seed`,
             `epochs` and `hidden_size`.
     """
-    if not find_spec("torch"):
-        raise VnnerError("training needs torch. Install it with: pip install torch")
-    if teacher and not find_spec("transformers"):
-        raise VnnerError("--teacher needs transformers. Install it with: pip install transformers")
+    require_package("torch", "training")
+    if teacher:
+        require_package("transformers", "--teacher")
     if teacher and not raw:
         raise UsageError("--teacher teaches by labelling raw text. Give some with --raw.")
     if init and vectors:

@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 
 from vnner.errors import Place
 from vnner.evaluation.bootstrap import Difference, Interval, RecordCounts, f1_interval, paired_test
-from vnner.evaluation.confidence import Confidence, calibration_error, threshold_curve
 from vnner.evaluation.pairing import MISTAKES, Kind, Outcome, Pair
-from vnner.evaluation.scores import Scores
+from vnner.evaluation.scores import Confidence, Scores, calibration_error, threshold_curve
 
 
 class WrongRecord(NamedTuple):

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import pairwise
 
 from vnner.document import Document, Entity
@@ -10,7 +11,7 @@ from vnner.errors import Place, UsageError
 from vnner.evaluation.bootstrap import RecordCounts
 from vnner.evaluation.pairing import Kind, Outcome, pair_up
 from vnner.evaluation.result import Evaluation, WrongRecord
-from vnner.evaluation.scores import GroupCounts, Identity, table_from_counts, table_from_seqeval
+from vnner.evaluation.scores import GroupCounts, Identity, score_table
 from vnner.text.schemes import encode
 from vnner.text.spans import depths_of, outer_first, piece_offsets
 
@@ -40,7 +41,7 @@ def score(
         keep_wrong: Whether to keep the records that have mistakes, for a report.
     """
     by_type, by_depth, by_seen = GroupCounts[str](), GroupCounts[int](), GroupCounts[bool]()
-    gold_tags, predicted_tags, is_flat = list[list[str]](), list[list[str]](), True
+    tags, is_flat = [], True
     outcomes: Counter[Outcome] = Counter()
     record_counts: list[RecordCounts] = []
     confidences: list[tuple[float | None, bool]] = []
@@ -56,9 +57,7 @@ def score(
         if is_seen:
             by_seen.add(*({each.identity: is_seen(each.text) for each in side} for side in sides))
         if is_flat := is_flat and all(map(_are_disjoint, sides)):
-            tags = _tags(record, prediction, *sides, as_written=mode != "strict")
-            gold_tags.append(tags[0])
-            predicted_tags.append(tags[1])
+            tags.append(_tags(record, prediction, *sides, as_written=mode != "strict"))
 
         pairs = pair_up(*sides)
         outcomes.update(pair.outcome for pair in pairs)
@@ -67,10 +66,7 @@ def score(
         if keep_wrong and correct < len(pairs):
             wrong.append(WrongRecord(record.place, record.text, pairs))
 
-    if is_flat and outcomes:
-        types, micro, macro = table_from_seqeval(gold_tags, predicted_tags, by_type)
-    else:
-        types, micro, macro = table_from_counts(by_type)
+    types, micro, macro = score_table(by_type, tags if is_flat else ())
     depths = by_depth.by_group()
     known = [(confidence, hit) for confidence, hit in confidences if confidence is not None]
     return Evaluation(
@@ -118,20 +114,13 @@ def _tags(
     is_unchanged = as_written and len(predicted) == len(prediction.entities)
     if is_unchanged and record.tags and prediction.tags:
         return list(record.tags), list(prediction.tags)
-    token_starts = _token_starts(record, [*gold, *predicted])
-    return _bio_tags(gold, token_starts), _bio_tags(predicted, token_starts)
+    # A token is split if an entity has an edge in it.
+    (starts, ends), both = piece_offsets(record), [*gold, *predicted]
+    starts = sorted({*starts, *(e.start for e in both), *{e.end for e in both}.difference(ends)})
+    position = partial(bisect_left, starts)
 
+    def bio(entities: Sequence[Entity]) -> list[str]:
+        spans = [(position(e.start), position(e.end), e.label) for e in entities]
+        return encode(spans, len(starts), "BIO")
 
-def _token_starts(record: Document, entities: Sequence[Entity]) -> list[int]:
-    """Lists where the record's tokens start. A token is split if an entity has an edge in it."""
-    starts, ends = piece_offsets(record)
-    inner_ends = {entity.end for entity in entities}.difference(ends)
-    return sorted({*starts, *(entity.start for entity in entities), *inner_ends})
-
-
-def _bio_tags(entities: Sequence[Entity], token_starts: Sequence[int]) -> list[str]:
-    spans = (
-        (bisect_left(token_starts, each.start), bisect_left(token_starts, each.end), each.label)
-        for each in entities
-    )
-    return encode(spans, len(token_starts), "BIO")
+    return bio(gold), bio(predicted)

@@ -1,16 +1,19 @@
-"""Computes precision, recall and F1: by seqeval for tags, and from counts for sets of spans."""
+"""Computes precision, recall and F1, and measures how well confidence scores are calibrated."""
 
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from statistics import fmean
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, TypeVar
 
 from vnner import metrics
 
 Group = TypeVar("Group", str, int, bool)
 Identity = tuple[int, int, str]  # This is `Entity.identity`: the start, the end and the type.
+Confidence = tuple[float, bool]  # A prediction's confidence, and whether it is correct.
+_BINS = 10
 
 
 @dataclass(frozen=True)
@@ -55,30 +58,22 @@ class GroupCounts(Generic[Group]):
         return {group: self.scores(group) for group in sorted(self.support | self.predicted)}
 
 
-class ScoreTable(NamedTuple):
-    """Holds the scores of each type, in alphabetical order, and their two averages."""
+def score_table(
+    counts: GroupCounts[str], tags: Sequence[tuple[list[str], list[str]]]
+) -> tuple[dict[str, Scores], Scores, Scores]:
+    """Returns the scores of each type in alphabetical order, and their micro and macro averages.
 
-    types: dict[str, Scores]
-    micro: Scores
-    macro: Scores
-
-
-def table_from_counts(counts: GroupCounts[str]) -> ScoreTable:
-    """Computes the table from the counts of each type. This works for nested entities too."""
+    If there are `tags`, a gold and a predicted sequence for each record, the figures are seqeval's.
+    It does not report how many entities were predicted or correct, so `counts` gives those.
+    """
     types = counts.by_group()
     totals = counts.support.total(), counts.predicted.total(), counts.correct.total()
-    rows = [(row.precision, row.recall, row.f1) for row in types.values()] or [(0, 0, 0)]
-    precision, recall, f1 = map(fmean, zip(*rows, strict=True))
-    return ScoreTable(types, Scores.from_counts(*totals), Scores(precision, recall, f1, *totals))
+    micro = Scores.from_counts(*totals)
+    if not (types and tags):
+        rows = [(row.precision, row.recall, row.f1) for row in types.values()] or [(0, 0, 0)]
+        precision, recall, f1 = map(fmean, zip(*rows, strict=True))
+        return types, micro, Scores(precision, recall, f1, *totals)
 
-
-def table_from_seqeval(
-    gold_tags: list[list[str]], predicted_tags: list[list[str]], counts: GroupCounts[str]
-) -> ScoreTable:
-    """Computes the table with seqeval, from tag sequences of which at least one is not all O.
-
-    seqeval does not report how many entities were predicted or correct, so `counts` gives those.
-    """
     # This also imports scikit-learn, which takes about a second.
     from seqeval.metrics.sequence_labeling import precision_recall_fscore_support
 
@@ -86,11 +81,36 @@ def table_from_seqeval(
         figures = float(precision), float(recall), float(f1), int(support)
         return Scores(*figures, counted.predicted, counted.correct)
 
-    seqeval = partial(precision_recall_fscore_support, gold_tags, predicted_tags, zero_division=0)
-    types, micro, macro = table_from_counts(counts)
+    sides = map(list, zip(*tags, strict=True))
+    seqeval = partial(precision_recall_fscore_support, *sides, zero_division=0)
     by_type = zip(types, *seqeval(average=None), strict=True)
-    return ScoreTable(
-        {label: row(types[label], *figures) for label, *figures in by_type},
-        row(micro, *seqeval(average="micro")),
-        row(macro, *seqeval(average="macro")),
-    )
+    types = {label: row(types[label], *figures) for label, *figures in by_type}
+    return types, row(micro, *seqeval(average="micro")), row(micro, *seqeval(average="macro"))
+
+
+def calibration_error(scores: Iterable[float], correct: Iterable[int]) -> float:
+    """Computes the expected calibration error (ECE) over ten bins of equal width.
+
+    ECE is the gap between a bin's mean confidence and its precision, weighted by the bin's size.
+
+    Args:
+        scores: The confidence of each prediction, from 0 to 1.
+        correct: Whether each prediction is right.
+    """
+    gaps, count = [0.0] * _BINS, 0
+    for score, hit in zip(scores, correct, strict=True):
+        gaps[min(max(int(score * _BINS), 0), _BINS - 1)] += score - hit
+        count += 1
+    return float(sum(map(abs, gaps))) / max(count, 1)
+
+
+def threshold_curve(confidences: Sequence[Confidence], support: int) -> dict[float, Scores]:
+    """Computes the micro scores at each `--min-score` from 0 to 0.99 that leaves a prediction."""
+    of_all = sorted(score for score, _ in confidences)
+    of_correct = sorted(score for score, hit in confidences if hit)
+    curve = {}
+    for min_score in (percent / 100 for percent in range(100)):
+        if predicted := len(of_all) - bisect_left(of_all, min_score):
+            correct = len(of_correct) - bisect_left(of_correct, min_score)
+            curve[min_score] = Scores.from_counts(support, predicted, correct)
+    return curve

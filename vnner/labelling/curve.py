@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from vnner.document import Document
+from vnner.evaluation import score
 from vnner.files import atomic_text
 from vnner.labelling.items import Identity, spans_of, text_id, with_spans
 from vnner.tagger import Tagger
@@ -36,8 +37,6 @@ def update_curve(
 def _point(
     label_count: int, spans: dict[str, list[Identity]], test: list[Document]
 ) -> dict[str, Any]:
-    from vnner.evaluation import score  # It takes a second to import, so only the worker does.
-
     gold = [document for document in test if text_id(document.text) in spans]
     result = score(gold, [with_spans(each, spans[text_id(each.text)]) for each in gold])
     return {

@@ -1,6 +1,6 @@
 """Chooses the records to label next: one pass over the pool takes a sample, which is ranked."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice, zip_longest
 
@@ -8,13 +8,15 @@ import numpy as np
 
 from vnner.document import Document
 from vnner.errors import UsageError
+from vnner.kernels.tags import tag_names
+from vnner.model.trained import Model
 from vnner.rules.keys import fingerprints
 from vnner.selection.coverage import Coverage, UnitWeights, labelling_cost
 from vnner.selection.sample import WeightedSample
-from vnner.selection.uncertainty import Uncertainty
 from vnner.tagger import Tagger
 from vnner.tagging.combination import Combination
 from vnner.tagging.parallel import map_batches
+from vnner.tagging.predictor import Predictor
 from vnner.text.layout import Layout, batches, syllable_layouts
 
 _MIN_SAMPLE, _SAMPLE_PER_PICK = 5000, 10
@@ -53,7 +55,7 @@ def _uncertain_picks(
     """Ranks records by the model's uncertainty about their words."""
     if set(tagger.labels).isdisjoint(tagger.model.labels):
         raise UsageError("--types has none of the types of -m. Add one, or leave out -m.")
-    uncertainty, unit = Uncertainty(tagger.model, tagger.labels), tagger.model.architecture.unit
+    uncertainty, unit = _uncertainty(tagger.model, tagger.labels), tagger.model.architecture.unit
 
     def with_weights(documents: list[Document]) -> list[tuple[Document, float]]:
         layout = Layout(documents, unit)
@@ -91,3 +93,19 @@ def _match_weights(layout: Layout) -> UnitWeights:
         first, stop = layout.starts.searchsorted([entity.start, entity.end])
         weights[first:stop] = _MATCH_WEIGHT
     return weights
+
+
+def _uncertainty(model: Model, labels: Collection[str]) -> Callable[[Layout], UnitWeights]:
+    """Returns a function that gives each unit √(1 - p), p being its likeliest tag's probability.
+
+    The root keeps a few very ambiguous words from deciding the choice. Types that are not in
+    `labels` count as O.
+    """
+    predictor = Predictor(model)
+    is_outside = np.array([tag[2:] not in labels for tag in tag_names(model.labels)])
+
+    def weigh(layout: Layout) -> UnitWeights:
+        best = [np.maximum(p.max(axis=1), p @ is_outside) for p in predictor.marginals(layout)]
+        return np.sqrt((1 - np.concatenate([np.empty(0), *best])).clip(0))
+
+    return weigh

@@ -43,10 +43,12 @@ class Teacher:
         self, gold: list[Counts], units: Rows, bounds: Offsets, parents: Sequence[Parents]
     ) -> list[Counts]:
         """Returns, for each level, the weighted mean of the gold counts and the soft labels."""
-        return [
-            Counts(*(a + self.weight * (b - a) for a, b in zip(own, soft, strict=True)))
-            for own, soft in zip(gold, self.soft_labels(units, bounds, parents), strict=True)
-        ]
+        mixed, soft_labels = [], self.soft_labels(units, bounds, parents)
+        for (tags, transitions), soft in zip(gold, soft_labels, strict=True):
+            tags = tags + self.weight * (soft.marginals - tags)
+            transitions = transitions + self.weight * (soft.transition_counts - transitions)
+            mixed.append(Counts(tags, transitions))
+        return mixed
 
     def pseudo_labelled(
         self, corpus: Corpus, second_opinion: Callable[[range], Floats] | None = None

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from vnner.text.normal import unaccented
@@ -26,7 +26,7 @@ class Era(IntEnum):
     CURRENT = 2
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False)
 class AdminUnit:
     """An administrative unit is a province, district or ward. Today there are no districts."""
 
@@ -39,12 +39,12 @@ class AdminUnit:
     successors: "list[AdminUnit]"  # today's units that it became part of, if they are known
     children: "list[AdminUnit]" = field(default_factory=list)
 
-    @property
+    @cached_property
     def address(self) -> str:
         """Returns its name with those of the units above it."""
         return f"{self.full_name}, {self.parent.address}" if self.parent else self.full_name
 
-    @property
+    @cached_property
     def current(self) -> "AdminUnit":
         """Returns the smallest of today's units that is known to contain all of it."""
         if len(self.successors) == 1:

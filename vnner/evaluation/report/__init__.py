@@ -1,5 +1,1 @@
-"""Writes the error analysis as one self-contained HTML page."""
-
-from vnner.evaluation.report.page import write_report
-
-__all__ = ["write_report"]
+"""Writes the error analysis as one self-contained HTML page. Start with `page`."""
