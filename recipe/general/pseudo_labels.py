@@ -21,22 +21,22 @@ from vnner.training.encoder import Encoder
 
 # This is how many units of each source the teacher labels.
 _UNITS = {
-    "news": 1_150_000,
-    "recent_news": 230_000,
-    "wikipedia": 260_000,
-    "web": 130_000,
-    "laws": 40_000,
-    "reviews": 130_000,
-    "comments": 90_000,
-    "forum": 110_000,
+    "judgments": 110_000,
+    "stories": 140_000,
+    "products": 90_000,
+    "addresses": 15_000,
+    "comments": 80_000,
+    "forum": 100_000,
+    "reviews": 80_000,
     "customers": 20_000,
-    "jobs": 40_000,
-    "judgments": 150_000,
-    "stories": 200_000,
-    "products": 150_000,
-    "addresses": 25_000,
+    "recent_news": 150_000,
+    "wikipedia": 90_000,
+    "web": 45_000,
+    "laws": 15_000,
+    "jobs": 25_000,
+    "news": 400_000,
 }
-_POOL_FACTOR = 9  # The sentences are chosen from a pool that is this many times larger.
+_POOL_FACTOR = 15  # The sentences are chosen from a pool that is this many times larger.
 _MARKUP = re.compile(r"[=|{}<>^]|ISBN")
 _TEACHER_WEIGHT = 0.7  # The first tagger's log probabilities get the rest of the weight.
 _MIN_CONFIDENCE = 0.4  # A sentence with a less likely entity is left out.
