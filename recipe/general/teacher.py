@@ -2,6 +2,7 @@
 
 import random
 import shutil
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -19,10 +20,11 @@ from vnner.training.encoder import Encoder
 TAGS = tags_for(len(LABELS)).total
 MAX_UNITS = 150  # Longer sentences are mostly tables and lists.
 
-# To save half of the time, only the first 18 of the 24 layers are used, and the first 8 are frozen.
-_LAYERS, _FROZEN_LAYERS = 18, 8
-_LEARNING_RATE = 5e-5
-_SHARDS = 8  # The teacher is saved after each shard, so an interrupted run loses at most one.
+# To suit a CPU, only the first 18 of the 24 layers are used, and the first 12 are frozen.
+_LAYERS, _FROZEN_LAYERS = 18, 12
+_UNITS_PER_SOURCE = 20_000
+_LEARNING_RATE = 1e-4
+_SHARDS = 4  # The teacher is saved after each shard, so an interrupted run loses at most one.
 _EMPTY_SHARE = 0.25  # This share is kept of the sentences without an entity, which teach the least.
 
 
@@ -37,16 +39,19 @@ def _tags(record: Record) -> NDArray[np.int64]:
 
 
 def _training_sentences(data: Path, first: Path, rng: random.Random) -> list[Record]:
-    # Directory entries and listings are long and regular, and the teacher will label none.
-    real = real_text(data, rng, sorted(set(TRAINING_GENRES) - {"contacts", "listings"}))
+    # These genres are long and regular, and the teacher will label none of them.
+    real = real_text(data, rng, sorted(set(TRAINING_GENRES) - {"contacts", "listings", "papers"}))
     found = [each for r in real for each in sentences(r, source_of(r["id"]).wrapped)]
     for record in written_text() + public_sentences(data, vnner.load(first)):
         found += sentences(record)
-    kept = [
-        sentence
-        for text, sentence in {each["text"]: each for each in found}.items()
-        if len(units(text)) <= MAX_UNITS and (sentence["label"] or rng.random() < _EMPTY_SHARE)
-    ]
+    kept, taken = [], Counter[str]()
+    distinct = list({each["text"]: each for each in found}.values())
+    for sentence in rng.sample(distinct, len(distinct)):
+        source, length = sentence.get("id", "").partition("/")[0], len(units(sentence["text"]))
+        is_useful = length <= MAX_UNITS and (sentence["label"] or rng.random() < _EMPTY_SHARE)
+        if is_useful and taken[source] < _UNITS_PER_SOURCE:
+            kept.append(sentence)
+            taken[source] += length
     return rng.sample(kept, len(kept))
 
 
@@ -68,7 +73,7 @@ def fine_tune(examples: list[Record], pretrained: str, output: Path) -> None:
             list(map(_tags, part)),
             epochs=1,
             learning_rate=_LEARNING_RATE * (1 - shard / _SHARDS),
-            batch_subwords=768,
+            batch_subwords=512,
             seed=shard,
         )
         encoder.save(unfinished := output.with_name(f"{output.name}-unfinished"))
