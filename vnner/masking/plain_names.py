@@ -49,8 +49,7 @@ def is_name_syllable(word: str) -> bool:
 def find_plain_names(words: TextWords) -> Iterator[Mention]:
     """Yields each surname that is followed by enough middle and given names to be a person."""
     done = 0
-    is_surname = words.where(lambda word: lowered(word) in _SURNAMES, fold=False)
-    for first in is_surname.nonzero()[0].tolist():
+    for first in words.find(_SURNAMES):
         if first < done:
             continue
         stop = first + 1

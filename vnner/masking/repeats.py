@@ -6,7 +6,6 @@ name, the model must see at least a small chance of a person there.
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from itertools import compress, count, pairwise
 
@@ -38,9 +37,8 @@ class Repeats:
         self._numbers: dict[str, str] = {}  # by `canonical_number`
         self._words: dict[str, str] = {}  # by one word in lower case
         self._joined: dict[str, str] = {}  # by folded words without spaces, as in `vuthihoa`
-        self._phrases: dict[tuple[str, ...], tuple[str, str]] = {}  # with the text as it was found
-        # For the first two folded words of each phrase, this has the lengths of such phrases.
-        self._lengths: dict[tuple[str, ...], set[int]] = defaultdict(set)
+        # A phrase's folded words give its type and its text. Each shorter start of it gives None.
+        self._phrases: dict[tuple[str, ...], tuple[str, str] | None] = {}
 
     def add(self, text: str, label: str) -> None:
         """Adds an entity. For a person, this adds the given name too."""
@@ -58,8 +56,9 @@ class Repeats:
         if len(words) == 1 or (label == "PER" and words[-1].isalpha()):
             self._words.setdefault(lowered(words[-1]), label)
         if 1 < len(words) <= _MAX_WORDS:
-            self._phrases.setdefault(phrase, (label, text))
-            self._lengths[phrase[:2]].add(len(phrase))
+            for length in range(2, len(phrase)):
+                self._phrases.setdefault(phrase[:length])
+            self._phrases[phrase] = self._phrases.get(phrase) or (label, text)
             if letters.isalpha() and len(letters) >= _MIN_JOINED_LETTERS:
                 self._joined.setdefault(letters, label)
 
@@ -68,20 +67,20 @@ class Repeats:
         for match in _LONG_NUMBER.finditer(words.text) if self._numbers else ():
             if label := self._numbers.get(canonical_number(match[0]) or ""):
                 yield Mention(*match.span(), label)
-        for n in words.where(self._joined.__contains__).nonzero()[0].tolist():
+        for n in words.find(self._joined, fold=True):
             yield Mention(words.starts[n], words.ends[n], self._joined[words.folded[n]])
-        for first in compress(count(), map(self._lengths.__contains__, pairwise(words.folded))):
-            for length in self._lengths[words.folded[first], words.folded[first + 1]]:
-                phrase = tuple(words.folded[first : first + length])
-                if len(phrase) == length and (found := self._phrases.get(phrase)):
-                    start, end = words.starts[first], words.ends[first + length - 1]
-                    if _is_repeat(words.text[start:end], found[1], length):
+        for first in compress(count(), map(self._phrases.__contains__, pairwise(words.folded))):
+            for stop in range(first + 2, len(words.folded) + 1):
+                if (phrase := tuple(words.folded[first:stop])) not in self._phrases:
+                    break
+                if found := self._phrases[phrase]:
+                    start, end = words.starts[first], words.ends[stop - 1]
+                    if _is_repeat(words.text[start:end], found[1], len(phrase)):
                         yield Mention(start, end, found[0])
 
     def find_short(self, words: TextWords, possible_names: set[int]) -> Iterator[Mention]:
         """Yields the repeats of single words. `finder` explains `possible_names`."""
-        is_known = words.where(lambda w: not w.islower() and lowered(w) in self._words, fold=False)
-        for n in is_known.nonzero()[0].tolist():
+        for n in words.find(self._words, skip_lower_case=True):
             start, end, label = words.starts[n], words.ends[n], self._words[lowered(words[n])]
             stands_alone = words[n][1:].islower() and not _NEXT_WORD.match(words.text, end)
             if label != "PER" or stands_alone or start in possible_names:

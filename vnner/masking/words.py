@@ -5,7 +5,7 @@ in `TranThiGiang`.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Container
 from functools import lru_cache
 
 import numpy as np
@@ -13,7 +13,7 @@ import numpy as np
 from vnner.model.keys import span_keys
 from vnner.tagging.gate_cache import KeyTable
 from vnner.text.normal import spelling, unaccented
-from vnner.text.units import Flags, code_points
+from vnner.text.units import code_points
 
 _CAPITALS = "".join(filter(str.isupper, map(chr, (*range(0x250), *range(0x1EA0, 0x1EFA)))))
 _WORD = re.compile(rf"[{_CAPITALS}]+[^\W0-9_{_CAPITALS}]*|[^\W0-9_{_CAPITALS}]+|[0-9]+")
@@ -55,18 +55,24 @@ class TextWords:
         starts, ends = ((is_edge & (side != _OTHER)).nonzero()[0] for side in (right, left))
         self._numbers, firsts = KeyTable(len(starts)).assign(span_keys(text, starts, ends))
         extents = zip(starts[firsts].tolist(), ends[firsts].tolist(), strict=True)
-        self._distinct = [text[start:end] for start, end in extents]
-        self._distinct_folded = list(map(folded, self._distinct))
+        distinct = [text[start:end] for start, end in extents]
+        self._is_lower = np.fromiter(map(str.islower, distinct), bool)
+        self._lowered, self._folded = list(map(lowered, distinct)), list(map(folded, distinct))
         self.text, self.starts, self.ends = text, starts.data, ends.data
-        self.folded = np.array(self._distinct_folded, object)[self._numbers].tolist()
+        self.folded = np.array(self._folded, object)[self._numbers].tolist()
 
     def __getitem__(self, position: int) -> str:
         return self.text[self.starts[position] : self.ends[position]]
 
-    def where(self, test: Callable[[str], bool], *, fold: bool = True) -> Flags:
-        """Says for each word, folded or as it is written, whether it passes `test`."""
-        words = self._distinct_folded if fold else self._distinct
-        return np.fromiter(map(test, words), bool, len(words))[self._numbers]
+    def find(
+        self, known: Container[str], *, fold: bool = False, skip_lower_case: bool = False
+    ) -> list[int]:
+        """Returns the positions of the words whose lowered, or else folded, form is `known`."""
+        is_known = np.fromiter(
+            map(known.__contains__, self._folded if fold else self._lowered), bool
+        )
+        is_wanted = is_known & ~self._is_lower if skip_lower_case else is_known
+        return is_wanted[self._numbers].nonzero()[0].tolist()
 
     def gap_before(self, position: int) -> str:
         return self.text[self.ends[position - 1] : self.starts[position]]
