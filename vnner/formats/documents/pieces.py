@@ -149,5 +149,6 @@ class MarkupFile(ParsedFile):
             start += len(written)
 
     def write(self) -> bytes:
-        edits = sorted((*span, new) for piece in self.pieces for new, span in piece.edited_runs())
+        runs = (run for piece in self.pieces for run in piece.edited_runs())
+        edits = sorted((start, end, new) for new, (start, end) in runs)
         return replaced(self.text, edits).encode(self.codec, "xmlcharrefreplace")
