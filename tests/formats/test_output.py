@@ -59,3 +59,14 @@ def test_half_a_character_is_a_clear_error(tmp_path):
     with pytest.raises(DataError, match="half a character"):
         write([Document("\ud83d")], tmp_path / "out.conll")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("count", [0, 25_000])
+def test_a_very_long_record_is_written_like_any_other(files, count):
+    line = 'Huế "\\😀\n' * 80_000
+    [document] = files.read(json.dumps({"id": 7, "text": line}), role=Role.INPUT)
+    document = document.with_predictions(
+        [Entity(8 * n, 8 * n + 3, "LOC", "Huế", 0.5) for n in range(count)]
+    )
+    [written] = files.written([document], "jsonl").splitlines()
+    assert json.loads(written) == document.to_dict()

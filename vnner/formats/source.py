@@ -125,10 +125,10 @@ class Source:
         for chunk in self.chunks():
             # A carriage return at the very end may be the first half of a line end.
             if cut := max(chunk.rfind("\n"), chunk.rstrip("\r").rfind("\r")) + 1:
-                block = "".join(pending) + chunk[:cut]
+                block, pending, size = "".join([*pending, chunk[:cut]]), [], 0
                 unix = _unix(block)
                 yield number, block if untouched else unix
-                number, pending, size = number + unix.count("\n"), [], 0
+                number += unix.count("\n")
             pending.append(chunk[cut:])
             size += len(chunk) - cut
             self.limit(size, number)
@@ -137,7 +137,7 @@ class Source:
 
     def lines(self, blanks: bool = True) -> Iterator[tuple[int, str]]:
         for number, block in self.blocks():
-            lines = list(enumerate(block[:-1].split("\n"), number))
+            lines = list(enumerate(block.split("\n")[:-1], number))
             yield from self.paced(lines if blanks else [line for line in lines if line[1].strip()])
 
     def paragraphs(self, filler: str = "") -> Iterator[tuple[int, str, str]]:

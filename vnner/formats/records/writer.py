@@ -4,9 +4,9 @@ import json
 import re
 import tempfile
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
-from typing import Any, TextIO
+from typing import Any, TextIO, TypeVar
 
 from vnner.document import ORIGINAL, Document, Entity, put, set_aside
 from vnner.formats.options import WriteOptions
@@ -15,6 +15,9 @@ from vnner.formats.records.fields import dumps
 from vnner.formats.rendering import tagged
 
 _TWO_UTF16_UNITS = re.compile("[\U00010000-\U0010ffff]")
+_LONG_TEXT = 500_000  # characters
+
+_Item = TypeVar("_Item")
 
 
 def other_fields(document: Document, keep_gold: bool = False) -> dict[str, Any]:
@@ -43,7 +46,36 @@ def as_record(document: Document, options: WriteOptions) -> dict[str, Any]:
 
 def write_jsonl(documents: Iterable[Document], out: TextIO, options: WriteOptions) -> None:
     for document in documents:
-        out.write(dumps(as_record(document, options)) + "\n")
+        if len(document.text) > _LONG_TEXT:
+            out.writelines(_json_in_parts(document, options))
+        else:
+            out.write(dumps(as_record(document, options)) + "\n")
+
+
+def _json_in_parts(document: Document, options: WriteOptions) -> Iterator[str]:
+    """Yields one line of JSON in small parts. Made whole, it would take ten times its size."""
+
+    def with_entities(entities: Sequence[Entity]) -> dict[str, Any]:
+        return as_record(document.with_entities(entities), options)
+
+    for number, (key, value) in enumerate(with_entities([]).items()):
+        yield ("," if number else "{") + dumps(key) + ":"
+        if key == "text":
+            yield '"'
+            yield from (dumps(part)[1:-1] for part in _slices(document.text))
+            yield '"'
+        elif key == "entities":
+            yield "["
+            for index, part in enumerate(_slices(document.entities)):
+                yield ("," if index else "") + dumps(with_entities(part)[key])[1:-1]
+            yield "]"
+        else:
+            yield dumps(value)
+    yield "}\n"
+
+
+def _slices(items: Sequence[_Item], size: int = 10_000) -> Iterator[Sequence[_Item]]:
+    return (items[start : start + size] for start in range(0, len(items), size))
 
 
 def write_parquet(documents: Iterable[Document], out: TextIO, options: WriteOptions) -> None:
