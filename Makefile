@@ -33,6 +33,7 @@ test: .venv/installed
 
 bench: .venv/installed .peers/installed
 	$(BIN)/python -m benchmarks.speed $(data) $(TABLES)
+	$(if $(TABLES),,$(BIN)/python -m benchmarks.labelling $(data) serve)
 
 accuracy: .venv/installed .teacher/installed
 	$(BIN)/python -m benchmarks.accuracy $(data) $(TABLES)

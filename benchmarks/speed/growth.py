@@ -8,9 +8,10 @@ import vnner
 from benchmarks.corpora import Corpora
 from benchmarks.measure import command, run
 from benchmarks.speed.comparison import Job, fastest, report_speeds
-from benchmarks.speed.inputs import token_count
+from benchmarks.speed.inputs import lines, token_count
 from benchmarks.speed.tagging import on_one_thread
 
+_LONGEST_LINE = 19_000_000  # characters
 _TO_FIRST_STEP = "import sys, vnner; vnner.train(*sys.argv[1:], progress=lambda done: sys.exit())"
 
 
@@ -41,8 +42,7 @@ def growth(corpora: Corpora) -> None:
         report_speeds(f"{count:,} labelled tokens", fastest(jobs, 1), count, against)
 
     whole = corpora.wikipedia()
-    runs, count = (
-        {"predict -m general": on_one_thread(corpora, "predict", whole)},
-        token_count(whole),
-    )
-    report_speeds(f"Wikipedia, {count:,} tokens", runs, count, {})
+    line = corpora.made("one-line.txt", lambda: iter([" ".join(lines(whole))[:_LONGEST_LINE]]))
+    for name, file in {"Wikipedia": whole, "One line": line}.items():
+        runs = {"predict -m general": on_one_thread(corpora, "predict", file)}
+        report_speeds(f"{name}, {token_count(file):,} tokens", runs, token_count(file), {})

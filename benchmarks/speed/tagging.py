@@ -85,6 +85,8 @@ def formats(corpora: Corpora) -> None:
             against[predict] = "predict .txt"
         if file.suffix != ".conllu":
             jobs[mask], against[mask] = partial(on_one_thread, corpora, "mask", file), predict
+    jobs["predict to .conllu"] = partial(on_one_thread, corpora, "predict", raw, "--to=conllu")
+    against["predict to .conllu"] = "predict .txt"
     count = token_count(raw)
     report_speeds(f"Wikipedia, {count:,} tokens", fastest(jobs, 1), count, against)
 

@@ -1,4 +1,4 @@
-"""Step 2: labels with the teacher the raw sentences that the first tagger is least sure of."""
+"""Step 2: pseudo-labels the raw sentences that the first tagger is least sure of."""
 
 import random
 import re
@@ -19,24 +19,25 @@ from vnner.text.spans import from_tokens
 from vnner.text.units import Offsets, unit_offsets, units
 from vnner.training.encoder import Encoder
 
-# This is how many units of each source the teacher labels.
+# Of each source, the most uncertain units go to both models. The teacher is slow, so the next ones
+# go to the first tagger alone, in the genres that it knows.
 _UNITS = {
-    "judgments": 110_000,
-    "stories": 140_000,
-    "products": 90_000,
-    "addresses": 15_000,
-    "comments": 80_000,
-    "forum": 100_000,
-    "reviews": 80_000,
-    "customers": 20_000,
-    "recent_news": 150_000,
-    "wikipedia": 90_000,
-    "web": 45_000,
-    "laws": 15_000,
-    "jobs": 25_000,
-    "news": 400_000,
+    "judgments": (25_000, 0),
+    "stories": (75_000, 0),
+    "products": (30_000, 0),
+    "addresses": (5_000, 0),
+    "comments": (50_000, 60_000),
+    "forum": (60_000, 100_000),
+    "reviews": (30_000, 80_000),
+    "customers": (10_000, 20_000),
+    "recent_news": (40_000, 130_000),
+    "wikipedia": (0, 120_000),
+    "web": (0, 50_000),
+    "laws": (0, 20_000),
+    "jobs": (0, 40_000),
+    "news": (50_000, 450_000),
 }
-_POOL_FACTOR = 15  # The sentences are chosen from a pool that is this many times larger.
+_POOL_FACTOR = 12  # The sentences are chosen from a pool that is this many times larger.
 _MARKUP = re.compile(r"[=|{}<>^]|ISBN")
 _TEACHER_WEIGHT = 0.7  # The first tagger's log probabilities get the rest of the weight.
 _MIN_CONFIDENCE = 0.4  # A sentence with a less likely entity is left out.
@@ -65,13 +66,18 @@ def _pool(data: Path, source: str, held_out: set[str]) -> list[Record]:
             if is_new and length <= MAX_UNITS and not _MARKUP.search(text):
                 pool[text] = each
                 size += length
-        if size > _POOL_FACTOR * _UNITS[source]:
+        if size > _POOL_FACTOR * sum(_UNITS[source]):
             break
     return list(pool.values())
 
 
-def _most_uncertain(pool: list[Record], predictor: Predictor, total_units: int) -> list[Record]:
-    """Samples by uncertainty per unit, since the teacher's time goes with a sentence's length."""
+def _most_uncertain(
+    pool: list[Record], predictor: Predictor, sizes: Sequence[int]
+) -> list[list[Record]]:
+    """Returns a sample of each size in units, the most uncertain first.
+
+    Uncertainty is counted per unit, since the teacher's time goes with a sentence's length.
+    """
     uncertainties, lengths = [], []
     for chunk in _chunks(pool):
         marginals, bounds = _marginals(predictor, chunk)
@@ -82,19 +88,22 @@ def _most_uncertain(pool: list[Record], predictor: Predictor, total_units: int) 
     order = (-np.concatenate(uncertainties) / (length + 15)).argsort()
     # The most uncertain of all are mostly in other languages, or are not sentences.
     order = order[len(order) // 200 :]
-    return [pool[number] for number in order[: length[order].cumsum().searchsorted(total_units)]]
+    samples = np.split(order, length[order].cumsum().searchsorted(np.cumsum(sizes)))
+    return [[pool[number] for number in sample] for sample in samples[:-1]]
 
 
-def label(records: Sequence[Record], teacher: Encoder, first: Predictor) -> Iterator[Record]:
-    """Yields the sentences that the two models label with confidence.
+def label(records: Sequence[Record], teacher: Encoder | None, first: Predictor) -> Iterator[Record]:
+    """Yields the sentences that the models label with confidence.
 
     They are combined because the teacher knows more names, and the first tagger our conventions.
     """
     decoder = Decoder(np.zeros((TAGS, TAGS), np.float32))
     for chunk in _chunks(records):
-        taught = np.concatenate(teacher.log_probabilities([units(r["text"]) for r in chunk]))
         marginals, bounds = _marginals(first, chunk)
-        scores = _TEACHER_WEIGHT * taught + (1 - _TEACHER_WEIGHT) * np.log(marginals + 1e-6)
+        scores = np.log(marginals + 1e-6)
+        if teacher:
+            taught = np.concatenate(teacher.log_probabilities([units(r["text"]) for r in chunk]))
+            scores = _TEACHER_WEIGHT * taught + (1 - _TEACHER_WEIGHT) * scores
         spans, confidences = decoder.decode(scores, bounds, np.arange(len(scores) + 2), True)
         owners = bounds.searchsorted(spans[:, 0], "right") - 1
         for number, (record, offset) in enumerate(zip(chunk, bounds, strict=False)):
@@ -114,11 +123,11 @@ def main(data: Path, first: Path, teacher: Path, output: Path) -> None:
         *data.glob("real/dev-*"), *data.glob("real/test-*"), *data.glob("general/[dt]e*")
     )
     held_out = {sentence["text"] for record in measured for sentence in sentences(record)}
-    for source, total_units in _UNITS.items():
+    for source, sizes in _UNITS.items():
         if not (file := output / f"{source}.jsonl").exists():
-            chosen = _most_uncertain(_pool(data, source, held_out), predictor, total_units)
-            save(label(chosen, encoder, predictor), file)
-            print(f"Labelled {len(chosen):,} sentences of {source}.", flush=True)
+            hard, easier = _most_uncertain(_pool(data, source, held_out), predictor, sizes)
+            save([*label(hard, encoder, predictor), *label(easier, None, predictor)], file)
+            print(f"Labelled {len(hard) + len(easier):,} sentences of {source}.", flush=True)
 
 
 if __name__ == "__main__":
