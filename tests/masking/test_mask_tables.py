@@ -223,6 +223,7 @@ def test_a_cell_that_does_not_fit_its_column_is_read_as_prose(columns):
         "Họ và tên,,Tuổi\nLê Văn,Được,35\nTrần Thị,Vui,40\n",
         "Tên,Điểm TB\nLương,9\nĐược,8\n",
         "hoTen,namSinh,matKhau\nĐược,2000,binhminh\n",
+        "Họ tên,lat,lng\nLê Văn Tám,21.000511,105.81230\n",
         "Họ tên,Ngày sinh,,\n,Ngày,Tháng,Năm\nLê Văn Tám,1,2,2000\n",
     ],
 )
@@ -316,3 +317,10 @@ def test_a_parquet_file_keeps_its_types_and_no_name(listed, tmp_path, caplog):
     assert "that are not text" in caplog.text
     vnner.mask(file, listed, out := io.StringIO(), keep_fields="user.name")
     assert json.loads(out.getvalue().splitlines()[0])["user"]["name"] == "Lan"
+
+
+def test_an_empty_path_is_not_the_current_folder(listed, tmp_path, monkeypatch):
+    (tmp_path / "a.csv").write_text("Họ tên\nLan\n", "utf-8")
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(vnner.DataError, match="no such file"):
+        vnner.mask([""], listed, io.StringIO())

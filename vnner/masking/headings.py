@@ -37,6 +37,7 @@ _TYPES = {
     "DATE": r"\b((ngay|thang|nam) sinh|birth\w*|dob)\b|^(ngay|noi) cap\b",
     "ID": r"\b(cccd|cmnd|can cuoc|ho chieu|passport|stk|so (tk|tai khoan|the)|mst|mssv|sbd"
     r"|so (bh..|bao danh)|bien so|ma pin|otp|cvv|mat khau|password)\b"
+    r"|^(lat(itude)?|lng|lon(g|gitude)?|(vi|kinh|toa) do|gps)$"
     r"|^ma (so$|(so )?(nv|sv|hs|kh|bn|nhan vien|sinh vien|hoc sinh|khach|benh nhan|thue|the)\b)",
     "LOC": r"^(tinh|thanh pho|quan|huyen|phuong|xa|city|province|district|ward)(\s?/.*)?$",
     "HOUSE": r"^so nha\b",

@@ -46,7 +46,7 @@ def rewrite_input(
             screened(out).write(next(rewriter.rewrite([Passage(text)])) + "\n")
         return
     given = [Path(path) for path in as_list(paths)]
-    reading = Reading(given, Role.INPUT, options, output=output)
+    reading = Reading(paths, Role.INPUT, options, output=output)
     members, findings, inputs = reading.members, reading.findings, [*reading.files, *protected]
     fields = replace(fields, are_required=len(members) == 1)
     files = FileRewriter(rewriter, fields, reading.options, findings)
