@@ -1,4 +1,7 @@
-"""Holds the steps before and after a run. It does not import torch, which is slow to load."""
+"""Holds the steps before and after a run, and `fit`, which trains in memory.
+
+Importing this module does not import torch, which is slow to load.
+"""
 
 import logging
 import os

@@ -164,7 +164,8 @@ class _Run:
     def _best_epoch(self) -> int:
         """Returns the last epoch with the best dev F1.
 
-        A held-out set can be small, so there a score within a standard error of the best ties.
+        A dev set that was held out of the training data can be small. On such a set, any score
+        within one standard error of the best counts as the best.
         """
         points = self.checkpoint.curve[self._teacher_epochs :]
         best = max(point["dev_f1"] or 0 for point in points)

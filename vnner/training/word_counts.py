@@ -44,7 +44,7 @@ def extend_vocabulary(
 
 
 def _first_copies(corpus: Corpus, word_keys: Keys) -> Offsets:
-    """Returns, for each sentence, the first with the same words in any order, case or spacing."""
+    """Returns the index of each sentence's first copy, ignoring word order, case and spacing."""
     sums = np.add.reduceat(word_keys[corpus.units], corpus.bounds[:-1])
     _, firsts, inverse = np.unique(sums, return_index=True, return_inverse=True)
     return firsts[inverse]

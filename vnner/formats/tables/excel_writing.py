@@ -156,7 +156,7 @@ def _pruned_sheet(sheet: Sheet) -> Element:
 
 
 def _kept_tables(sheet: Sheet, xml: Element, changed_lines: set[int]) -> Iterator[str]:
-    """Yields the parts that define Excel tables. A table with a masked heading is removed."""
+    """Yields the parts that define Excel tables. One with a masked or no heading is removed."""
     package = sheet.workbook.package
     parts = {link.id: link.part or "" for link in package.relationships(sheet.part)}
     for listing in xml.findall("{*}tableParts"):
