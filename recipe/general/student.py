@@ -47,7 +47,7 @@ train = partial(
     overwrite=True,
     licence=LICENCE,
     options=vnner.ReadOptions(unlabelled="keep"),
-    threads=1,
+    threads=2,
     flat=True,
     unit="syllable+newline",
     consistent_names=True,
