@@ -25,7 +25,6 @@ _UNITS = {
     "judgments": (25_000, 0),
     "stories": (75_000, 0),
     "products": (30_000, 0),
-    "addresses": (5_000, 0),
     "comments": (50_000, 60_000),
     "forum": (60_000, 100_000),
     "reviews": (30_000, 80_000),
