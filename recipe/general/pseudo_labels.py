@@ -19,8 +19,8 @@ from vnner.text.spans import from_tokens
 from vnner.text.units import Offsets, unit_offsets, units
 from vnner.training.encoder import Encoder
 
-# Of each source, the most uncertain units go to both models. The teacher is slow, so the next ones
-# go to the first tagger alone, in the genres that it knows.
+# Each source has two sample sizes, in units. Both models label the first sample, which is the most
+# uncertain. The teacher is slow, so the first tagger labels the second alone, in genres it knows.
 _UNITS = {
     "judgments": (25_000, 0),
     "stories": (75_000, 0),
