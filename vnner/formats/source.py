@@ -4,7 +4,7 @@ import codecs
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, starmap
 from typing import TYPE_CHECKING, TypeVar
 
 import webencodings
@@ -122,22 +122,31 @@ class Source:
         """Yields runs of whole lines. Unless `untouched`, every line ends in a line feed alone."""
         number, size = self.first_line, 0
         pending: list[str] = []
+
+        # This and `lines` keep no name for a block, or a huge line would stay in memory twice.
+        def take_block() -> tuple[int, str]:
+            nonlocal number
+            first, block = number, "".join(pending)
+            pending.clear()
+            unix = _unix(block)
+            number += unix.count("\n")
+            if untouched:
+                return first, block
+            return first, unix if unix.endswith("\n") else unix + "\n"
+
         for chunk in self.chunks():
             # A carriage return at the very end may be the first half of a line end.
             if cut := max(chunk.rfind("\n"), chunk.rstrip("\r").rfind("\r")) + 1:
-                block, pending, size = "".join([*pending, chunk[:cut]]), [], 0
-                unix = _unix(block)
-                yield number, block if untouched else unix
-                number += unix.count("\n")
+                pending.append(chunk[:cut])
+                yield take_block()
+                size = 0
             pending.append(chunk[cut:])
-            size += len(chunk) - cut
-            self.limit(size, number)
-        if rest := "".join(pending):
-            yield number, rest if untouched else _unix(rest).removesuffix("\n") + "\n"
+            self.limit(size := size + len(chunk) - cut, number)
+        if size:
+            yield take_block()
 
     def lines(self, blanks: bool = True) -> Iterator[tuple[int, str]]:
-        for number, block in self.blocks():
-            lines = list(enumerate(block.split("\n")[:-1], number))
+        for lines in starmap(_numbered_lines, self.blocks()):
             yield from self.paced(lines if blanks else [line for line in lines if line[1].strip()])
 
     def paragraphs(self, filler: str = "") -> Iterator[tuple[int, str, str]]:
@@ -211,6 +220,10 @@ def _encoding_named(name: str) -> webencodings.Encoding:
 
 def count_line_ends(text: str) -> int:
     return _unix(text).count("\n")
+
+
+def _numbered_lines(first: int, block: str) -> list[tuple[int, str]]:
+    return list(enumerate(block.split("\n")[:-1], first))
 
 
 def _unix(text: str) -> str:
