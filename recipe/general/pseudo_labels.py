@@ -38,7 +38,8 @@ _UNITS = {
 }
 _POOL_FACTOR = 12  # The sentences are chosen from a pool that is this many times larger.
 _MARKUP = re.compile(r"[=|{}<>^]|ISBN")
-_TEACHER_WEIGHT = 0.7  # The first tagger's log probabilities get the rest of the weight.
+# The first tagger's log probabilities get the rest of the weight. Both were chosen on the dev sets.
+_TEACHER_WEIGHT, _TEACHER_WEIGHT_IN_NEW_GENRES = 0.4, 0.75
 _MIN_CONFIDENCE = 0.4  # A sentence with a less likely entity is left out.
 _CHUNK_SENTENCES = 4000
 
@@ -91,7 +92,9 @@ def _most_uncertain(
     return [[pool[number] for number in sample] for sample in samples[:-1]]
 
 
-def label(records: Sequence[Record], teacher: Encoder | None, first: Predictor) -> Iterator[Record]:
+def label(
+    records: Sequence[Record], first: Predictor, teacher: Encoder, teacher_weight: float
+) -> Iterator[Record]:
     """Yields the sentences that the models label with confidence.
 
     They are combined because the teacher knows more names, and the first tagger our conventions.
@@ -100,9 +103,9 @@ def label(records: Sequence[Record], teacher: Encoder | None, first: Predictor) 
     for chunk in _chunks(records):
         marginals, bounds = _marginals(first, chunk)
         scores = np.log(marginals + 1e-6)
-        if teacher:
+        if teacher_weight:
             taught = np.concatenate(teacher.log_probabilities([units(r["text"]) for r in chunk]))
-            scores = _TEACHER_WEIGHT * taught + (1 - _TEACHER_WEIGHT) * scores
+            scores = teacher_weight * taught + (1 - teacher_weight) * scores
         spans, confidences = decoder.decode(scores, bounds, np.arange(len(scores) + 2), True)
         owners = bounds.searchsorted(spans[:, 0], "right") - 1
         for number, (record, offset) in enumerate(zip(chunk, bounds, strict=False)):
@@ -125,7 +128,9 @@ def main(data: Path, first: Path, teacher: Path, output: Path) -> None:
     for source, sizes in _UNITS.items():
         if not (file := output / f"{source}.jsonl").exists():
             hard, easier = _most_uncertain(_pool(data, source, held_out), predictor, sizes)
-            save([*label(hard, encoder, predictor), *label(easier, None, predictor)], file)
+            weight = _TEACHER_WEIGHT if easier else _TEACHER_WEIGHT_IN_NEW_GENRES
+            by_both = label(hard, predictor, encoder, weight)
+            save([*by_both, *label(easier, predictor, encoder, 0)], file)
             print(f"Labelled {len(hard) + len(easier):,} sentences of {source}.", flush=True)
 
 
