@@ -1,4 +1,4 @@
-"""Step 3: trains the bundled model on all the data, and fine-tunes it without the pseudo-labels."""
+"""Step 3: trains the bundled model on the labelled, the generated and the pseudo-labelled text."""
 
 import logging
 import random
@@ -30,6 +30,7 @@ LICENCE = "CC-BY-SA-4.0"
 _INFORMAL = ("comments", "forums", "listings", "contacts")
 _OFFICIAL = ("papers", "scans", "contacts", "judgments")
 _PROSE = ("news", "recent", "papers", "stories")
+_REPEATED = ("judgments", "stories", "products", "comments", "forums")  # These are small or hard.
 # This is how many records the templates generate for each genre.
 _GENERATED = {
     "transfers": 4000,
@@ -41,20 +42,6 @@ _GENERATED = {
     "products": 1500,
     "stories": 2000,
 }
-
-train = partial(
-    vnner.train,
-    overwrite=True,
-    licence=LICENCE,
-    options=vnner.ReadOptions(unlabelled="keep"),
-    threads=2,
-    flat=True,
-    unit="syllable+newline",
-    consistent_names=True,
-    noise=0.3,
-    swap=0.15,
-    batch_units=2048,
-)
 
 
 def people_in_public_text(records: list[Record]) -> list[str]:
@@ -97,7 +84,7 @@ def labelled_mix(
     }
     return [
         *real,
-        *real_text(data, rng, ["judgments", "stories", "products"]),  # These sets are small.
+        *real_text(data, rng, _REPEATED),
         *public,
         *written_text(),
         *written(),
@@ -122,14 +109,28 @@ def main(data: Path, first: Path, pseudo_labels: Path, work: Path, output: Path)
     people = people_in_public_text(pseudo)
     pseudo = pseudonymise(data, pseudo, rng, set(map(str.lower, people)))
     pseudo = [as_wrapped(record, rng) if rng.random() < 0.1 else record for record in pseudo]
-    mix = partial(labelled_mix, data, tagger, people, rng)
-    save(pseudo + written_sentences(tagger) + mix(), everything := work / "everything.jsonl")
-    save(mix(), labelled := work / "labelled.jsonl")
+    labelled = written_sentences(tagger) + labelled_mix(data, tagger, people, rng)
+    save(pseudo + labelled, everything := work / "everything.jsonl")
     save(load(*sorted(data.glob("real/dev-*"))), dev := work / "dev.jsonl")
-    train(everything, work / "distilled", dev=dev, epochs=8, dropout=0.1, max_words=24_000)
-    fine_tune = partial(train, init=work / "distilled", rehearsal=0, top_rate=1, max_words=1)
-    fine_tune(labelled, work / "tuned", dev=dev, epochs=2, dropout=0.15, learning_rate=0.001)
-    save_model(load_model(work / "tuned"), output)
+    vnner.train(
+        everything,
+        work / "student",
+        dev=dev,
+        overwrite=True,
+        licence=LICENCE,
+        options=vnner.ReadOptions(unlabelled="keep"),
+        threads=1,
+        flat=True,
+        unit="syllable+newline",
+        consistent_names=True,
+        epochs=14,
+        batch_units=2048,
+        dropout=0.1,
+        noise=0.3,
+        swap=0.15,
+        max_words=24_000,
+    )
+    save_model(load_model(work / "student"), output)
 
 
 if __name__ == "__main__":
