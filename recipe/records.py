@@ -41,6 +41,14 @@ def rewrite(record: Record, change: Callable[[str, str | None], str]) -> Record:
     return record | {"text": text + change(record["text"][done:], None), "label": spans}
 
 
+def join(records: Iterable[Record], separator: str) -> Record:
+    text, spans = "", []
+    for record in records:
+        spans += [[len(text) + a, len(text) + b, label] for a, b, label in record["label"]]
+        text += record["text"] + separator
+    return {"text": text.removesuffix(separator), "label": spans}
+
+
 def sentences(record: Record, paragraphs: bool = False) -> Iterator[Record]:
     """Splits a record into sentences as the tagger does, but never inside an entity."""
     text, spans = record["text"], record.get("label", [])

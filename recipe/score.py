@@ -10,7 +10,7 @@ import typer
 
 import vnner
 from benchmarks.table import heading, row
-from recipe.records import HERE, LABELS, NAMES, Record, load, save
+from recipe.records import HERE, LABELS, NAMES, Record, join, load, save
 from vnner.masking.passages import Passage
 
 GENRES = sorted(file.stem.removeprefix("dev-") for file in HERE.glob("labels/real/dev-*"))
@@ -24,16 +24,6 @@ def _lowered(records: list[Record]) -> list[Record]:
         record | {"text": "".join(letter.lower()[0] for letter in record["text"])}
         for record in records
     ]
-
-
-def _joined(records: list[Record]) -> Record:
-    text, spans = "", []
-    for record in records:
-        spans += [
-            [len(text) + start, len(text) + end, label] for start, end, label in record["label"]
-        ]
-        text += record["text"] + "\n\n"
-    return {"text": text, "label": spans}
 
 
 def _evaluate(tagger: vnner.Tagger, records: list[Record], types: tuple[str, ...]) -> Record:
@@ -105,7 +95,7 @@ def main(data: Path, model: str = "general", split: str = "test") -> None:
     total = sum(counts.values(), Counter[str]())
     for name, own in (counts | {"all": total}).items():
         _masking_row(name, own)
-    _masking_row("all, as one document", masking_counts(tagger, [_joined(everything)]))
+    _masking_row("all, as one document", masking_counts(tagger, [join(everything, "\n\n")]))
     for label in PERSONAL:
         row(label, f"{total[label]:,}", f"{total[f'hidden {label}'] / total[label]:.1%}", "")
 

@@ -68,11 +68,11 @@ class Cells:
         everything = "|".join([*_HEADINGS.values(), _NUMBER_HEADINGS, _TEXT_HEADINGS])
         for _ in range(count):
             label = self._rng.choice([*_HEADINGS, "PER", "PER", "ID", "PHONE"])
-            yield self._field(self._pick(_HEADINGS[label]), self._entity(label))
+            yield self._field(self._pick(_HEADINGS[label]), self.entity(label))
             yield {"text": self._styled(self._pick(everything)), "label": []}
             yield self._rng.choice([self._number, self._state, self._words, self._timestamp])()
 
-    def _entity(self, label: str) -> Record:
+    def entity(self, label: str) -> Record:
         generators = self._generators.get(label) if self._rng.random() < 0.5 else None
         text = (
             self._rng.choice(generators)()

@@ -3,8 +3,10 @@
 import random
 import re
 import string
+from collections.abc import Iterator
+from itertools import islice
 
-from recipe.records import Record, rewrite
+from recipe.records import Record, join, rewrite
 from vnner.text.normal import unaccented
 
 _SHORTENED = {
@@ -105,6 +107,13 @@ def as_wrapped(record: Record, rng: random.Random) -> Record:
     width = rng.randint(40, 100)
     full_line = rf"(?=.{{{width + 1}}})(.{{1,{width}}}) (?=\S)"
     return record | {"text": re.sub(full_line, r"\1\n", record["text"])}
+
+
+def as_lines(records: list[Record], rng: random.Random) -> Iterator[Record]:
+    """Joins a few records at a time, each on its own line, as in a list or the log of a chat."""
+    remaining = iter(rng.sample(records, len(records)))
+    while lines := list(islice(remaining, rng.randint(2, 6))):
+        yield join(lines, "\n")
 
 
 def as_judgment(record: Record, rng: random.Random) -> Record:

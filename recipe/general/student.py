@@ -11,7 +11,7 @@ import typer
 import vnner
 from recipe.general.cells import Cells
 from recipe.general.contacts import Contacts
-from recipe.general.noise import as_chat, as_judgment, as_scan, as_wrapped
+from recipe.general.noise import as_chat, as_judgment, as_lines, as_scan, as_wrapped
 from recipe.general.templates import Templates
 from recipe.labelled import (
     pseudonymise,
@@ -30,7 +30,7 @@ LICENCE = "CC-BY-SA-4.0"
 _INFORMAL = ("comments", "forums", "listings", "contacts")
 _OFFICIAL = ("papers", "scans", "contacts", "judgments")
 _PROSE = ("news", "recent", "papers", "stories")
-_REPEATED = ("judgments", "stories", "products", "comments", "forums")  # These are small or hard.
+_LISTED = ("PER", "PER", "PER", "LOC", "ORG", "PHONE")  # Lists of these have one on each line.
 # This is how many records the templates generate for each genre.
 _GENERATED = {
     "transfers": 4000,
@@ -78,13 +78,15 @@ def labelled_mix(
     informal = real_text(data, rng, _INFORMAL) + written()
     official = real_text(data, rng, _OFFICIAL) + written()
     prose = real_text(data, rng, _PROSE) + public
+    cells = Cells(real + written(), rng)
     generated = {
         genre: [templates.generate(genre) for _ in range(count)]
         for genre, count in _GENERATED.items()
     }
     return [
         *real,
-        *real_text(data, rng, _REPEATED),
+        *real_text(data, rng, ["judgments", "stories"]),  # These sets are small.
+        *as_lines(real_text(data, rng, ["comments", "forums", "products", "addresses"]), rng),
         *public,
         *written_text(),
         *written(),
@@ -97,7 +99,8 @@ def labelled_mix(
         *copies(partial(as_judgment, rng=rng), 0.2, real_text(data, rng, ["news"])),
         *copies(partial(rewrite, change=another_person), 0.5, informal),
         *copies(Contacts(names, rng).swap, 0.6, informal),
-        *Cells(real + written(), rng).generate(5000),
+        *cells.generate(5000),
+        *as_lines([cells.entity(label) for label in _LISTED for _ in range(1000)], rng),
     ]
 
 
@@ -123,7 +126,7 @@ def main(data: Path, first: Path, pseudo_labels: Path, work: Path, output: Path)
         flat=True,
         unit="syllable+newline",
         consistent_names=True,
-        epochs=14,
+        epochs=13,
         batch_units=2048,
         dropout=0.1,
         noise=0.3,
