@@ -32,6 +32,10 @@ def general():
     return vnner.load()
 
 
+def test_each_name_of_a_list_gets_its_own_placeholder(general):
+    assert general.mask("Lê Hoa\nPhạm Minh\nHùng\n") == "[PER_1]\n[PER_2]\n[PER_3]\n"
+
+
 def test_the_bundled_model_hides_names_places_and_numbers(general):
     text = "Chị Lan ở Đà Nẵng, gọi 0905 123 456."
     assert general.mask(text) == "Chị [PER_1] ở [LOC_1], gọi [PHONE_1]."

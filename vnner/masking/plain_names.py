@@ -68,8 +68,8 @@ def _continues(words: TextWords, first: int, position: int) -> bool:
     ):
         return False
     gap = words.gap_before(position)
-    # After a line break, only an unfinished name continues. A new sentence has a capital too.
-    if "\n" in gap and position - first > 2:
+    # After a line break, only an unfinished name continues. The next line may have another name.
+    if "\n" in gap and position > first + 1 and lowered(previous) not in _CLEAR_MIDDLE_NAMES:
         return False
     is_same_case = word.islower() == previous.islower() and word.isupper() == previous.isupper()
     return is_same_case and bool(_GAP_IN_NAME.fullmatch(gap))
