@@ -45,11 +45,26 @@ def general():
         "Giá vàng tăng mạnh.\n\n[Minh Anh PER]",
         "Giao [Sở Tài nguyên và\nMôi trường ORG] chủ trì, báo cáo ông [Nguyễn Văn\nBình PER].",
         "[UBND TỈNH NGHỆ AN ORG]\n[SỞ XÂY DỰNG ORG]\nSố: [12/SXD-QH DOC]",
+        "Sau khi ông [K PER] qua đời, bà [H PER] và anh [Đ PER] quản lý căn nhà.",
+        "[LE THI BINH PER] ck tien hoc [FT25010000000007 ID] [0500000002*** ID]",
+        "tien dien-[120624 DATE]-[14:05:33 TIME] [300400 ID]",
+        "Chi tiet LH [177 PHONE] ([0d MONEY]).",
+        "Giờ vào [07:15:09 TIME] - [21/08/2024 DATE]",
+        "[tan hung LOC] - [quan 7 LOC]",
+        "Máy lọc nước Tân Á 9 lõi",
+        "Thắt lưng nam Minh Phát da cá sấu",
+        "Thu ngân: [Lê Hoa PER]\nTrà Đào Cam Sả\nTổng cộng [45.000 MONEY]",
     ],
 )
 def test_it_tags_each_type_and_common_confusions(general, marked):
-    found = general(MARK.sub(r"\1", marked), paragraphs=True).entities
+    found = general(MARK.sub(r"\1", marked)).entities
     assert [(entity.text, entity.label) for entity in found] == MARK.findall(marked)
+
+
+def test_a_name_has_one_type_within_a_document(general):
+    text = "Ông Peter Kendal tới sáng nay. Ông Kendal nói rất ít. Nhiều người đã rời Kendal."
+    assert general(text.split(". ")[-1]).entities[0].label != "PER"
+    assert [entity.label for entity in general(text).entities] == ["PER"] * 3
 
 
 def test_it_still_tags_the_written_sentences():

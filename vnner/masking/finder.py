@@ -18,7 +18,7 @@ from vnner.tagging.span_arrays import FORBIDDEN_TYPE
 
 # A bonus is added to the log odds of a type, so that masking finds more than tagging does. It is
 # smaller where a miss says less about a person. These were chosen on the dev sets of real text.
-_BONUSES = {"PER": 3.5, "HOUSE": 1.5} | dict.fromkeys(IMPERSONAL_TYPES, 1.0)
+_BONUSES = {"PER": 4.5, "HOUSE": 1.5} | dict.fromkeys(IMPERSONAL_TYPES, 1.0)
 _DEFAULT_BONUS = 4.5
 _CAPITALISED_NAME_BONUS = 6.0
 _MAX_FIELD_LENGTH = 60  # A longer value is read without its heading.
