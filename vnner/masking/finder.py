@@ -18,7 +18,7 @@ from vnner.tagging.span_arrays import FORBIDDEN_TYPE
 
 # A bonus is added to the log odds of a type, so that masking finds more than tagging does. It is
 # smaller where a miss says less about a person. These were chosen on the dev sets of real text.
-_BONUSES = {"PER": 4.5, "HOUSE": 1.5} | dict.fromkeys(IMPERSONAL_TYPES, 1.0)
+_BONUSES = {"PER": 4.0, "HOUSE": 1.5} | dict.fromkeys(IMPERSONAL_TYPES, 1.0)
 _DEFAULT_BONUS = 4.5
 _CAPITALISED_NAME_BONUS = 6.0
 _MAX_FIELD_LENGTH = 60  # A longer value is read without its heading.
@@ -118,7 +118,7 @@ def _is_name(text: str, start: int, end: int, bonus: float) -> bool:
     """Says whether a low-confidence person is a name. A capital in mid-sentence is evidence."""
     span, is_likely = text[start:end], bonus < _CAPITALISED_NAME_BONUS
     if span.lower() == span:
-        return is_likely and span.islower()
+        return is_likely and span.islower() and len(span) > 1
     if is_mid_sentence(text, start) or not span[1:].islower():
         return True
     return is_likely and (" " in span or is_name_syllable(span))

@@ -83,8 +83,11 @@ class Plan:
             encode(each, architecture, self.labels, self.index)
             for each in (data.raw, rehearsed, self._phrase_documents(word_list))
         )
+        # An output layer that knows every type has little to learn, and would only overfit.
+        knows_all_types = self.extended and labels == set(self.extended.labels)
         self.recipe = replace(
             recipe,
+            top_rate=1.0 if knows_all_types else recipe.top_rate,
             teachers=recipe.teachers or (RAW_TEACHERS if self.raw else 0),
             rehearsal=recipe.rehearsal if self.rehearsal else 0,
         )
