@@ -73,7 +73,7 @@ def test_embedded_pictures_are_left_out_and_counted(masked, caplog):
 def test_the_bundled_model_leaves_markup_alone(tmp_path):
     page = """<meta name="viewport" content="width=device-width, initial-scale=1.0" />
         <link rel="stylesheet" href="a.css" /><div class="bodywrapper">Chị {} sống ở {}.</div>
-        <a href="mailto:{}?cc=1">viết cho tôi</a> <a href="tel:{}">gọi</a>"""
+        <a href="mailto:{}?cc=1">Gửi thư</a> <a href="tel:{}">gọi</a>"""
     (file := tmp_path / "a.html").write_text(
         page.format("Lan", "Huế", "a.b@vidu.example", "+84900000123"), "utf-8"
     )
