@@ -42,6 +42,7 @@ def rewrite(record: Record, change: Callable[[str, str | None], str]) -> Record:
 
 
 def join(records: Iterable[Record], separator: str) -> Record:
+    """Concatenates the records' texts, and shifts the offsets of their entities to match."""
     text, spans = "", []
     for record in records:
         spans += [[len(text) + a, len(text) + b, label] for a, b, label in record["label"]]

@@ -68,10 +68,8 @@ def masking_counts(tagger: vnner.Tagger, records: list[Record]) -> Counter[str]:
 
 
 def _masking_row(name: str, counts: Counter[str]) -> None:
-    hidden, lost = (
-        counts["hidden"] / (counts["mentions"] or np.nan),
-        counts["lost"] / counts["words"],
-    )
+    hidden = counts["hidden"] / (counts["mentions"] or np.nan)
+    lost = counts["lost"] / counts["words"]
     row(name, f"{counts['mentions']:,}", f"{hidden:.1%}", f"{lost:.1%}")
 
 

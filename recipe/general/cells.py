@@ -5,7 +5,7 @@ import string
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
-from recipe.records import Record
+from recipe.records import Record, join
 from vnner.text.normal import unaccented
 
 # These are the headings that a column of each type may have.
@@ -100,9 +100,8 @@ class Cells:
         return self._field(self._pick(_HEADINGS["DATE"]), moment)
 
     def _field(self, name: str, value: Record, alone: float = 0.3) -> Record:
-        prefix = "" if self._rng.random() < alone else f"{self._styled(name)}: "
-        spans = [[len(prefix) + a, len(prefix) + b, label] for a, b, label in value["label"]]
-        return {"text": prefix + value["text"], "label": spans}
+        heading = [] if self._rng.random() < alone else [{"text": self._styled(name), "label": []}]
+        return join([*heading, value], ": ")
 
     def _styled(self, name: str) -> str:
         styles = [name, *2 * [name.capitalize()], name.title(), name.upper(), unaccented(name)]

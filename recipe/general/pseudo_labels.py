@@ -38,7 +38,8 @@ _UNITS = {
 }
 _POOL_FACTOR = 12  # The sentences are chosen from a pool that is this many times larger.
 _MARKUP = re.compile(r"[=|{}<>^]|ISBN")
-# The first tagger's log probabilities get the rest of the weight. Both were chosen on the dev sets.
+# These weigh the teacher's log probabilities against the first tagger's, and were tuned on the dev
+# sets. A genre is new to the first tagger if it has no second sample.
 _TEACHER_WEIGHT, _TEACHER_WEIGHT_IN_NEW_GENRES = 0.4, 0.75
 _MIN_CONFIDENCE = 0.4  # A sentence with a less likely entity is left out.
 _CHUNK_SENTENCES = 4000

@@ -30,7 +30,8 @@ LICENCE = "CC-BY-SA-4.0"
 _INFORMAL = ("comments", "forums", "listings", "contacts")
 _OFFICIAL = ("papers", "scans", "contacts", "judgments")
 _PROSE = ("news", "recent", "papers", "stories")
-_LISTED = ("PER", "PER", "PER", "LOC", "ORG", "PHONE")  # Lists of these have one on each line.
+# Generated lists have an entity of one of these types on each line. Half of them are people.
+_LISTED = ("PER", "PER", "PER", "LOC", "ORG", "PHONE")
 # This is how many records the templates generate for each genre.
 _GENERATED = {
     "transfers": 4000,

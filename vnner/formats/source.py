@@ -123,7 +123,7 @@ class Source:
         number, size = self.first_line, 0
         pending: list[str] = []
 
-        # This and `lines` keep no name for a block, or a huge line would stay in memory twice.
+        # A generator that kept a reference to the block would hold a huge line in memory twice.
         def take_block() -> tuple[int, str]:
             nonlocal number
             first, block = number, "".join(pending)

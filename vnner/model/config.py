@@ -82,7 +82,8 @@ class Recipe:
     # The steps grow as the corpus's size to this power. So does the learning rate of the pretrained
     # layers, up to the usual size: a few labels would otherwise overwrite what they know.
     size_power: float = 0.3
-    top_rate: float = 8.0  # the factor on the rate of the output layer and the CRF, for new types
+    # This multiplies the learning rate of the output layer and the CRF, if they have new types.
+    top_rate: float = 8.0
     weight_decay: float = 0.1
     dropout: float | None = None
     most_dropout: float = 0.3
